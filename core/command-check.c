@@ -1,0 +1,71 @@
+#include "catalogue.h"
+#include "console.h"
+#include "plan.h"
+#include "session.h"
+
+/* Each check that some installed plugin can give, for mappers that advise on what to add. */
+static json_t *
+offered_checks(json_t *catalogue, int width)
+{
+	json_t *offered = json_object();
+	const char *name;
+	json_t *plugin;
+
+	catalogue_describe(catalogue, NULL, width);
+	json_object_foreach (catalogue, name, plugin) {
+		const char *check;
+		json_t *declared;
+
+		json_object_foreach (json_object_get(plugin, "checks"), check, declared)
+			assay_json_set(offered, check, name);
+	}
+	return offered;
+}
+
+static void
+list_steps(const json_t *steps)
+{
+	assay_json_each (step, steps) {
+		g_autofree char *subjects = assay_json_join(json_object_get(step, "subjects"), ", ");
+		g_autofree char *line = g_strdup_printf(
+			"%-10s %-24s %-20s %s", assay_json_string(step, "kind"),
+			assay_json_string(step, "id"), assay_json_string(step, "plugin"), subjects);
+
+		console_print("%s", g_strchomp(line));
+	}
+	fflush(stdout);
+}
+
+int
+command_check(const struct options *options, GError **error)
+{
+	g_auto(session_t) session = { 0 };
+	g_autoptr(GError) refusal = NULL;
+
+	if (!session_open(&session, options, error) ||
+	    !session_plan(&session, engagement_load(options->arguments[0], options->assignments, error),
+			  error))
+		return EXIT_USAGE;
+	json_object_set_new(session.pipeline.context, "offered_checks",
+			    offered_checks(session.catalogue, options->jobs));
+	if (!session_check(&session, error))
+		return EXIT_USAGE;
+
+	json_auto_t *questions = clarify_questions(&session.pipeline, error);
+
+	list_steps(session.steps);
+	if (!session_permit(&session, &refusal))
+		console_warning("%s", refusal->message);
+	assay_json_each (step, session.pipeline.done)
+		if (!assay_json_true(step, "complete"))
+			console_error("%s: step \"%s\" would fail: %s",
+				      assay_json_string(json_array_get(session.steps, step_index), "place"),
+				      assay_json_string(step, "id"), assay_json_string(step, "error"));
+	assay_json_each (question, questions)
+		console_warning("the %s is not known, so a run would only ask: %s",
+				assay_json_string(question, "missing"), assay_json_string(question, "question"));
+	if (session.pipeline.incomplete || questions == NULL || json_array_size(questions) > 0)
+		return EXIT_INCOMPLETE;
+	console_note("%s is sound; nothing ran", options->arguments[0]);
+	return EXIT_COMPLETE;
+}

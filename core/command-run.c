@@ -1,0 +1,184 @@
+#include "catalogue.h"
+#include "console.h"
+#include "plan.h"
+#include "recorder.h"
+#include "seal.h"
+#include "session.h"
+#include "supervisor.h"
+#include "vet.h"
+
+#include <assay/kit.h>
+#include <assay/run.h>
+
+#include <string.h>
+
+static bool
+check_fail_on(const struct session *session, char **statuses, GError **error)
+{
+	g_autofree char *choices = assay_text_join(vet_statuses, "or");
+
+	if (statuses == NULL)
+		return true;
+	if (*statuses == NULL)
+		return assay_fail(error, "--fail-on takes open, %s", choices);
+	for (char **status = statuses; *status; status++)
+		if (!g_strv_contains(vet_statuses, g_strstrip(*status)) && strcmp(*status, "open") != 0)
+			return assay_fail(error, "--fail-on takes open, %s, not \"%s\"", choices, *status);
+
+	bool has_scheme = false;
+	bool has_findings = false;
+
+	assay_json_each (step, session->steps) {
+		has_scheme |= assay_json_is(step, "kind", "scheme");
+		has_findings |= assay_json_is(step, "kind", "mapper") &&
+				vet_includes(json_object_get(step, "produces"), "finding");
+	}
+	if (!has_scheme || !has_findings)
+		return assay_fail(error, "--fail-on could never match: this run has no %s",
+				  has_scheme ? "mapper that produces findings" : "scheme");
+	return true;
+}
+
+static bool
+is_open(const json_t *finding)
+{
+	for (size_t i = 0; i < VET_OPEN_STATUSES; i++)
+		if (assay_json_is(finding, "status", vet_statuses[i]))
+			return !assay_json_true(finding, "accepted");
+	return false;
+}
+
+static bool
+count_matches(const struct pipeline *pipeline, const char *const *statuses, size_t *count,
+	      GError **error)
+{
+	json_auto_t *findings = statuses ? pipeline_records(pipeline, "finding", error) : json_array();
+
+	assay_json_each (record, findings) {
+		const json_t *finding = assay_record_data(record);
+
+		*count += g_strv_contains(statuses, assay_json_string(finding, "status")) ||
+			  (g_strv_contains(statuses, "open") && is_open(finding));
+	}
+	return findings != NULL;
+}
+
+static bool
+store_questions(struct pipeline *pipeline, const json_t *questions, GError **error)
+{
+	json_auto_t *step = json_pack("{s:s,s:s,s:b}", "id", PLAN_CORE_STEP, "kind", "core", "complete", true);
+	g_auto(recorder_t) recorder = { 0 };
+
+	if (!recorder_open(&recorder, pipeline->store->folder, step, NULL, error))
+		return false;
+	assay_json_each (question, questions) {
+		if (!recorder_add(&recorder, "clarification", json_incref(question), error))
+			return false;
+		console_warning("no findings until the %s is known", assay_json_string(question, "missing"));
+	}
+	json_object_set(step, "records", recorder.counts);
+	json_array_append(pipeline->done, step);
+	pipeline->incomplete = true;
+	return true;
+}
+
+static bool
+run_steps(struct session *session, GError **error)
+{
+	const char *const *late = ASSAY_LIST("mapper", "reporter");
+	struct pipeline *pipeline = &session->pipeline;
+	json_auto_t *first = session_steps(session, late, false);
+
+	if (!pipeline_run(pipeline, first, error))
+		return false;
+	if (session->options->collect_only)
+		return true;
+
+	json_auto_t *questions = clarify_questions(pipeline, error);
+	bool ask_first = json_array_size(questions) > 0;
+	json_auto_t *rest = session_steps(session, ask_first ? ASSAY_LIST("reporter") : late, true);
+
+	return questions != NULL && (!ask_first || store_questions(pipeline, questions, error)) &&
+	       pipeline_run(pipeline, rest, error);
+}
+
+static json_t *
+plugins_used(const struct session *session)
+{
+	json_t *plugins = json_object();
+
+	assay_json_each (step, session->steps) {
+		const char *name = assay_json_string(step, "plugin");
+
+		if (json_object_get(plugins, name) == NULL)
+			json_object_set_new(plugins, name,
+					    catalogue_identity(json_object_get(session->catalogue, name)));
+	}
+	return plugins;
+}
+
+static bool
+write_manifest(const struct session *session, GError **error)
+{
+	const struct engagement *engagement = session->engagement;
+	const json_t *context = session->pipeline.context;
+	json_auto_t *manifest = json_pack(
+		"{s:i,s:s,s:O,s:O,s:b,s:b,s:O,s:O,s:o,s:O}", "format", ASSAY_RUN_FORMAT, "assay",
+		PACKAGE_VERSION, "date", json_object_get(context, "date"), "time",
+		json_object_get(context, "time"), "complete", !session->pipeline.incomplete,
+		"collect_only", session->options->collect_only, "engagement", engagement->frame, "set",
+		engagement->overrides, "plugins", plugins_used(session), "steps", session->pipeline.done);
+	g_autofree char *text = assay_json_dump(manifest, JSON_INDENT(2));
+	g_autofree char *line = g_strconcat(text, "\n", NULL);
+
+	return store_write(session->store, "engagement.cfg", g_bytes_get_data(engagement->bytes, NULL),
+			   g_bytes_get_size(engagement->bytes), error) &&
+	       store_write(session->store, "run.json", line, strlen(line), error);
+}
+
+static bool
+prepare(struct session *session, const struct options *options, char **fail_on, GError **error)
+{
+	if (!session_open(session, options, error) ||
+	    !session_plan(session, engagement_load(options->arguments[0], options->assignments, error),
+			  error))
+		return false;
+	if (options->collect_only) {
+		json_t *gathering = session_steps(session, ASSAY_LIST("collector", "probe"), true);
+
+		json_decref(session->steps);
+		session->steps = gathering;
+	}
+	return check_fail_on(session, fail_on, error) && session_permit(session, error) &&
+	       session_check(session, error) &&
+	       session_begin(session, store_begin(options->output, error));
+}
+
+int
+command_run(const struct options *options, GError **error)
+{
+	g_auto(GStrv) fail_on = options->fail_on ? g_strsplit(options->fail_on, ",", -1) : NULL;
+	g_autoptr(EVP_PKEY) key = options->sign ? seal_read_key(options->sign, error) : NULL;
+	g_auto(session_t) session = { 0 };
+	size_t matches = 0;
+
+	if ((options->sign && key == NULL) || !prepare(&session, options, fail_on, error))
+		return EXIT_USAGE;
+	if (!run_steps(&session, error) ||
+	    !count_matches(&session.pipeline, (const char *const *)fail_on, &matches, error))
+		return EXIT_INCOMPLETE;
+
+	g_autoptr(GString) terminal = store_take_terminal(session.store, session.steps);
+
+	if (!write_manifest(&session, error) || !seal_write(session.store, key, error) ||
+	    supervisor_interrupted() || !store_commit(session.store, error))
+		return EXIT_INCOMPLETE;
+	session_print(terminal);
+	console_note("The run is in %s%s", session.store->destination,
+		     session.pipeline.incomplete ? ", and is incomplete" : "");
+	if (matches > 0)
+		console_note("Findings that match --fail-on %s: %zu", options->fail_on, matches);
+	if (session.pipeline.incomplete)
+		return EXIT_INCOMPLETE;
+	return matches > 0 ? EXIT_MATCHED : EXIT_COMPLETE;
+}

@@ -1,0 +1,215 @@
+#include "pipeline.h"
+
+#include "console.h"
+#include "plan.h"
+#include "recorder.h"
+#include "supervisor.h"
+
+#include <assay/date.h>
+#include <assay/plugin.h>
+#include <assay/run.h>
+#include <assay/text.h>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const json_t *
+plugin_of(const struct pipeline *pipeline, const json_t *step)
+{
+	return json_object_get(pipeline->catalogue, assay_json_string(step, "plugin"));
+}
+
+static json_t *
+context_for(const struct pipeline *pipeline, const json_t *step)
+{
+	const char *id = assay_json_string(step, "id");
+	g_autofree char *scratch = g_build_filename(pipeline->store->scratch, id, NULL);
+	g_autofree char *folder = g_path_get_dirname(assay_json_string(plugin_of(pipeline, step), "path"));
+	json_t *context = json_copy(pipeline->context);
+
+	mkdir(scratch, 0700);
+	assay_json_set(context, "step", id);
+	assay_json_set(context, "scratch", scratch);
+	assay_json_set(context, "plugin_folder", folder);
+	json_object_set_new(context, "checking", json_boolean(pipeline->checking));
+	for (const char *const *key = ASSAY_LIST("plugin", "subject", "subjects", "custody", "bases");
+	     *key; key++)
+		assay_json_copy(context, step, *key);
+	return context;
+}
+
+/* Just enough of run.json to read the records so far. */
+static json_t *
+manifest_so_far(const struct pipeline *pipeline)
+{
+	json_t *steps = json_array();
+
+	assay_json_each (step, pipeline->done)
+		json_array_append_new(steps, json_pack("{s:O,s:O}", "id", json_object_get(step, "id"),
+						       "records", json_object_get(step, "records")));
+	return json_pack("{s:o}", "steps", steps);
+}
+
+static struct job
+job_for(const struct pipeline *pipeline, json_t *step, json_t *manifest)
+{
+	struct job job = { .label = assay_json_string(step, "id"), .timeout = 60 };
+
+	assay_duration_parse(assay_json_string(step, "timeout"), &job.timeout);
+	job.request = json_pack(
+		"{s:s,s:O,s:O,s:O,s:o,s:O,s:o,s:o}", "mode", pipeline->checking ? "check" : "run",
+		"path", json_object_get(plugin_of(pipeline, step), "path"), "step", step, "engagement",
+		pipeline->frame, "context", context_for(pipeline, step), "manifest", manifest, "folder",
+		assay_json_text(pipeline->store->folder), "working_folder",
+		assay_json_text(pipeline->working_folder));
+	return job;
+}
+
+static const char *
+known_problem(const struct pipeline *pipeline, const json_t *step)
+{
+	return assay_json_string_or(plugin_of(pipeline, step), "problem",
+				    assay_json_string(step, "problem"));
+}
+
+static bool
+needs_worker(const struct pipeline *pipeline, const json_t *step)
+{
+	if (known_problem(pipeline, step) != NULL)
+		return false;
+	return !pipeline->checking || (assay_json_true(plugin_of(pipeline, step), "has_check") &&
+				       !json_object_get(step, "missing"));
+}
+
+/* Why the step failed, or NULL. job is NULL if no worker ran. */
+static char *
+failure_of(const struct pipeline *pipeline, const json_t *step, const struct job *job)
+{
+	const char *fault = job && job->faulted ? job->error : known_problem(pipeline, step);
+
+	if (fault != NULL)
+		return g_strdup_printf("the plugin \"%s\" %s", assay_json_string(step, "plugin"), fault);
+	if (json_object_get(step, "missing") != NULL)
+		return assay_json_join(json_object_get(step, "missing"), "; ");
+	return job ? g_strdup(job->error) : NULL;
+}
+
+/* Evidence that a failed step did gather stands, but half a report or gap map would mislead. */
+static bool
+record_failure(const struct pipeline *pipeline, const json_t *step, const struct job *job,
+	       const char *failure, struct recorder *recorder, GError **error)
+{
+	if (job != NULL && assay_json_is(step, "kind", "reporter")) {
+		assay_json_each (output, job->outputs) {
+			g_autofree char *path = g_build_filename(pipeline->store->folder,
+								 json_string_value(output), NULL);
+
+			unlink(path);
+		}
+	}
+	if (plan_concludes(step) && !recorder_empty(recorder, error))
+		return false;
+	return recorder_add(recorder, "unexamined",
+			    json_pack("{s:o,s:o,s:O,s:b}", "what",
+				      assay_json_format("the %s step \"%s\"", assay_json_string(step, "kind"),
+							assay_json_string(step, "id")),
+				      "why", assay_json_format("%s", failure), "affects",
+				      json_object_get(step, "produces"), "failed", true),
+			    error) != NULL;
+}
+
+static json_t *
+step_record(const struct pipeline *pipeline, const json_t *step, const char *failure)
+{
+	json_t *data = json_pack("{s:O,s:b}", "step", json_object_get(step, "id"), "complete",
+				 failure == NULL);
+
+	assay_json_set(data, "error", failure);
+	assay_json_copy(data, plugin_of(pipeline, step), "version");
+	for (const char *const *key =
+		     ASSAY_LIST("plugin", "kind", "custody", "consumes", "produces", "checks");
+	     *key; key++)
+		assay_json_copy(data, step, *key);
+	return data;
+}
+
+static bool
+finish_step(struct pipeline *pipeline, json_t *step, const struct job *job, GError **error)
+{
+	g_autofree char *failure = failure_of(pipeline, step, job);
+	g_auto(recorder_t) recorder = { 0 };
+
+	if (pipeline->checking && job != NULL && job->faulted)
+		assay_json_set(step, "problem", job->error);
+	else if (pipeline->checking && job && job->error && !assay_json_true(job->end, "unreadable"))
+		return plan_fail(step, error, "%s", job->error);
+	if (!recorder_open(&recorder, pipeline->store->folder, step,
+			   job ? json_object_get(job->end, "tally") : NULL, error) ||
+	    (failure && !record_failure(pipeline, step, job, failure, &recorder, error)) ||
+	    !recorder_add(&recorder, "step", step_record(pipeline, step, failure), error))
+		return false;
+
+	json_t *ended = json_copy(step);
+
+	for (const char *const *key = ASSAY_LIST("place", "missing", "bases", "problem", "checks");
+	     *key; key++)
+		json_object_del(ended, *key);
+	json_object_set_new(ended, "complete", json_boolean(failure == NULL));
+	assay_json_set(ended, "error", failure);
+	json_object_set(ended, "records", recorder.counts);
+	json_array_append_new(pipeline->done, ended);
+	pipeline->incomplete |= failure != NULL;
+	if (failure != NULL && !pipeline->checking)
+		console_error("step \"%s\" failed: %s", assay_json_string(step, "id"), failure);
+	return true;
+}
+
+static bool
+run_wave(struct pipeline *pipeline, const json_t *wave, GError **error)
+{
+	g_autofree struct job *jobs = g_new0(struct job, json_array_size(wave));
+	json_auto_t *manifest = manifest_so_far(pipeline);
+	size_t count = 0;
+	size_t next = 0;
+
+	assay_json_each (step, wave)
+		if (needs_worker(pipeline, step))
+			jobs[count++] = job_for(pipeline, step, manifest);
+	supervisor_run(jobs, count, pipeline->width, pipeline->store->janitor_fd);
+
+	bool stored = !supervisor_interrupted() || assay_fail(error, "interrupted; nothing was kept");
+
+	assay_json_each (step, wave)
+		stored = stored && finish_step(pipeline, step,
+					       needs_worker(pipeline, step) ? &jobs[next++] : NULL, error);
+	for (size_t i = 0; i < count; i++)
+		job_clear(&jobs[i]);
+	return stored;
+}
+
+bool
+pipeline_run(struct pipeline *pipeline, const json_t *steps, GError **error)
+{
+	json_auto_t *wave = json_array();
+
+	assay_json_each (step, steps) {
+		const json_t *following = json_array_get(steps, step_index + 1);
+
+		json_array_append(wave, step);
+		if (json_equal(json_object_get(step, "wave"), json_object_get(following, "wave")))
+			continue;
+		if (!run_wave(pipeline, wave, error))
+			return false;
+		json_array_clear(wave);
+	}
+	return true;
+}
+
+json_t *
+pipeline_records(const struct pipeline *pipeline, const char *type, GError **error)
+{
+	json_auto_t *manifest = manifest_so_far(pipeline);
+	g_autoptr(assay_run) run = assay_run_attach(pipeline->store->folder, manifest);
+
+	return assay_run_load(run, type, error);
+}

@@ -1,0 +1,217 @@
+#include "catalogue.h"
+#include "plan.h"
+
+#include <assay/text.h>
+
+#include <errno.h>
+#include <glob.h>
+#include <string.h>
+#include <unistd.h>
+
+#define ANY_TYPE 0
+
+/* Checked before the plugin is known; listed here so that they count as near names. */
+static const struct assay_option *
+with_step_settings(const struct assay_option *own, GPtrArray *storage)
+{
+	GArray *all = g_array_new(TRUE, TRUE, sizeof *own);
+
+	for (; own->name; own++)
+		g_array_append_val(all, *own);
+	for (const char *const *name = catalogue_step_settings; *name; name++)
+		g_array_append_vals(all, &(struct assay_option){ *name, ANY_TYPE }, 1);
+	g_ptr_array_add(storage, g_array_free(all, FALSE));
+	return storage->pdata[storage->len - 1];
+}
+
+static bool
+is_typed(const struct engagement *engagement, const json_t *value)
+{
+	assay_json_each (item, value)
+		if (g_hash_table_contains(engagement->typed, item))
+			return true;
+	return g_hash_table_contains(engagement->typed, value);
+}
+
+static int
+is_glob_error(const char *path, int number)
+{
+	return number != ENOENT && number != ENOTDIR;
+}
+
+/* Appends the matches below base, each after prefix. Returns whether there were any. */
+static bool
+append_matches(json_t *paths, const char *base, const char *prefix, const char *pattern)
+{
+	g_autoptr(GString) full = g_string_new(NULL);
+	glob_t found;
+
+	for (const char *at = base; *at; at++)
+		g_string_append_c(strchr("*?[\\", *at) ? g_string_append_c(full, '\\') : full, *at);
+	g_string_append(full, pattern);
+
+	bool any = glob(full->str, 0, is_glob_error, &found) == 0;
+
+	for (size_t i = 0; any && i < found.gl_pathc; i++) {
+		g_autofree char *path = g_strconcat(prefix, found.gl_pathv[i] + strlen(base), NULL);
+
+		json_array_append_new(paths, assay_json_text(path));
+	}
+	globfree(&found);
+	return any;
+}
+
+/* Appends what one written path stands for, as the worker will open it. */
+static void
+resolve_path(const struct engagement *engagement, const json_t *written, bool globs, json_t *paths,
+	     json_t *step)
+{
+	const char *text = json_string_value(written);
+	g_autofree char *here = g_get_current_dir();
+	const char *folder = is_typed(engagement, written) ? here : engagement->folder;
+	g_autofree char *base = g_path_is_absolute(text)
+					? g_strdup("")
+					: g_strconcat(folder, strcmp(folder, "/") ? "/" : "", NULL);
+	const char *prefix = strcmp(folder, engagement->folder) == 0 ? "" : base;
+	g_autofree char *full = g_strconcat(base, text, NULL);
+	g_autofree char *raw = assay_text_unescape(full);
+	bool pattern = globs && strpbrk(text, "*?[");
+
+	if (access(full, F_OK) == 0 || access(raw, F_OK) == 0)
+		json_array_append_new(paths, assay_json_format("%s%s", prefix, text));
+	else if (!pattern || !append_matches(paths, base, prefix, text))
+		json_array_append_new(
+			assay_json_ensure(step, "missing", json_array),
+			assay_json_format("%s: %s; check the path, which starts from %s", text,
+					  pattern ? "nothing readable matches" : "no such file",
+					  folder == here ? "the working folder"
+							 : "the engagement's folder"));
+}
+
+static json_t *
+resolve_paths(const struct engagement *engagement, json_t *value, json_t *step)
+{
+	json_auto_t *paths = json_array();
+
+	if (json_is_string(value)) {
+		resolve_path(engagement, value, false, paths, step);
+		return json_incref(json_array_size(paths) ? json_array_get(paths, 0) : value);
+	}
+	assay_json_each (item, value)
+		resolve_path(engagement, item, true, paths, step);
+	return json_incref(paths);
+}
+
+static void
+take_option(const struct engagement *engagement, const json_t *option, json_t *value, json_t *step)
+{
+	const char *name = assay_json_string(option, "name");
+	json_t *settings = json_object_get(step, "settings");
+	g_autofree char *here = g_get_current_dir();
+
+	if (assay_json_is(option, "type", "path")) {
+		json_object_set_new(settings, name, resolve_paths(engagement, value, step));
+		return;
+	}
+	json_object_set(settings, name, value);
+	if (is_typed(engagement, value) && strcmp(here, engagement->folder) != 0)
+		json_object_set_new(assay_json_ensure(step, "bases", json_object), name,
+				    assay_json_text(here));
+}
+
+static bool
+check_group(const struct engagement *engagement, const json_t *plugin, json_t *group,
+	    const json_t *sandbox, GError **error)
+{
+	g_autoptr(GPtrArray) storage = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *what = g_strdup_printf("the plugin \"%s\"", assay_json_string(plugin, "name"));
+	const char *unset = g_hash_table_lookup(engagement->unset, group);
+
+	if (assay_config_check(engagement->config, group, what,
+			       with_step_settings(catalogue_options(plugin, storage), storage), error))
+		return true;
+	if (unset == NULL)
+		unset = g_hash_table_lookup(engagement->unset, sandbox);
+	if (unset != NULL && error != NULL) {
+		g_autoptr(GError) cause = g_steal_pointer(error);
+
+		assay_fail(error, "%s\nThe variable \"%s\" is empty; give it with --set %s=VALUE",
+			   cause->message, unset, unset);
+	}
+	return false;
+}
+
+bool
+settings_read(const struct engagement *engagement, const json_t *plugin, json_t *group,
+	      const json_t *sandbox, json_t *step, GError **error)
+{
+	const json_t *options = json_object_get(plugin, "options");
+	json_auto_t *written = json_copy(group);
+
+	assay_json_ensure(step, "settings", json_object);
+	if (json_object_get(plugin, "problem"))
+		return true;
+
+	/* The group itself is checked, since lines are known by its address. */
+	assay_json_each (option, options)
+		if (json_object_get(group, assay_json_string(option, "name")) == NULL)
+			assay_json_copy(group, sandbox, assay_json_string(option, "name"));
+	if (!check_group(engagement, plugin, group, sandbox, error))
+		return false;
+	assay_json_each (option, options) {
+		json_t *value = json_object_get(group, assay_json_string(option, "name"));
+
+		if (value != NULL)
+			take_option(engagement, option, value, step);
+	}
+
+	/* Another subject's step may come from the same group, with another sandbox. */
+	json_object_clear(group);
+	json_object_update(group, written);
+	return true;
+}
+
+/* The options of every probe in the catalogue, none of them required. */
+static GArray *
+sandbox_options(const json_t *catalogue, GPtrArray *storage)
+{
+	GArray *all = g_array_new(TRUE, TRUE, sizeof(struct assay_option));
+	const char *name;
+	json_t *plugin;
+
+	g_array_append_vals(all, &(struct assay_option){ "subject", ASSAY_STRING, ASSAY_MANY }, 1);
+	json_object_foreach ((json_t *)catalogue, name, plugin) {
+		if (!assay_json_is(plugin, "kind", "probe"))
+			continue;
+		for (const struct assay_option *own = catalogue_options(plugin, storage); own->name; own++)
+			g_array_append_vals(
+				all, &(struct assay_option){ own->name, own->type, own->flags & ASSAY_MANY }, 1);
+	}
+	return all;
+}
+
+static bool
+check_sandbox(const struct engagement *engagement, const json_t *catalogue, json_t *sandbox,
+	      GError **error)
+{
+	g_autoptr(GPtrArray) storage = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GArray) options = sandbox_options(catalogue, storage);
+
+	return assay_config_check(engagement->config, sandbox, "\"sandbox\"",
+				  (const struct assay_option *)(void *)options->data, error);
+}
+
+bool
+settings_check_sandboxes(const struct engagement *engagement, json_t *catalogue, GError **error)
+{
+	assay_json_each (sandbox, json_object_get(engagement->config->root, "sandbox")) {
+		if (check_sandbox(engagement, catalogue, sandbox, NULL))
+			continue;
+
+		/* It may hold a setting for a probe that this engagement leaves out. */
+		catalogue_describe(catalogue, NULL, (int)g_get_num_processors());
+		if (!check_sandbox(engagement, catalogue, sandbox, error))
+			return false;
+	}
+	return true;
+}

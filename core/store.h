@@ -1,0 +1,37 @@
+/* A run's folder while it is made. It is built under a hidden name and appears whole or not at
+ * all: a janitor process removes what is left, even if assay is killed. */
+#ifndef CORE_STORE_H
+#define CORE_STORE_H
+
+#include <assay/json.h>
+
+struct store {
+	char *folder;	   /* absolute; where the steps write */
+	char *scratch;	   /* absolute; removed at the end */
+	char *destination; /* as the user would type it; NULL for a run that is not kept */
+	bool numbered;	   /* below runs/, where a taken name gets a suffix */
+	bool inside;	   /* folder is within the destination, which was there already */
+	int janitor_fd;
+	GPid janitor;
+};
+
+/* A run that will not be kept. */
+struct store *store_begin_temporary(GError **error);
+
+/* destination must be absent or empty; NULL means a new folder below runs/. */
+struct store *store_begin(const char *destination, GError **error);
+
+bool store_write(const struct store *store, const char *name, const void *bytes, size_t length,
+		 GError **error);
+
+/* Takes out what reporters wrote for the terminal, in the order of steps. */
+GString *store_take_terminal(const struct store *store, const json_t *steps);
+
+/* Moves the folder to its destination. */
+bool store_commit(struct store *store, GError **error);
+
+void store_free(struct store *store);
+typedef struct store store_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_t, store_free)
+
+#endif

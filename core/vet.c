@@ -1,0 +1,130 @@
+#include "vet.h"
+
+#include <assay/scheme.h>
+#include <assay/text.h>
+
+#include <string.h>
+
+const char *const vet_statuses[] = { "control-gap", "inconclusive", "evidence-gap",
+				     "external-opinion", "documented", "demonstrated",
+				     "not-applicable", NULL };
+
+struct field {
+	const char *type;
+	const char *name;
+	enum { TEXT, OPTIONAL_TEXT, OPTIONAL_TEXTS } shape;
+	const char *const *choices;
+};
+
+static const struct field fields[] = {
+	{ "check", "check", TEXT },
+	{ "check", "outcome", TEXT, ASSAY_LIST("holds", "fails", "unknown") },
+	{ "check", "basis", TEXT, ASSAY_LIST("configured", "observed", "stated") },
+	{ "check", "target", OPTIONAL_TEXT },
+	{ "check", "detail", OPTIONAL_TEXT },
+	{ "check", "evidence", OPTIONAL_TEXTS },
+	{ "unexamined", "what", TEXT },
+	{ "unexamined", "why", TEXT },
+	{ "unexamined", "affects", OPTIONAL_TEXTS },
+	{ "scheme", "id", TEXT },
+	{ "requirement", "scheme", TEXT },
+	{ "requirement", "id", TEXT },
+	{ "finding", "scheme", TEXT },
+	{ "finding", "requirement", TEXT },
+	{ "finding", "status", TEXT, vet_statuses },
+	{ "request", "what", TEXT },
+	{ "request", "blocks", OPTIONAL_TEXTS },
+	{ "clarification", "missing", TEXT },
+	{ "clarification", "question", TEXT },
+};
+
+/* Evidence cannot bring its own conclusions: these come only from a plugin of the given kind that
+ * names them, never through "*". */
+static const struct {
+	const char *type;
+	const char *kind;
+} reserved[] = {
+	{ "step", "core" },	       { "input", "core" },	    { "scheme", "scheme" },
+	{ "requirement", "scheme" },   { "finding", "mapper" },	    { "request", "mapper" },
+	{ "clarification", "mapper" }, { "disagreement", "mapper" },
+};
+
+bool
+vet_includes(const json_t *types, const char *type)
+{
+	return assay_json_holds(types, type) || assay_json_holds(types, "*");
+}
+
+static bool
+vet_type(const json_t *step, const char *type, GError **error)
+{
+	const json_t *produces = json_object_get(step, "produces");
+
+	if (!assay_text_is_name(type))
+		return assay_fail(error, "a type holds only letters, digits, \".\", \"_\" and \"-\"");
+	for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
+		if (strcmp(type, reserved[i].type) == 0 &&
+		    (!assay_json_is(step, "kind", reserved[i].kind) ||
+		     !assay_json_holds(produces, type)))
+			return assay_fail(error, "only a %s step that declares this type may give it",
+					  reserved[i].kind);
+	if (strcmp(type, "unexamined") != 0 && !vet_includes(produces, type))
+		return assay_fail(error, "the type is not among those that the step produces");
+	return true;
+}
+
+static bool
+vet_field(const struct field *field, const json_t *data, GError **error)
+{
+	const json_t *value = json_object_get(data, field->name);
+
+	if (value == NULL && field->shape != TEXT)
+		return true;
+	if (field->shape == OPTIONAL_TEXTS) {
+		g_autofree const char **texts = assay_json_strings(value);
+
+		if (!json_is_array(value) || g_strv_length((char **)texts) != json_array_size(value))
+			return assay_fail(error, "\"%s\" must be an array of strings", field->name);
+		return true;
+	}
+	if (!json_is_string(value))
+		return assay_fail(error, "\"%s\" must be a string", field->name);
+	if (field->choices == NULL || g_strv_contains(field->choices, json_string_value(value)))
+		return true;
+
+	g_autofree char *choices = assay_text_join(field->choices, "or");
+
+	return assay_fail(error, "\"%s\" must be %s", field->name, choices);
+}
+
+static bool
+vet_needs(json_t *requirement, GError **error)
+{
+	json_t *needs = json_object_get(requirement, "needs");
+
+	if (needs != NULL && !json_is_array(needs))
+		return assay_fail(error, "\"needs\" must be an array");
+	assay_json_each (need, needs)
+		if (!assay_need_check(NULL, need, error))
+			return false;
+	return true;
+}
+
+bool
+vet_record(const json_t *step, const char *type, json_t *data, GError **error)
+{
+	const json_t *checks = json_object_get(step, "checks");
+
+	if (!vet_type(step, type, error))
+		return false;
+	if (!json_is_object(data))
+		return assay_fail(error, "its data must be a JSON object");
+	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+		if (strcmp(fields[i].type, type) == 0 && !vet_field(&fields[i], data, error))
+			return false;
+	if (strcmp(type, "check") == 0 && json_object_size(checks) > 0 &&
+	    !json_object_get(checks, assay_json_string(data, "check")))
+		return assay_fail(error, "the plugin does not declare the check \"%s\"",
+				  assay_json_string(data, "check"));
+	return strcmp(type, "requirement") != 0 || vet_needs(data, error);
+}
