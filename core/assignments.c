@@ -11,9 +11,11 @@ static json_t *
 typed_value(const json_t *option, const char *text)
 {
 	bool structured = assay_json_is(option, "type", "integer") ||
-			  assay_json_is(option, "type", "boolean") || assay_json_is(option, "type", "group");
-	json_t *value =
-		structured ? json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL) : NULL;
+			  assay_json_is(option, "type", "boolean") ||
+			  assay_json_is(option, "type", "group");
+	json_t *value = structured
+				? json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL)
+				: NULL;
 
 	return value ? value : assay_json_format("%s", text);
 }
@@ -23,8 +25,10 @@ assignments_add(json_t *group, const json_t *plugin, const char *assignment, GEr
 {
 	const char *equals = strchr(assignment, '=');
 
-	if (equals == NULL || equals == assignment || !g_utf8_validate(assignment, equals - assignment, NULL))
-		return assay_fail(error, "\"%s\" is not NAME=VALUE, as in path=%s", assignment, assignment);
+	if (equals == NULL || equals == assignment ||
+	    !g_utf8_validate(assignment, equals - assignment, NULL))
+		return assay_fail(error, "\"%s\" is not NAME=VALUE, as in path=%s", assignment,
+				  assignment);
 
 	g_autofree char *whole = g_strndup(assignment, (gsize)(equals - assignment));
 	char *name = whole;
@@ -44,6 +48,7 @@ assignments_add(json_t *group, const json_t *plugin, const char *assignment, GEr
 	if (json_is_array(earlier))
 		json_array_append_new(earlier, value);
 	else
-		json_object_set_new(group, name, earlier ? json_pack("[O,o]", earlier, value) : value);
+		json_object_set_new(group, name,
+				    earlier ? json_pack("[O,o]", earlier, value) : value);
 	return true;
 }

@@ -94,12 +94,14 @@ catalogue_find(const json_t *catalogue, const char *name, GError **error)
 	g_autofree const char **names = assay_json_strings(all);
 
 	if (*names == NULL)
-		assay_fail(error, "no plugin is installed in %s; set ASSAY_PLUGIN_PATH", PLUGIN_DIR);
+		assay_fail(error, "no plugin is installed in %s; set ASSAY_PLUGIN_PATH",
+			   PLUGIN_DIR);
 	else
-		assay_fail(error,
-			   "there is no plugin \"%s\"; the nearest is \"%s\". 'assay plugins' lists "
-			   "them, and --plugin-dir adds a folder",
-			   name, assay_text_nearest(name, names));
+		assay_fail(
+			error,
+			"there is no plugin \"%s\"; the nearest is \"%s\". 'assay plugins' lists "
+			"them, and --plugin-dir adds a folder",
+			name, assay_text_nearest(name, names));
 	return NULL;
 }
 
@@ -200,5 +202,6 @@ catalogue_identity(const json_t *plugin)
 	g_autofree char *path = assay_text_unescape(assay_json_string(plugin, "path"));
 	g_autofree char *sha256 = assay_sha256_file(path, NULL);
 
-	return json_pack("{s:O*,s:s*}", "version", json_object_get(plugin, "version"), "sha256", sha256);
+	return json_pack("{s:O*,s:s*}", "version", json_object_get(plugin, "version"), "sha256",
+			 sha256);
 }

@@ -46,18 +46,20 @@ ask_about_schemes(const struct pipeline *pipeline, const json_t *schemes, json_t
 		has_target = true;
 		if (!is_stated(scheme, "revision"))
 			ask(questions, "revision",
-			    assay_json_format("Which revision of %s will the assessor use? "
-					      "Requirements change from one to the next.",
-					      assay_json_string_or(scheme, "title",
-								   assay_json_string(scheme, "id"))));
+			    assay_json_format(
+				    "Which revision of %s will the assessor use? "
+				    "Requirements change from one to the next.",
+				    assay_json_string_or(scheme, "title",
+							 assay_json_string(scheme, "id"))));
 	}
 
 	/* A scheme that was named and could not be read is a failed step, not an open question. */
 	if (!has_target && !a_scheme_failed(pipeline))
 		ask(questions, "scheme",
-		    json_string("Which named scheme, in which revision, must the sandbox be assessed "
-				"against? Ask whoever wants the assessment for its title and the "
-				"requirements that apply."));
+		    json_string(
+			    "Which named scheme, in which revision, must the sandbox be assessed "
+			    "against? Ask whoever wants the assessment for its title and the "
+			    "requirements that apply."));
 }
 
 json_t *
@@ -80,7 +82,8 @@ clarify_questions(const struct pipeline *pipeline, GError **error)
 				"environment? What is left out?"));
 	if (!is_stated(pipeline->frame, "assessor"))
 		ask(questions, "assessor",
-		    json_string("Who will assess it, and whose word will the requester accept? What "
-				"counts as enough evidence is that assessor's decision."));
+		    json_string(
+			    "Who will assess it, and whose word will the requester accept? What "
+			    "counts as enough evidence is that assessor's decision."));
 	return questions;
 }

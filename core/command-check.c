@@ -26,7 +26,8 @@ static void
 list_steps(const json_t *steps)
 {
 	assay_json_each (step, steps) {
-		g_autofree char *subjects = assay_json_join(json_object_get(step, "subjects"), ", ");
+		g_autofree char *subjects =
+			assay_json_join(json_object_get(step, "subjects"), ", ");
 		g_autofree char *line = g_strdup_printf(
 			"%-10s %-24s %-20s %s", assay_json_string(step, "kind"),
 			assay_json_string(step, "id"), assay_json_string(step, "plugin"), subjects);
@@ -43,7 +44,8 @@ command_check(const struct options *options, GError **error)
 	g_autoptr(GError) refusal = NULL;
 
 	if (!session_open(&session, options, error) ||
-	    !session_plan(&session, engagement_load(options->arguments[0], options->assignments, error),
+	    !session_plan(&session,
+			  engagement_load(options->arguments[0], options->assignments, error),
 			  error))
 		return EXIT_USAGE;
 	json_object_set_new(session.pipeline.context, "offered_checks",
@@ -59,11 +61,14 @@ command_check(const struct options *options, GError **error)
 	assay_json_each (step, session.pipeline.done)
 		if (!assay_json_true(step, "complete"))
 			console_error("%s: step \"%s\" would fail: %s",
-				      assay_json_string(json_array_get(session.steps, step_index), "place"),
-				      assay_json_string(step, "id"), assay_json_string(step, "error"));
+				      assay_json_string(json_array_get(session.steps, step_index),
+							"place"),
+				      assay_json_string(step, "id"),
+				      assay_json_string(step, "error"));
 	assay_json_each (question, questions)
 		console_warning("the %s is not known, so a run would only ask: %s",
-				assay_json_string(question, "missing"), assay_json_string(question, "question"));
+				assay_json_string(question, "missing"),
+				assay_json_string(question, "question"));
 	if (session.pipeline.incomplete || questions == NULL || json_array_size(questions) > 0)
 		return EXIT_INCOMPLETE;
 	console_note("%s is sound; nothing ran", options->arguments[0]);

@@ -55,11 +55,13 @@ command_collect(const struct options *options, GError **error)
 	g_auto(session_t) session = { 0 };
 
 	if (!session_open(&session, options, error) ||
-	    !session_plan(&session, engagement_of_one(&session, options->arguments, error), error) ||
+	    !session_plan(&session, engagement_of_one(&session, options->arguments, error),
+			  error) ||
 	    !session_permit(&session, error) || !session_check(&session, error))
 		return EXIT_USAGE;
 	if (!session_begin(&session, store_begin_temporary(error)) ||
-	    !pipeline_run(&session.pipeline, session.steps, error) || !print_records(&session, error))
+	    !pipeline_run(&session.pipeline, session.steps, error) ||
+	    !print_records(&session, error))
 		return EXIT_INCOMPLETE;
 	return session.pipeline.incomplete ? EXIT_INCOMPLETE : EXIT_COMPLETE;
 }

@@ -14,7 +14,8 @@ compare_plugins(const void *first, const void *second)
 	int by_kind = strcmp(assay_json_string_or(a, "kind", "unusable"),
 			     assay_json_string_or(b, "kind", "unusable"));
 
-	return by_kind ? by_kind : strcmp(assay_json_string(a, "name"), assay_json_string(b, "name"));
+	return by_kind ? by_kind
+		       : strcmp(assay_json_string(a, "name"), assay_json_string(b, "name"));
 }
 
 static json_t *
@@ -67,7 +68,8 @@ show_plugin(const json_t *plugin)
 
 	console_print("%s %s, a %s: %s", assay_json_string(plugin, "name"),
 		      assay_json_string_or(plugin, "version", "(no version)"),
-		      assay_json_string(plugin, "kind"), assay_json_string_or(plugin, "summary", ""));
+		      assay_json_string(plugin, "kind"),
+		      assay_json_string_or(plugin, "summary", ""));
 	console_print("File:     %s", assay_json_string(plugin, "path"));
 	console_print("Consumes: %s", *consumes ? consumes : "nothing");
 	console_print("Produces: %s", *produces ? produces : "no records");
@@ -109,10 +111,11 @@ command_plugins(const struct options *options, GError **error)
 		show_plugin(plugin);
 	} else {
 		assay_json_each (each, all)
-			console_print("%-10s %-20s %s", assay_json_string_or(each, "kind", "unusable"),
-				      assay_json_string(each, "name"),
-				      assay_json_string_or(each, "problem",
-							   assay_json_string_or(each, "summary", "")));
+			console_print(
+				"%-10s %-20s %s", assay_json_string_or(each, "kind", "unusable"),
+				assay_json_string(each, "name"),
+				assay_json_string_or(each, "problem",
+						     assay_json_string_or(each, "summary", "")));
 	}
 	return problem ? EXIT_INCOMPLETE : EXIT_COMPLETE;
 }

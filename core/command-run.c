@@ -22,8 +22,10 @@ check_fail_on(const struct session *session, char **statuses, GError **error)
 	if (*statuses == NULL)
 		return assay_fail(error, "--fail-on takes open, %s", choices);
 	for (char **status = statuses; *status; status++)
-		if (!g_strv_contains(vet_statuses, g_strstrip(*status)) && strcmp(*status, "open") != 0)
-			return assay_fail(error, "--fail-on takes open, %s, not \"%s\"", choices, *status);
+		if (!g_strv_contains(vet_statuses, g_strstrip(*status)) &&
+		    strcmp(*status, "open") != 0)
+			return assay_fail(error, "--fail-on takes open, %s, not \"%s\"", choices,
+					  *status);
 
 	bool has_scheme = false;
 	bool has_findings = false;
@@ -52,7 +54,8 @@ static bool
 count_matches(const struct pipeline *pipeline, const char *const *statuses, size_t *count,
 	      GError **error)
 {
-	json_auto_t *findings = statuses ? pipeline_records(pipeline, "finding", error) : json_array();
+	json_auto_t *findings =
+		statuses ? pipeline_records(pipeline, "finding", error) : json_array();
 
 	assay_json_each (record, findings) {
 		const json_t *finding = assay_record_data(record);
@@ -66,7 +69,8 @@ count_matches(const struct pipeline *pipeline, const char *const *statuses, size
 static bool
 store_questions(struct pipeline *pipeline, const json_t *questions, GError **error)
 {
-	json_auto_t *step = json_pack("{s:s,s:s,s:b}", "id", PLAN_CORE_STEP, "kind", "core", "complete", true);
+	json_auto_t *step =
+		json_pack("{s:s,s:s,s:b}", "id", PLAN_CORE_STEP, "kind", "core", "complete", true);
 	g_auto(recorder_t) recorder = { 0 };
 
 	if (!recorder_open(&recorder, pipeline->store->folder, step, NULL, error))
@@ -74,7 +78,8 @@ store_questions(struct pipeline *pipeline, const json_t *questions, GError **err
 	assay_json_each (question, questions) {
 		if (!recorder_add(&recorder, "clarification", json_incref(question), error))
 			return false;
-		console_warning("no findings until the %s is known", assay_json_string(question, "missing"));
+		console_warning("no findings until the %s is known",
+				assay_json_string(question, "missing"));
 	}
 	json_object_set(step, "records", recorder.counts);
 	json_array_append(pipeline->done, step);
@@ -111,8 +116,9 @@ plugins_used(const struct session *session)
 		const char *name = assay_json_string(step, "plugin");
 
 		if (json_object_get(plugins, name) == NULL)
-			json_object_set_new(plugins, name,
-					    catalogue_identity(json_object_get(session->catalogue, name)));
+			json_object_set_new(
+				plugins, name,
+				catalogue_identity(json_object_get(session->catalogue, name)));
 	}
 	return plugins;
 }
@@ -126,12 +132,14 @@ write_manifest(const struct session *session, GError **error)
 		"{s:i,s:s,s:O,s:O,s:b,s:b,s:O,s:O,s:o,s:O}", "format", ASSAY_RUN_FORMAT, "assay",
 		PACKAGE_VERSION, "date", json_object_get(context, "date"), "time",
 		json_object_get(context, "time"), "complete", !session->pipeline.incomplete,
-		"collect_only", session->options->collect_only, "engagement", engagement->frame, "set",
-		engagement->overrides, "plugins", plugins_used(session), "steps", session->pipeline.done);
+		"collect_only", session->options->collect_only, "engagement", engagement->frame,
+		"set", engagement->overrides, "plugins", plugins_used(session), "steps",
+		session->pipeline.done);
 	g_autofree char *text = assay_json_dump(manifest, JSON_INDENT(2));
 	g_autofree char *line = g_strconcat(text, "\n", NULL);
 
-	return store_write(session->store, "engagement.cfg", g_bytes_get_data(engagement->bytes, NULL),
+	return store_write(session->store, "engagement.cfg",
+			   g_bytes_get_data(engagement->bytes, NULL),
 			   g_bytes_get_size(engagement->bytes), error) &&
 	       store_write(session->store, "run.json", line, strlen(line), error);
 }
@@ -140,7 +148,8 @@ static bool
 prepare(struct session *session, const struct options *options, char **fail_on, GError **error)
 {
 	if (!session_open(session, options, error) ||
-	    !session_plan(session, engagement_load(options->arguments[0], options->assignments, error),
+	    !session_plan(session,
+			  engagement_load(options->arguments[0], options->assignments, error),
 			  error))
 		return false;
 	if (options->collect_only) {

@@ -48,8 +48,8 @@ console_status(const char *text)
 	fputs(fitting, stderr);
 }
 
-static void G_GNUC_PRINTF(4, 0)
-say(FILE *stream, const char *label, const char *colour, const char *format, va_list arguments)
+static void G_GNUC_PRINTF(4, 0) say(FILE *stream, const char *label, const char *colour,
+				    const char *format, va_list arguments)
 {
 	g_autofree char *message = g_strdup_vprintf(format, arguments);
 	g_autofree char *shown = assay_text_printable(message, stream == stderr);

@@ -27,13 +27,15 @@ describe_options(const struct assay_plugin *plugin, json_t *options, GError **er
 			return assay_fail(error, "declares the option \"%s\", which every step has",
 					  option.name);
 		if (catalogue_type_name(option.type) == NULL)
-			return assay_fail(error, "gives the option \"%s\" no known type", option.name);
+			return assay_fail(error, "gives the option \"%s\" no known type",
+					  option.name);
 
 		json_auto_t *fallback =
 			option.fallback ? json_loads(option.fallback, JSON_DECODE_ANY, NULL) : NULL;
 
 		if (option.fallback != NULL && fallback == NULL)
-			return assay_fail(error, "gives the option \"%s\" a default that is not JSON",
+			return assay_fail(error,
+					  "gives the option \"%s\" a default that is not JSON",
 					  option.name);
 		json_array_append_new(
 			options,
@@ -83,7 +85,8 @@ descriptor_read(const struct assay_plugin *theirs, struct assay_plugin *plugin, 
 			   plugin->abi_level, ASSAY_ABI_LEVEL);
 		return NULL;
 	}
-	if (catalogue_kind_name(plugin->kind) == NULL || plugin->name == NULL || plugin->run == NULL) {
+	if (catalogue_kind_name(plugin->kind) == NULL || plugin->name == NULL ||
+	    plugin->run == NULL) {
 		assay_fail(error, "has a descriptor without its size, kind, name or run function");
 		return NULL;
 	}

@@ -6,10 +6,10 @@
 
 struct engagement {
 	assay_config *config;
-	GBytes *bytes; /* as saved */
-	char *folder;  /* absolute; what its paths are relative to */
-	json_t *frame; /* the "engagement" group, borrowed */
-	json_t *subjects; /* scope.subjects, borrowed; NULL for the one unnamed subject */
+	GBytes *bytes;	   /* as saved */
+	char *folder;	   /* absolute; what its paths are relative to */
+	json_t *frame;	   /* the "engagement" group, borrowed */
+	json_t *subjects;  /* scope.subjects, borrowed; NULL for the one unnamed subject */
 	json_t *overrides; /* what --set gave */
 	GHashTable *typed; /* the strings that start with a value from the command line */
 	GHashTable *unset; /* group -> a variable that it uses and that is empty */

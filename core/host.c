@@ -46,7 +46,8 @@ host_fail(const assay_host *table, const char *message)
 	struct host *host = host_of(table);
 
 	if (host->error_count++ < MAX_ERRORS)
-		assay_json_append_once(host->errors, message ? message : "failed and gave no reason");
+		assay_json_append_once(host->errors,
+				       message ? message : "failed and gave no reason");
 	return ASSAY_FAILED;
 }
 
@@ -122,8 +123,8 @@ static int32_t
 host_open_input(const assay_host *table, const char *path, const char *custody, const char **id)
 {
 	/* A name that is not UTF-8 reaches the plugin escaped, in its settings. */
-	g_autofree char *raw = g_file_test(path, G_FILE_TEST_EXISTS) ? g_strdup(path)
-								      : assay_text_unescape(path);
+	g_autofree char *raw =
+		g_file_test(path, G_FILE_TEST_EXISTS) ? g_strdup(path) : assay_text_unescape(path);
 	g_autoptr(GError) error = NULL;
 	assay_autofd int fd = assay_file_open(raw, &error);
 	g_autofree char *sha256 = fd < 0 ? NULL : assay_sha256_fd(fd);
@@ -155,7 +156,8 @@ output_path(const struct host *host, const char *name, GError **error)
 	else if (!reporter)
 		return g_strdup_printf("%s/files/%s/%s", host->folder, step, name);
 	else if (g_str_has_prefix(name, "SHA256SUMS") ||
-		 g_strv_contains(ASSAY_LIST("run.json", "engagement.cfg", "records", "files"), name))
+		 g_strv_contains(ASSAY_LIST("run.json", "engagement.cfg", "records", "files"),
+				 name))
 		assay_fail(error, "cannot write \"%s\": the run itself uses that name", name);
 	else
 		return g_build_filename(host->folder, name, NULL);
@@ -220,15 +222,17 @@ store_record(struct host *host, const char *type, const char *text, const char *
 		return NULL;
 
 	json_auto_t *about =
-		about_text ? assay_json_parse(about_text, strlen(about_text), "about", 0, error) : NULL;
+		about_text ? assay_json_parse(about_text, strlen(about_text), "about", 0, error)
+			   : NULL;
 
 	if (about_text != NULL && (about == NULL || !check_about(host, about, error)))
 		return NULL;
 
-	json_auto_t *source = json_object_get(about, "input")
-				      ? json_pack("{s:O,s:O*}", "input", json_object_get(about, "input"),
-						  "line", json_object_get(about, "line"))
-				      : NULL;
+	json_auto_t *source =
+		json_object_get(about, "input")
+			? json_pack("{s:O,s:O*}", "input", json_object_get(about, "input"), "line",
+				    json_object_get(about, "line"))
+			: NULL;
 	g_autofree char *one_line = strpbrk(text, "\n\r") ? assay_json_dump(data, 0) : NULL;
 
 	return recorder_write(&host->recorder, type, one_line ? one_line : text, source,
@@ -239,10 +243,12 @@ static const char *
 host_emit(const assay_host *table, const char *type, const char *data, const char *about)
 {
 	g_autoptr(GError) error = NULL;
-	const char *id = store_record(host_of(table), type ? type : "", data ? data : "", about, &error);
+	const char *id =
+		store_record(host_of(table), type ? type : "", data ? data : "", about, &error);
 
 	if (id == NULL) {
-		assay_fail_within(&error, "a record of type \"%.100s\" was refused: ", type ? type : "");
+		assay_fail_within(&error,
+				  "a record of type \"%.100s\" was refused: ", type ? type : "");
 		host_fail(table, error->message);
 	}
 	return id;
@@ -354,9 +360,9 @@ host_progress(const assay_host *table, const char *what, uint64_t done, uint64_t
 	if (what == NULL || now - host->last_progress < PROGRESS_INTERVAL)
 		return;
 	host->last_progress = now;
-	worker_send("progress",
-		    total ? assay_json_format("%s %.0f%%", what, 100.0 * (double)done / (double)total)
-			  : assay_json_format("%s", what));
+	worker_send("progress", total ? assay_json_format("%s %.0f%%", what,
+							  100.0 * (double)done / (double)total)
+				      : assay_json_format("%s", what));
 }
 
 static const assay_host host_table = {
@@ -402,7 +408,8 @@ host_call(const json_t *job, int32_t (*function)(const assay_host *host))
 	else if (function(&host.table) != ASSAY_OK && host.error_count == 0)
 		host_fail(&host.table, NULL);
 	if (host.error_count > MAX_ERRORS)
-		json_array_append_new(errors, json_sprintf("and %zu more", host.error_count - MAX_ERRORS));
+		json_array_append_new(errors,
+				      json_sprintf("and %zu more", host.error_count - MAX_ERRORS));
 
 	g_autofree char *message = host.error_count ? assay_json_join(errors, "; ") : NULL;
 	json_t *end = json_pack("{s:o,s:b,s:s*}", "tally", recorder_tally(&host.recorder),

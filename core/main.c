@@ -24,7 +24,8 @@ static const struct command {
 } commands[] = {
 	{ "init", command_init, "TEMPLATE [DIR]", 1, 2, ASSAY_LIST(""),
 	  "Copy a commented engagement: readiness, image-review or boundary-review" },
-	{ "check", command_check, "FILE", 1, 1, ASSAY_LIST("set", "as-of", "allow-exec", "plugin-dir"),
+	{ "check", command_check, "FILE", 1, 1,
+	  ASSAY_LIST("set", "as-of", "allow-exec", "plugin-dir"),
 	  "Validate an engagement and list its steps, without running them" },
 	{ "run", command_run, "FILE|TEMPLATE", 1, 1,
 	  ASSAY_LIST("output", "set", "as-of", "fail-on", "allow-exec", "collect-only", "sign",
@@ -58,7 +59,8 @@ static const GOptionEntry all_options[] = {
 	  "Require a signature by this public key", "PUB" },
 	{ "recompute", 0, 0, G_OPTION_ARG_NONE, &options.recompute,
 	  "Derive the findings again from the stored evidence" },
-	{ "no-cache", 0, 0, G_OPTION_ARG_NONE, &options.no_cache, "Neither read nor write the cache" },
+	{ "no-cache", 0, 0, G_OPTION_ARG_NONE, &options.no_cache,
+	  "Neither read nor write the cache" },
 	{ "jobs", 'j', 0, G_OPTION_ARG_INT, &options.jobs, "Run at most N steps at once", "N" },
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print JSON" },
 	{ "plugin-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.plugin_folders,
@@ -75,7 +77,8 @@ print_help(FILE *stream)
 		fprintf(stream, "  %s %s\n      %s\n", commands[i].name, commands[i].usage,
 			commands[i].summary);
 	fputs("\n'assay COMMAND --help' gives a command's options, and --version the version.\n\n"
-	      "Exit status: 0 complete, whatever was found; 1 --fail-on matched, diff found a change\n"
+	      "Exit status: 0 complete, whatever was found; 1 --fail-on matched, diff found a "
+	      "change\n"
 	      "or verify failed; 2 bad usage or a bad engagement; 3 incomplete.\n",
 	      stream);
 }
@@ -125,8 +128,9 @@ find_command(const char *name, GError **error)
 			return &commands[i];
 		names[i] = commands[i].name;
 	}
-	assay_fail(error, "there is no command \"%s\"; the nearest is \"%s\", and --help lists them",
-		   name, assay_text_nearest(name, names));
+	assay_fail(error,
+		   "there is no command \"%s\"; the nearest is \"%s\", and --help lists them", name,
+		   assay_text_nearest(name, names));
 	return NULL;
 }
 

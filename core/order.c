@@ -52,7 +52,8 @@ connect_named(const struct graph *graph, GError **error)
 			if (type != NULL && *precedes(graph, to, from))
 				return plan_fail(
 					json_array_get(graph->steps, to), error,
-					"the mappers form a cycle: this one needs \"%s\" records from "
+					"the mappers form a cycle: this one needs \"%s\" records "
+					"from "
 					"\"%s\", which in turn waits for it; remove one of them",
 					type, json_string_value(types_of(graph, from, "id")));
 			if (type != NULL)
@@ -82,7 +83,7 @@ order_mappers(json_t *mappers, GError **error)
 {
 	json_auto_t *listed = json_copy(mappers);
 	size_t count = json_array_size(listed);
-	g_autofree bool *before = g_new0(bool, count * count);
+	g_autofree bool *before = g_new0(bool, count *count);
 	g_autofree size_t *earlier = g_new0(size_t, count);
 	struct graph graph = { listed, count, before };
 

@@ -48,8 +48,9 @@ authorisation_problem(const json_t *frame, const char *as_of)
 	g_autofree char *today = assay_date_format(g_get_real_time() / G_USEC_PER_SEC);
 
 	if (until == NULL)
-		return g_strdup("probes need the owner's leave: add authorisation = { by = \"...\"; "
-				"until = \"YYYY-MM-DD\"; }; to \"engagement\"");
+		return g_strdup(
+			"probes need the owner's leave: add authorisation = { by = \"...\"; "
+			"until = \"YYYY-MM-DD\"; }; to \"engagement\"");
 	if (strcmp(until, today) < 0 || strcmp(until, as_of) < 0)
 		return g_strdup_printf("the authorisation for probes ended on %s; have it renewed",
 				       until);

@@ -24,7 +24,8 @@ context_for(const struct pipeline *pipeline, const json_t *step)
 {
 	const char *id = assay_json_string(step, "id");
 	g_autofree char *scratch = g_build_filename(pipeline->store->scratch, id, NULL);
-	g_autofree char *folder = g_path_get_dirname(assay_json_string(plugin_of(pipeline, step), "path"));
+	g_autofree char *folder =
+		g_path_get_dirname(assay_json_string(plugin_of(pipeline, step), "path"));
 	json_t *context = json_copy(pipeline->context);
 
 	mkdir(scratch, 0700);
@@ -32,7 +33,8 @@ context_for(const struct pipeline *pipeline, const json_t *step)
 	assay_json_set(context, "scratch", scratch);
 	assay_json_set(context, "plugin_folder", folder);
 	json_object_set_new(context, "checking", json_boolean(pipeline->checking));
-	for (const char *const *key = ASSAY_LIST("plugin", "subject", "subjects", "custody", "bases");
+	for (const char *const *key =
+		     ASSAY_LIST("plugin", "subject", "subjects", "custody", "bases");
 	     *key; key++)
 		assay_json_copy(context, step, *key);
 	return context;
@@ -45,8 +47,9 @@ manifest_so_far(const struct pipeline *pipeline)
 	json_t *steps = json_array();
 
 	assay_json_each (step, pipeline->done)
-		json_array_append_new(steps, json_pack("{s:O,s:O}", "id", json_object_get(step, "id"),
-						       "records", json_object_get(step, "records")));
+		json_array_append_new(steps,
+				      json_pack("{s:O,s:O}", "id", json_object_get(step, "id"),
+						"records", json_object_get(step, "records")));
 	return json_pack("{s:o}", "steps", steps);
 }
 
@@ -58,9 +61,9 @@ job_for(const struct pipeline *pipeline, json_t *step, json_t *manifest)
 	assay_duration_parse(assay_json_string(step, "timeout"), &job.timeout);
 	job.request = json_pack(
 		"{s:s,s:O,s:O,s:O,s:o,s:O,s:o,s:o}", "mode", pipeline->checking ? "check" : "run",
-		"path", json_object_get(plugin_of(pipeline, step), "path"), "step", step, "engagement",
-		pipeline->frame, "context", context_for(pipeline, step), "manifest", manifest, "folder",
-		assay_json_text(pipeline->store->folder), "working_folder",
+		"path", json_object_get(plugin_of(pipeline, step), "path"), "step", step,
+		"engagement", pipeline->frame, "context", context_for(pipeline, step), "manifest",
+		manifest, "folder", assay_json_text(pipeline->store->folder), "working_folder",
 		assay_json_text(pipeline->working_folder));
 	return job;
 }
@@ -88,7 +91,8 @@ failure_of(const struct pipeline *pipeline, const json_t *step, const struct job
 	const char *fault = job && job->faulted ? job->error : known_problem(pipeline, step);
 
 	if (fault != NULL)
-		return g_strdup_printf("the plugin \"%s\" %s", assay_json_string(step, "plugin"), fault);
+		return g_strdup_printf("the plugin \"%s\" %s", assay_json_string(step, "plugin"),
+				       fault);
 	if (json_object_get(step, "missing") != NULL)
 		return assay_json_join(json_object_get(step, "missing"), "; ");
 	return job ? g_strdup(job->error) : NULL;
@@ -111,7 +115,8 @@ record_failure(const struct pipeline *pipeline, const json_t *step, const struct
 		return false;
 	return recorder_add(recorder, "unexamined",
 			    json_pack("{s:o,s:o,s:O,s:b}", "what",
-				      assay_json_format("the %s step \"%s\"", assay_json_string(step, "kind"),
+				      assay_json_format("the %s step \"%s\"",
+							assay_json_string(step, "kind"),
 							assay_json_string(step, "id")),
 				      "why", assay_json_format("%s", failure), "affects",
 				      json_object_get(step, "produces"), "failed", true),
@@ -141,7 +146,8 @@ finish_step(struct pipeline *pipeline, json_t *step, const struct job *job, GErr
 
 	if (pipeline->checking && job != NULL && job->faulted)
 		assay_json_set(step, "problem", job->error);
-	else if (pipeline->checking && job && job->error && !assay_json_true(job->end, "unreadable"))
+	else if (pipeline->checking && job && job->error &&
+		 !assay_json_true(job->end, "unreadable"))
 		return plan_fail(step, error, "%s", job->error);
 	if (!recorder_open(&recorder, pipeline->store->folder, step,
 			   job ? json_object_get(job->end, "tally") : NULL, error) ||
@@ -177,11 +183,13 @@ run_wave(struct pipeline *pipeline, const json_t *wave, GError **error)
 			jobs[count++] = job_for(pipeline, step, manifest);
 	supervisor_run(jobs, count, pipeline->width, pipeline->store->janitor_fd);
 
-	bool stored = !supervisor_interrupted() || assay_fail(error, "interrupted; nothing was kept");
+	bool stored =
+		!supervisor_interrupted() || assay_fail(error, "interrupted; nothing was kept");
 
 	assay_json_each (step, wave)
-		stored = stored && finish_step(pipeline, step,
-					       needs_worker(pipeline, step) ? &jobs[next++] : NULL, error);
+		stored = stored &&
+			 finish_step(pipeline, step,
+				     needs_worker(pipeline, step) ? &jobs[next++] : NULL, error);
 	for (size_t i = 0; i < count; i++)
 		job_clear(&jobs[i]);
 	return stored;

@@ -68,8 +68,9 @@ check_own_settings(const struct planner *planner, json_t *group, GError **error)
 	json_t *value;
 
 	if (json_is_integer(timeout))
-		json_object_set_new(group, "timeout",
-				    json_sprintf("%" JSON_INTEGER_FORMAT "s", json_integer_value(timeout)));
+		json_object_set_new(
+			group, "timeout",
+			json_sprintf("%" JSON_INTEGER_FORMAT "s", json_integer_value(timeout)));
 	json_object_foreach (rest, key, value)
 		if (!g_strv_contains(catalogue_step_settings, key))
 			json_object_del(group, key);
@@ -88,13 +89,15 @@ survey_section(struct planner *planner, const char *section, json_t *used, GErro
 
 	assay_json_each (item, list) {
 		if (!json_is_string(item) && !json_is_object(item))
-			return assay_config_fail(planner->config, planner->config->root, section, error,
+			return assay_config_fail(planner->config, planner->config->root, section,
+						 error,
 						 "a step is a plugin's name in quotes, or a group");
 		if (json_is_string(item)) {
 			json_array_set_new(list, item_index, json_pack("{s:O}", "plugin", item));
 			item = json_array_get(list, item_index);
-			assay_config_place(planner->config, item,
-					   assay_config_line(planner->config, planner->config->root, section));
+			assay_config_place(
+				planner->config, item,
+				assay_config_line(planner->config, planner->config->root, section));
 		}
 		if (!check_own_settings(planner, item, error))
 			return false;
@@ -102,14 +105,16 @@ survey_section(struct planner *planner, const char *section, json_t *used, GErro
 		g_autoptr(GError) unknown = NULL;
 		const char *id = assay_json_string(item, "id");
 
-		if (!catalogue_find(planner->catalogue, assay_json_string(item, "plugin"), &unknown))
+		if (!catalogue_find(planner->catalogue, assay_json_string(item, "plugin"),
+				    &unknown))
 			return assay_config_fail(planner->config, item, "plugin", error, "%s",
 						 unknown->message);
 		if (id != NULL && (!assay_text_is_name(id) || json_object_get(planner->ids, id)))
-			return assay_config_fail(planner->config, item, "id", error,
-						 "\"%s\" cannot be this step's id: each is used once, and "
-						 "holds only letters, digits, \".\", \"_\" and \"-\"",
-						 id);
+			return assay_config_fail(
+				planner->config, item, "id", error,
+				"\"%s\" cannot be this step's id: each is used once, and "
+				"holds only letters, digits, \".\", \"_\" and \"-\"",
+				id);
 		if (id != NULL)
 			json_object_set_new(planner->ids, id, json_true());
 		assay_json_append_once(used, assay_json_string(item, "plugin"));
@@ -137,7 +142,8 @@ subjects_of(const struct planner *planner, const json_t *group, GError **error)
 {
 	const json_t *all = planner->engagement->subjects;
 	json_t *written = json_object_get(group, "subject");
-	json_auto_t *named = json_is_string(written) ? json_pack("[O]", written) : json_incref(written);
+	json_auto_t *named =
+		json_is_string(written) ? json_pack("[O]", written) : json_incref(written);
 	g_autofree const char **names = assay_json_strings(all);
 
 	assay_json_each (subject, named) {
@@ -147,7 +153,8 @@ subjects_of(const struct planner *planner, const json_t *group, GError **error)
 			continue;
 		if (all == NULL)
 			assay_config_fail(planner->config, group, "subject", error,
-					  "list the subject \"%s\" in engagement.scope.subjects", name);
+					  "list the subject \"%s\" in engagement.scope.subjects",
+					  name);
 		else
 			assay_config_fail(planner->config, group, "subject", error,
 					  "there is no subject \"%s\"; the nearest is \"%s\"", name,
@@ -183,7 +190,8 @@ read_types(const struct planner *planner, const json_t *group, const json_t *plu
 
 	/* A plugin that cannot be loaded might have given anything. */
 	if (narrowed == NULL && offered == NULL)
-		json_object_set_new(step, "produces", gives_evidence ? json_pack("[s]", "*") : json_array());
+		json_object_set_new(step, "produces",
+				    gives_evidence ? json_pack("[s]", "*") : json_array());
 	else
 		json_object_set(step, "produces", narrowed ? narrowed : offered);
 	return true;
@@ -193,7 +201,8 @@ read_types(const struct planner *planner, const json_t *group, const json_t *plu
 static json_t *
 outline_step(struct planner *planner, const char *kind, json_t *group, GError **error)
 {
-	const json_t *plugin = json_object_get(planner->catalogue, assay_json_string(group, "plugin"));
+	const json_t *plugin =
+		json_object_get(planner->catalogue, assay_json_string(group, "plugin"));
 	const char *actual = assay_json_string_or(plugin, "kind", kind);
 	int line = assay_config_line(planner->config, group, NULL);
 	g_autofree char *id = choose_id(planner, group);
@@ -206,15 +215,18 @@ outline_step(struct planner *planner, const char *kind, json_t *group, GError **
 	if (subjects == NULL)
 		return NULL;
 	if (line > 0)
-		json_object_set_new(step, "place", assay_json_format("%s:%d", planner->config->name, line));
+		json_object_set_new(step, "place",
+				    assay_json_format("%s:%d", planner->config->name, line));
 	if (strcmp(actual, kind) != 0) {
-		plan_fail(step, error, "this plugin is a %s; list it under \"%ss\"", actual, actual);
+		plan_fail(step, error, "this plugin is a %s; list it under \"%ss\"", actual,
+			  actual);
 		return NULL;
 	}
 	if (gathers && planner->engagement->subjects &&
 	    json_array_size(json_object_get(group, "subject")) == 0) {
 		plan_fail(step, error,
-			  "say which subject its evidence is about: subject = \"%s\", a list, or \"*\"",
+			  "say which subject its evidence is about: subject = \"%s\", a list, or "
+			  "\"*\"",
 			  json_string_value(json_array_get(subjects, 0)));
 		return NULL;
 	}
@@ -224,7 +236,8 @@ outline_step(struct planner *planner, const char *kind, json_t *group, GError **
 			   json_object_get(group, "source"));
 	if (strcmp(kind, "probe") == 0 && !assay_json_at(step, "/custody/environment"))
 		assay_json_copy(json_object_get(step, "custody"),
-				json_object_get(planner->engagement->frame, "authorisation"), "environment");
+				json_object_get(planner->engagement->frame, "authorisation"),
+				"environment");
 	json_object_set(step, "group", group);
 	return read_types(planner, group, plugin, step, error) ? json_incref(step) : NULL;
 }
@@ -241,7 +254,8 @@ runs_per_subject(const json_t *step)
 }
 
 static bool
-find_sandbox(const struct planner *planner, const json_t *step, const json_t **found, GError **error)
+find_sandbox(const struct planner *planner, const json_t *step, const json_t **found,
+	     GError **error)
 {
 	const char *subject = assay_json_string(step, "subject");
 
@@ -254,7 +268,8 @@ find_sandbox(const struct planner *planner, const json_t *step, const json_t **f
 			continue;
 		if (*found != NULL)
 			return assay_config_fail(planner->config, sandbox, NULL, error,
-						 "two sandboxes describe one subject; give each its own \"subject\"");
+						 "two sandboxes describe one subject; give each "
+						 "its own \"subject\"");
 		*found = sandbox;
 	}
 	return true;

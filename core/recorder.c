@@ -76,7 +76,8 @@ recorder_open(struct recorder *recorder, const char *folder, const json_t *step,
 	};
 	if (recorder->fd < 0)
 		return fail_to_store(recorder, error);
-	if (!assay_json_integer(tally, "bytes", &bytes) || lseek(recorder->fd, 0, SEEK_END) != bytes)
+	if (!assay_json_integer(tally, "bytes", &bytes) ||
+	    lseek(recorder->fd, 0, SEEK_END) != bytes)
 		return salvage(recorder, error);
 	recorder->bytes = bytes;
 	assay_json_integer(tally, "records", &recorder->records);

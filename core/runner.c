@@ -83,7 +83,8 @@ runner_main(void)
 
 	json_t *end = do_job(job, &error);
 
-	worker_send("end", end ? end
-			       : json_pack("{s:o}", "error", assay_json_format("%s", error->message)));
+	worker_send("end",
+		    end ? end
+			: json_pack("{s:o}", "error", assay_json_format("%s", error->message)));
 	return EXIT_SUCCESS;
 }

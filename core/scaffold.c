@@ -39,7 +39,9 @@ scaffold_copy(const char *from, const char *to, json_t *replacements, GError **e
 		g_autofree char *target = g_build_filename(to, files->pdata[i], NULL);
 
 		if (lstat(target, &status) == 0)
-			return assay_fail(error, "%s is there already; move it, or name another folder", target);
+			return assay_fail(error,
+					  "%s is there already; move it, or name another folder",
+					  target);
 	}
 	for (guint i = 0; i < files->len; i++) {
 		g_autofree char *source = g_build_filename(from, files->pdata[i], NULL);

@@ -29,7 +29,8 @@ seal_read_key(const char *path, GError **error)
 	g_unsetenv(PASSPHRASE);
 	if (key == NULL)
 		assay_fail(error,
-			   "%s is not a PEM private key, or " PASSPHRASE " does not unlock it", path);
+			   "%s is not a PEM private key, or " PASSPHRASE " does not unlock it",
+			   path);
 	else if (!EVP_PKEY_is_a(key, "EC") && !EVP_PKEY_is_a(key, "RSA"))
 		assay_fail(error, "%s: runs are signed with an ECDSA or RSA key", path);
 	else
@@ -45,7 +46,8 @@ write_signature(const struct store *store, EVP_PKEY *key, const char *sums, GErr
 	g_autofree unsigned char *signature = g_malloc(length);
 
 	if (EVP_DigestSignInit(context, NULL, EVP_sha256(), NULL, key) != 1 ||
-	    EVP_DigestSign(context, signature, &length, (const unsigned char *)sums, strlen(sums)) != 1)
+	    EVP_DigestSign(context, signature, &length, (const unsigned char *)sums,
+			   strlen(sums)) != 1)
 		return assay_fail(error, "OpenSSL could not sign with this key");
 	return store_write(store, "SHA256SUMS.sig", signature, length, error);
 }

@@ -18,9 +18,11 @@ read_clock(json_t *context, const char *as_of, GError **error)
 	gint64 now = g_get_real_time() / G_USEC_PER_SEC;
 
 	if (fixed && *fixed && !g_ascii_string_to_signed(fixed, 10, 0, LAST_SECOND, &now, NULL))
-		return assay_fail(error, "SOURCE_DATE_EPOCH must be seconds since 1970, not \"%s\"", fixed);
+		return assay_fail(error, "SOURCE_DATE_EPOCH must be seconds since 1970, not \"%s\"",
+				  fixed);
 	if (as_of != NULL && !assay_date_valid(as_of))
-		return assay_fail(error, "--as-of takes a date such as 2026-11-02, not \"%s\"", as_of);
+		return assay_fail(error, "--as-of takes a date such as 2026-11-02, not \"%s\"",
+				  as_of);
 
 	g_autofree char *today = assay_date_format(now);
 	g_autofree char *time = assay_time_format(now);
@@ -35,9 +37,9 @@ session_open(struct session *session, const struct options *options, GError **er
 {
 	g_autofree char *data = catalogue_data_folder();
 	g_autofree char *cache = g_build_filename(g_get_user_cache_dir(), "assay", NULL);
-	json_t *context = json_pack("{s:s,s:i,s:b,s:o}", "version", PACKAGE_VERSION, "threads",
-				    options->jobs, "allow_exec", options->allow_exec, "terminal",
-				    console_describe());
+	json_t *context =
+		json_pack("{s:s,s:i,s:b,s:o}", "version", PACKAGE_VERSION, "threads", options->jobs,
+			  "allow_exec", options->allow_exec, "terminal", console_describe());
 
 	assay_json_set(context, "data", data);
 	if (!options->no_cache && g_path_is_absolute(cache))

@@ -124,11 +124,13 @@ check_group(const struct engagement *engagement, const json_t *plugin, json_t *g
 	    const json_t *sandbox, GError **error)
 {
 	g_autoptr(GPtrArray) storage = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *what = g_strdup_printf("the plugin \"%s\"", assay_json_string(plugin, "name"));
+	g_autofree char *what =
+		g_strdup_printf("the plugin \"%s\"", assay_json_string(plugin, "name"));
 	const char *unset = g_hash_table_lookup(engagement->unset, group);
 
 	if (assay_config_check(engagement->config, group, what,
-			       with_step_settings(catalogue_options(plugin, storage), storage), error))
+			       with_step_settings(catalogue_options(plugin, storage), storage),
+			       error))
 		return true;
 	if (unset == NULL)
 		unset = g_hash_table_lookup(engagement->unset, sandbox);
@@ -183,9 +185,12 @@ sandbox_options(const json_t *catalogue, GPtrArray *storage)
 	json_object_foreach ((json_t *)catalogue, name, plugin) {
 		if (!assay_json_is(plugin, "kind", "probe"))
 			continue;
-		for (const struct assay_option *own = catalogue_options(plugin, storage); own->name; own++)
-			g_array_append_vals(
-				all, &(struct assay_option){ own->name, own->type, own->flags & ASSAY_MANY }, 1);
+		for (const struct assay_option *own = catalogue_options(plugin, storage); own->name;
+		     own++)
+			g_array_append_vals(all,
+					    &(struct assay_option){ own->name, own->type,
+								    own->flags & ASSAY_MANY },
+					    1);
 	}
 	return all;
 }

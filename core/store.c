@@ -136,7 +136,8 @@ store_take_terminal(const struct store *store, const json_t *steps)
 	GString *text = g_string_new(NULL);
 
 	assay_json_each (step, steps) {
-		g_autofree char *path = g_build_filename(folder, assay_json_string(step, "id"), NULL);
+		g_autofree char *path =
+			g_build_filename(folder, assay_json_string(step, "id"), NULL);
 		g_autofree char *contents = NULL;
 
 		if (g_file_get_contents(path, &contents, NULL, NULL))

@@ -20,7 +20,12 @@
 #define MAX_MESSAGE (16 * ASSAY_MIB)
 #define TICK_MS 100
 
-enum { CONTROL, OUT, ERR, CHANNELS };
+enum {
+	CONTROL,
+	OUT,
+	ERR,
+	CHANNELS
+};
 
 struct slot {
 	struct job *job;
@@ -203,9 +208,10 @@ slot_fault(const struct slot *slot)
 	if (slot->stopped && caught)
 		return g_strdup("was interrupted");
 	if (slot->stopped)
-		return g_strdup_printf("did not finish within %" G_GINT64_FORMAT
-				       " s and was stopped; raise the step's timeout if it needs more",
-				       slot->job->timeout);
+		return g_strdup_printf(
+			"did not finish within %" G_GINT64_FORMAT
+			" s and was stopped; raise the step's timeout if it needs more",
+			slot->job->timeout);
 	if (slot->garbled)
 		return g_strdup("wrote to a descriptor that is not its own");
 	if (slot->exit == NULL)
@@ -213,7 +219,8 @@ slot_fault(const struct slot *slot)
 	if (WIFSIGNALED(status))
 		return g_strdup_printf("crashed: %s", g_strsignal(WTERMSIG(status)));
 	if (slot->job->end == NULL)
-		return g_strdup_printf("called exit(%d) before it had finished", WEXITSTATUS(status));
+		return g_strdup_printf("called exit(%d) before it had finished",
+				       WEXITSTATUS(status));
 	if (WEXITSTATUS(status) != 0)
 		return g_strdup_printf("exited with status %d", WEXITSTATUS(status));
 	if (slot->received[OUT]->len > 0)

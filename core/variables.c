@@ -30,8 +30,9 @@ fail_undeclared(const struct expansion *at, const char *name, GError **error)
 		       : g_strdup("declare it in \"variables\"");
 
 	return assay_config_fail(at->engagement->config, at->group, at->key, error,
-				 "%sthere is no variable \"%s\"; %s%s", at->group ? "" : "--set: ",
-				 name, hint, at->group ? ", or write $$ for a plain $" : "");
+				 "%sthere is no variable \"%s\"; %s%s",
+				 at->group ? "" : "--set: ", name, hint,
+				 at->group ? ", or write $$ for a plain $" : "");
 }
 
 static bool
@@ -55,7 +56,8 @@ apply_assignment(struct expansion *at, const char *assignment, GError **error)
 static bool
 starts_path(const GString *before)
 {
-	return before->len == 0 || (before->str[before->len - 1] == ':' && !strchr(before->str, '/'));
+	return before->len == 0 ||
+	       (before->str[before->len - 1] == ':' && !strchr(before->str, '/'));
 }
 
 /* Sets *unset if the string is nothing but an empty variable. */
@@ -84,13 +86,15 @@ expand_string(struct expansion *at, json_t *string, bool *unset, GError **error)
 		if (value == NULL)
 			return fail_undeclared(at, name, error);
 		if ((at->added += strlen(value)) > MAX_EXPANSION)
-			return assay_config_fail(at->engagement->config, at->group, at->key, error,
-						 "variables add more than 1 MiB of text; use fewer");
+			return assay_config_fail(
+				at->engagement->config, at->group, at->key, error,
+				"variables add more than 1 MiB of text; use fewer");
 		if (json_object_get(at->engagement->overrides, name) && starts_path(result))
 			g_hash_table_add(at->engagement->typed, string);
 		*unset = *value == '\0' && text == whole && end[1] == '\0';
 		if (*unset)
-			g_hash_table_insert(at->engagement->unset, (json_t *)at->group, g_strdup(name));
+			g_hash_table_insert(at->engagement->unset, (json_t *)at->group,
+					    g_strdup(name));
 		g_string_append(result, value);
 		text = end;
 	}

@@ -5,14 +5,19 @@
 
 #include <string.h>
 
-const char *const vet_statuses[] = { "control-gap", "inconclusive", "evidence-gap",
-				     "external-opinion", "documented", "demonstrated",
+const char *const vet_statuses[] = { "control-gap",    "inconclusive",
+				     "evidence-gap",   "external-opinion",
+				     "documented",     "demonstrated",
 				     "not-applicable", NULL };
 
 struct field {
 	const char *type;
 	const char *name;
-	enum { TEXT, OPTIONAL_TEXT, OPTIONAL_TEXTS } shape;
+	enum {
+		TEXT,
+		OPTIONAL_TEXT,
+		OPTIONAL_TEXTS
+	} shape;
 	const char *const *choices;
 };
 
@@ -44,9 +49,14 @@ static const struct {
 	const char *type;
 	const char *kind;
 } reserved[] = {
-	{ "step", "core" },	       { "input", "core" },	    { "scheme", "scheme" },
-	{ "requirement", "scheme" },   { "finding", "mapper" },	    { "request", "mapper" },
-	{ "clarification", "mapper" }, { "disagreement", "mapper" },
+	{ "step", "core" },
+	{ "input", "core" },
+	{ "scheme", "scheme" },
+	{ "requirement", "scheme" },
+	{ "finding", "mapper" },
+	{ "request", "mapper" },
+	{ "clarification", "mapper" },
+	{ "disagreement", "mapper" },
 };
 
 bool
@@ -61,12 +71,14 @@ vet_type(const json_t *step, const char *type, GError **error)
 	const json_t *produces = json_object_get(step, "produces");
 
 	if (!assay_text_is_name(type))
-		return assay_fail(error, "a type holds only letters, digits, \".\", \"_\" and \"-\"");
+		return assay_fail(error,
+				  "a type holds only letters, digits, \".\", \"_\" and \"-\"");
 	for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
 		if (strcmp(type, reserved[i].type) == 0 &&
 		    (!assay_json_is(step, "kind", reserved[i].kind) ||
 		     !assay_json_holds(produces, type)))
-			return assay_fail(error, "only a %s step that declares this type may give it",
+			return assay_fail(error,
+					  "only a %s step that declares this type may give it",
 					  reserved[i].kind);
 	if (strcmp(type, "unexamined") != 0 && !vet_includes(produces, type))
 		return assay_fail(error, "the type is not among those that the step produces");
@@ -83,7 +95,8 @@ vet_field(const struct field *field, const json_t *data, GError **error)
 	if (field->shape == OPTIONAL_TEXTS) {
 		g_autofree const char **texts = assay_json_strings(value);
 
-		if (!json_is_array(value) || g_strv_length((char **)texts) != json_array_size(value))
+		if (!json_is_array(value) ||
+		    g_strv_length((char **)texts) != json_array_size(value))
 			return assay_fail(error, "\"%s\" must be an array of strings", field->name);
 		return true;
 	}

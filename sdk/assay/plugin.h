@@ -176,13 +176,13 @@ assay_plugin_v1(void);
 	{                                                                                          \
 		return &assay_descriptor;                                                          \
 	}                                                                                          \
-	static const struct assay_plugin assay_descriptor = {                                      \
-		.size = sizeof(struct assay_plugin),                                               \
-		.abi_level = ASSAY_ABI_LEVEL,                                                      \
-		.option_size = sizeof(struct assay_option),                                        \
-		.check_size = sizeof(struct assay_check),                                          \
-		__VA_ARGS__                                                                        \
-	}
+	static const struct assay_plugin assay_descriptor = { .size = sizeof(struct assay_plugin), \
+							      .abi_level = ASSAY_ABI_LEVEL,        \
+							      .option_size =                       \
+								      sizeof(struct assay_option), \
+							      .check_size =                        \
+								      sizeof(struct assay_check),  \
+							      __VA_ARGS__ }
 
 #endif
 #endif

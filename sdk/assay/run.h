@@ -49,8 +49,8 @@ json_t *assay_run_fetch(assay_run *run, const char *id);
 /* What SHA256SUMS should hold for the files now in a folder. Links and devices are errors. */
 char *assay_run_sums(const char *folder, GError **error);
 
-/* Holds a folder against its SHA256SUMS and, if key_path names a PEM public key, that file against its
- * signature. Returns a new array with a sentence for each problem, empty if there is none. NULL
+/* Holds a folder against its SHA256SUMS and, if key_path names a PEM public key, that file against
+ * its signature. Returns a new array with a sentence for each problem, empty if there is none. NULL
  * with an error means that the key could not be used. */
 json_t *assay_run_verify(const char *folder, const char *key_path, GError **error);
 

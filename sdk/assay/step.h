@@ -93,10 +93,10 @@ void assay_records_close(assay_records *records);
 
 /* Loops over whole records of a type, declaring record. Each is freed at the next turn. */
 #define assay_records_each(record, step, type)                                                     \
-	for (__attribute__((cleanup(assay_records_close))) assay_records record##_all =            \
-		     assay_records_open(step, type);                                               \
+	for (__attribute__((cleanup(assay_records_close)))                                         \
+	     assay_records record##_all = assay_records_open(step, type);                          \
 	     !record##_all.done; record##_all.done = true)                                         \
-		for (json_t *(record) = NULL; ((record) = assay_records_next(&record##_all));)
+		for (json_t * (record) = NULL; ((record) = assay_records_next(&record##_all));)
 
 /* A new array of all the records of a type; one record by id, or NULL. */
 json_t *assay_records_load(assay_step *step, const char *type);

@@ -52,7 +52,8 @@ convert(assay_config *config, const config_setting_t *setting, int line, GError 
 		json_t *scalar = convert_scalar(setting);
 
 		if (scalar == NULL)
-			assay_fail(error, "%s:%d: this value is neither UTF-8 text nor a finite number",
+			assay_fail(error,
+				   "%s:%d: this value is neither UTF-8 text nor a finite number",
 				   config->name, line);
 		return scalar;
 	}
@@ -86,8 +87,8 @@ report_syntax(const config_t *parsed, const char *text, const char *name, GError
 		text = strchr(text, '\n') + 1;
 
 	g_autofree char *whole = g_strndup(text, strcspn(text, "\n"));
-	g_autofree char *start = g_utf8_substring(
-		g_strstrip(whole), 0, MIN(g_utf8_strlen(whole, -1), 120));
+	g_autofree char *start =
+		g_utf8_substring(g_strstrip(whole), 0, MIN(g_utf8_strlen(whole, -1), 120));
 
 	assay_fail(error,
 		   "%s:%d: %s, at or just before: %s\n"

@@ -70,8 +70,8 @@ read_seal(const char *folder, const char *name)
 static json_t *
 parse_sums(GBytes *sums, json_t *problems)
 {
-	g_autofree char *text = assay_text_escape(g_bytes_get_data(sums, NULL),
-						  (gssize)g_bytes_get_size(sums));
+	g_autofree char *text =
+		assay_text_escape(g_bytes_get_data(sums, NULL), (gssize)g_bytes_get_size(sums));
 	json_t *listed = json_object();
 	char *rest = text;
 
@@ -156,7 +156,8 @@ check_signature(const char *folder, GBytes *sums, EVP_PKEY *key, json_t *problem
 		 EVP_DigestVerify(context, g_bytes_get_data(signature, NULL),
 				  g_bytes_get_size(signature), g_bytes_get_data(sums, NULL),
 				  g_bytes_get_size(sums)) != 1)
-		assay_json_append(problems, "SHA256SUMS.sig is not this key's signature of SHA256SUMS");
+		assay_json_append(problems,
+				  "SHA256SUMS.sig is not this key's signature of SHA256SUMS");
 }
 
 json_t *

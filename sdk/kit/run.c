@@ -57,7 +57,8 @@ check_manifest(const json_t *manifest, const char *path, GError **error)
 
 		if (!g_ascii_isalnum(*id) || strchr(id, '/') || json_object_get(seen, id) ||
 		    !json_is_object(json_object_get(entry, "records")))
-			return assay_fail(error, "%s: step %zu is malformed", path, entry_index + 1);
+			return assay_fail(error, "%s: step %zu is malformed", path,
+					  entry_index + 1);
 		json_object_set_new(seen, id, json_true());
 	}
 	return true;

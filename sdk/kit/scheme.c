@@ -5,8 +5,9 @@
 
 #define ANY_TYPE 0
 
-static const char *const kinds[] = { "check", "document", "opinion", "test",
-				     "record", "any",	  NULL };
+static const char *const kinds[] = {
+	"check", "document", "opinion", "test", "record", "any", NULL
+};
 static const char *const comparisons[] = { "equals",   "one_of",  "matches",
 					   "at_least", "at_most", NULL };
 
@@ -169,8 +170,9 @@ assay_scheme_parse(const char *bytes, size_t length, const char *name, GError **
 	if (!assay_config_check(config, scheme, "\"scheme\"", scheme_options, error))
 		return NULL;
 	if (!assay_text_is_name(assay_json_string(scheme, "id"))) {
-		assay_config_fail(config, scheme, "id", error,
-				  "a scheme's id holds only letters, digits, \".\", \"_\" and \"-\"");
+		assay_config_fail(
+			config, scheme, "id", error,
+			"a scheme's id holds only letters, digits, \".\", \"_\" and \"-\"");
 		return NULL;
 	}
 	assay_json_each (requirement, json_object_get(config->root, "requirements"))

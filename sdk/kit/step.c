@@ -170,7 +170,8 @@ assay_inputs_read(assay_step *step, const char *option, size_t limit, assay_inpu
 	json_auto_t *paths = json_is_string(value) ? json_pack("[O]", value) : json_incref(value);
 
 	assay_json_each (path, paths) {
-		g_autoptr(assay_input) input = assay_input_read(step, json_string_value(path), limit);
+		g_autoptr(assay_input) input =
+			assay_input_read(step, json_string_value(path), limit);
 		g_autoptr(GError) error = NULL;
 
 		if (input != NULL && !reader(step, input, state, &error))

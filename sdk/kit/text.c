@@ -86,8 +86,8 @@ assay_text_decode(const char *bytes, size_t length, const char *name, unsigned f
 		gsize read = 0;
 		gsize written = 0;
 
-		converted = g_convert(bytes, (gssize)length, "UTF-8", encoding, &read, &written,
-				      NULL);
+		converted =
+			g_convert(bytes, (gssize)length, "UTF-8", encoding, &read, &written, NULL);
 		if (converted == NULL || read != length) {
 			assay_fail(error, "%s: byte %zu is not valid %s; save the file as UTF-8",
 				   name, read + 1, encoding);
@@ -174,7 +174,8 @@ acts_on_display(gunichar c)
 char *
 assay_text_printable(const char *text, bool keep_lines)
 {
-	g_autofree char *valid = g_utf8_validate(text, -1, NULL) ? NULL : assay_text_escape(text, -1);
+	g_autofree char *valid =
+		g_utf8_validate(text, -1, NULL) ? NULL : assay_text_escape(text, -1);
 	GString *shown = g_string_new(NULL);
 
 	for (const char *at = valid ? valid : text; *at; at = g_utf8_next_char(at)) {

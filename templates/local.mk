@@ -1,0 +1,1 @@
+nobase_dist_pkgdata_DATA += $(subst $(srcdir)/templates/,templates/,$(wildcard $(srcdir)/templates/*/*))

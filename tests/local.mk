@@ -1,0 +1,19 @@
+# Both kinds of test speak TAP. A plugin's local.mk lists its own tests and benchmarks.
+TESTS = $(UNIT_TESTS) $(SHELL_TESTS)
+check_PROGRAMS += $(UNIT_TESTS)
+SHELL_TESTS += tests/cli/manuals.sh
+EXTRA_DIST += $(SHELL_TESTS) $(BENCHMARKS) tests/lib tests/run
+
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/auto/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export ASSAY_BUILD='$(abs_builddir)' CMOCKA_MESSAGE_OUTPUT=TAP \
+	LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/lib/leaks.supp:print_suppressions=0';
+
+bench: all
+	@status=0; for benchmark in $(BENCHMARKS); do \
+		echo "== $$benchmark"; \
+		ASSAY_BUILD='$(abs_builddir)' bash $(srcdir)/$$benchmark || status=1; \
+	done; exit $$status
+.PHONY: bench
