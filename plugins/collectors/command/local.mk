@@ -1,0 +1,8 @@
+plugin_LTLIBRARIES += plugins/command.la
+plugins_command_la_SOURCES = \
+	plugins/collectors/command/command.c \
+	plugins/collectors/command/program.c \
+	plugins/collectors/command/program.h
+plugins_command_la_LDFLAGS = $(AS_PLUGIN)
+plugins_command_la_LIBADD = $(KIT)
+MANUALS += plugins/collectors/command/README.md
