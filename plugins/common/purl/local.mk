@@ -1,0 +1,5 @@
+noinst_LTLIBRARIES += plugins/common/libpurl.la
+plugins_common_libpurl_la_SOURCES = \
+	plugins/common/purl/compare.c \
+	plugins/common/purl/purl.c \
+	plugins/common/purl/purl.h
