@@ -1,0 +1,52 @@
+/* The JSON or YAML documents in an input, as Jansson values with their lines.
+ *
+ * The syntax is told from the content. YAML is read as Kubernetes reads it: a plain yes is true and
+ * 0644 is octal. Keys are always text. Duplicate keys, unknown tags and unrendered templates are
+ * errors, and empty documents are skipped. An integer too large for 64 bits arrives as a real, and
+ * in JSON so does every other number of that document.
+ */
+#ifndef COMMON_YAML_DOCUMENTS_H
+#define COMMON_YAML_DOCUMENTS_H
+
+#include <assay/file.h>
+#include <assay/step.h>
+
+/* The limits: of a file, for assay_inputs_read; then of one document or item of a split list. */
+#define DOCUMENTS_FILE_LIMIT (256 * ASSAY_MIB)
+#define DOCUMENTS_SIZE_LIMIT (32 * ASSAY_MIB)
+#define DOCUMENTS_VALUE_LIMIT 1000000
+#define DOCUMENTS_DEPTH_LIMIT 200
+
+/* Visit each mapping in a document that is a list, or in a document's "items", as a document of
+ * its own, so that a long list is never held whole. What remains is visited after them. */
+#define DOCUMENTS_SPLIT_LISTS 0x1U
+
+struct document {
+	const char *name; /* of the file */
+	json_t *root;	  /* never to be changed: aliases share their values */
+	int line;
+	size_t taken; /* how many mappings were split from it and visited already */
+
+	/* Private. */
+	const char *json;
+	GHashTable *lines;
+};
+
+/* The document is borrowed for the call; take a reference to whatever should outlast it. Returning
+ * false, with an error, ends the reading. */
+typedef bool document_visitor(struct document *document, void *state, GError **error);
+
+/* Visits each document in order. Those before a fault are still visited. A file with no document
+ * is an error. Errors start with NAME:LINE. */
+bool documents_read(const assay_input *input, unsigned flags, document_visitor *visit, void *state,
+		    GError **error);
+
+/* The same for decoded text. */
+bool documents_parse(const char *text, const char *name, unsigned flags, document_visitor *visit,
+		     void *state, GError **error);
+
+/* The line on which a mapping or list within the document starts; for anything else, the
+ * document's own. */
+int document_line(struct document *document, const json_t *value);
+
+#endif

@@ -1,0 +1,214 @@
+/* Jansson does the parsing. This only finds where each document and list item starts and ends, so
+ * that they can be parsed one at a time, within the limits and with their lines. */
+#include <common/yaml/syntax.h>
+
+#include <string.h>
+
+struct place {
+	const char *at;
+	int line;
+};
+
+/* A document whose end has not been reached. */
+struct piece {
+	struct place start;
+	size_t values;
+	size_t taken;
+	GString *kept;	    /* its text so far, less the items taken */
+	const char *unkept; /* the start of the text that is not in kept yet */
+};
+
+/* Moves to the next bracket, comma or quotation mark, or to the end of the text. */
+static char
+advance(struct place *place)
+{
+	for (;; place->at++, place->line++) {
+		place->at += strcspn(place->at, "{}[],\"\n");
+		if (*place->at != '\n')
+			return *place->at;
+	}
+}
+
+/* From an opening quotation mark to past the closing one. A line end stops it, for Jansson to
+ * report. */
+static void
+skip_string(struct place *place)
+{
+	const char *at = place->at + 1;
+
+	while (*(at += strcspn(at, "\"\\\n")) == '\\')
+		at += at[1] && at[1] != '\n' ? 2 : 1;
+	place->at = at + (*at == '"');
+}
+
+static void
+skip_space(struct place *place)
+{
+	for (; g_ascii_isspace(*place->at); place->at++)
+		place->line += *place->at == '\n';
+}
+
+static json_t *
+parse(const struct reading *reading, const char *text, size_t length, int line)
+{
+	json_error_t problem;
+	json_t *value = json_loadb(text, length, JSON_REJECT_DUPLICATES, &problem);
+
+	if (value == NULL && json_error_code(&problem) == json_error_numeric_overflow)
+		value = json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL,
+				   &problem);
+	if (value != NULL)
+		return value;
+
+	/* Jansson quotes the text at the fault, which may be a secret. */
+	char *quotation = strstr(problem.text, " near '");
+
+	if (quotation != NULL && json_error_code(&problem) != json_error_duplicate_key)
+		*quotation = '\0';
+	reading_fail(reading, line + MAX(problem.line, 1) - 1, "not valid JSON: %s", problem.text);
+	return NULL;
+}
+
+/* An item that was taken leaves a null behind, which keeps the commas in order. */
+static void
+drop_placeholders(json_t *list)
+{
+	json_auto_t *all = json_copy(list);
+
+	json_array_clear(list);
+	assay_json_each (item, all)
+		if (!json_is_null(item))
+			json_array_append(list, item);
+}
+
+static bool
+finish_piece(struct reading *reading, struct piece *piece, const char *end)
+{
+	const char *text = piece->start.at;
+	size_t length = (size_t)(end - piece->unkept);
+
+	if (piece->kept->len + length > DOCUMENTS_SIZE_LIMIT)
+		return reading_too_large(reading, piece->start.line);
+	if (piece->taken > 0) {
+		text = g_string_append_len(piece->kept, piece->unkept, (gssize)length)->str;
+		length = piece->kept->len;
+	}
+
+	json_auto_t *root = parse(reading, text, length, piece->start.line);
+	struct document document = {
+		.root = root, .line = piece->start.line, .taken = piece->taken, .json = text
+	};
+
+	if (root == NULL)
+		return false;
+	if (piece->taken > 0)
+		drop_placeholders(json_is_array(root) ? root : json_object_get(root, "items"));
+
+	bool going = reading_visit(reading, &document);
+
+	g_clear_pointer(&document.lines, g_hash_table_unref);
+	return going;
+}
+
+static bool read_piece(struct reading *reading, struct place *place, bool split);
+
+static bool
+take_item(struct reading *reading, struct piece *list, struct place *place)
+{
+	int line = place->line;
+
+	g_string_append_len(list->kept, list->unkept, place->at - list->unkept);
+	if (!read_piece(reading, place, false))
+		return false;
+	g_string_append(list->kept, "null");
+	for (; line < place->line; line++)
+		g_string_append_c(list->kept, '\n');
+	list->unkept = place->at;
+	list->taken++;
+	return true;
+}
+
+/* Reads from an opening bracket to past its partner. */
+static bool
+read_piece(struct reading *reading, struct place *place, bool split)
+{
+	g_autoptr(GString) kept = g_string_new(NULL);
+	struct piece piece = { .start = *place, .kept = kept, .unkept = place->at };
+	bool listed = *place->at == '[';
+	bool after_items = false;
+	int depth = 0;
+
+	do {
+		char mark = advance(place);
+
+		if (mark == '\0')
+			break;
+		if (mark == '"') {
+			after_items = depth == 1 && g_str_has_prefix(place->at, "\"items\"");
+			skip_string(place);
+			continue;
+		}
+		if (mark == '{' && split && listed && depth == (*piece.start.at == '[' ? 1 : 2)) {
+			if (!take_item(reading, &piece, place))
+				return false;
+			continue;
+		}
+		if (depth == 1 && *piece.start.at == '{')
+			listed = mark == '[' && after_items;
+		place->at++;
+		depth += (mark == '{' || mark == '[') - (mark == '}' || mark == ']');
+		piece.values += mark != '}' && mark != ']';
+		if (depth > DOCUMENTS_DEPTH_LIMIT)
+			return reading_too_deep(reading, place->line);
+		if (piece.values > DOCUMENTS_VALUE_LIMIT)
+			return reading_too_large(reading, piece.start.line);
+	} while (depth > 0);
+	return finish_piece(reading, &piece, place->at);
+}
+
+bool
+syntax_read_json(struct reading *reading, const char *text)
+{
+	struct place place = { text, 1 };
+
+	for (skip_space(&place); *place.at; skip_space(&place)) {
+		if (*place.at != '{' && *place.at != '[')
+			return reading_fail(reading, place.line,
+					    "not valid JSON: text follows the end of the document");
+		if (!read_piece(reading, &place, reading->split))
+			return false;
+	}
+	return true;
+}
+
+/* Jansson keeps the order of members, so the values are met in the order of their brackets. */
+static void
+place_value(GHashTable *lines, json_t *value, struct place *place)
+{
+	const char *key;
+	json_t *member;
+
+	if (!json_is_object(value) && !json_is_array(value))
+		return;
+	while (strchr("{[", advance(place)) == NULL) {
+		if (*place->at == '"')
+			skip_string(place);
+		else
+			place->at++;
+	}
+	place->at++;
+	g_hash_table_insert(lines, value, GINT_TO_POINTER(place->line));
+	json_object_foreach (value, key, member)
+		place_value(lines, member, place);
+	assay_json_each (item, value)
+		place_value(lines, item, place);
+}
+
+void
+syntax_place_json(struct document *document)
+{
+	struct place place = { document->json, document->line };
+
+	document->lines = g_hash_table_new(NULL, NULL);
+	place_value(document->lines, document->root, &place);
+}

@@ -1,0 +1,363 @@
+/* Builds Jansson values from libyaml's events. libyaml leaves aliases, merge keys, duplicate keys
+ * and every limit to its caller. */
+#include <common/yaml/syntax.h>
+
+#include <string.h>
+#include <yaml.h>
+
+/* Towards the limit on values, long text counts as one value for every so many bytes. */
+#define BYTES_PER_VALUE (DOCUMENTS_SIZE_LIMIT / DOCUMENTS_VALUE_LIMIT)
+
+#define RENDER_IT "if this is a template, render it first, as with \"helm template\""
+
+struct anchor {
+	json_t *value;
+	size_t values; /* how many it holds, with its aliases expanded */
+	int height;
+};
+
+struct builder {
+	struct reading *reading;
+	const char *text;
+	yaml_parser_t parser;
+	yaml_event_t event;
+	GHashTable *anchors;
+	GHashTable *lines;
+	size_t values;	 /* in the document so far, with aliases expanded */
+	size_t anchored; /* of those, how many the anchors keep alive */
+	size_t repeats;	 /* how many more values the file's aliases may stand for */
+	size_t taken;
+	int depth;
+	int deepest;
+};
+
+static void
+anchor_free(void *data)
+{
+	struct anchor *anchor = data;
+
+	json_decref(anchor->value);
+	g_free(anchor);
+}
+
+static int
+event_line(const struct builder *builder)
+{
+	return (int)builder->event.start_mark.line + 1;
+}
+
+static bool
+next_event(struct builder *builder)
+{
+	const yaml_parser_t *parser = &builder->parser;
+
+	yaml_event_delete(&builder->event);
+	if (yaml_parser_parse(&builder->parser, &builder->event))
+		return true;
+
+	int line = (int)parser->problem_mark.line + 1;
+
+	/* A forbidden character is reported by its offset alone. */
+	if (parser->error == YAML_READER_ERROR)
+		for (size_t i = 0; i < parser->problem_offset; i++)
+			line += builder->text[i] == '\n';
+	return reading_fail(builder->reading, line, "not valid YAML: %s%s%s%s",
+			    parser->problem ? parser->problem : "out of memory",
+			    parser->context ? " " : "", parser->context ? parser->context : "",
+			    strstr(builder->text, "{{") ? "; " RENDER_IT : "");
+}
+
+static bool
+count_values(struct builder *builder, size_t values, int height)
+{
+	builder->values += values;
+	builder->deepest = MAX(builder->deepest, builder->depth + height);
+	if (builder->depth + height > DOCUMENTS_DEPTH_LIMIT)
+		return reading_too_deep(builder->reading, event_line(builder));
+	if (builder->values > DOCUMENTS_VALUE_LIMIT)
+		return reading_too_large(builder->reading, event_line(builder));
+	return true;
+}
+
+static bool
+visit(struct builder *builder, json_t *root, int line, size_t taken)
+{
+	struct document document = {
+		.root = root, .line = line, .taken = taken, .lines = builder->lines
+	};
+
+	return reading_visit(builder->reading, &document);
+}
+
+static json_t *
+build_alias(struct builder *builder)
+{
+	const char *name = (const char *)builder->event.data.alias.anchor;
+	const struct anchor *anchor = g_hash_table_lookup(builder->anchors, name);
+
+	if (anchor == NULL) {
+		reading_fail(builder->reading, event_line(builder),
+			     "this alias names no anchor that is complete before it");
+		return NULL;
+	}
+	if (anchor->values > builder->repeats ||
+	    builder->values + anchor->values > DOCUMENTS_VALUE_LIMIT) {
+		reading_fail(builder->reading, event_line(builder),
+			     "the aliases expand past the limit of %d values; use fewer",
+			     DOCUMENTS_VALUE_LIMIT);
+		return NULL;
+	}
+	builder->repeats -= anchor->values;
+	return count_values(builder, anchor->values, anchor->height) ? json_incref(anchor->value)
+								     : NULL;
+}
+
+/* The text of the current scalar, once it has been counted. */
+static const char *
+scalar_text(struct builder *builder)
+{
+	const char *text = (const char *)builder->event.data.scalar.value;
+	size_t length = builder->event.data.scalar.length;
+
+	if (!g_utf8_validate_len(text, length, NULL)) {
+		reading_fail(builder->reading, event_line(builder),
+			     "this text holds a NUL or an escape that is no character");
+		return NULL;
+	}
+	return count_values(builder, 1 + length / BYTES_PER_VALUE, 0) ? text : NULL;
+}
+
+static json_t *
+build_scalar(struct builder *builder, const char *tag)
+{
+	const char *text = scalar_text(builder);
+	bool typed = builder->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+
+	if (text == NULL)
+		return NULL;
+	if (tag != NULL)
+		typed = !g_strv_contains(ASSAY_LIST("!", YAML_STR_TAG, YAML_TIMESTAMP_TAG), tag);
+	return typed ? syntax_plain_scalar(text) : json_string_nocheck(text);
+}
+
+static json_t *build_value(struct builder *builder, bool split);
+
+static json_t *
+build_list(struct builder *builder, bool split)
+{
+	json_auto_t *list = json_array();
+
+	while (next_event(builder)) {
+		if (builder->event.type == YAML_SEQUENCE_END_EVENT)
+			return json_incref(list);
+
+		size_t values = builder->values;
+		size_t anchored = builder->anchored;
+		int line = event_line(builder);
+		json_auto_t *item = build_value(builder, false);
+
+		if (item == NULL)
+			return NULL;
+		if (!split || !json_is_object(item)) {
+			json_array_append(list, item);
+			continue;
+		}
+		if (!visit(builder, item, line, 0))
+			return NULL;
+		builder->taken++;
+		builder->values = MIN(builder->values, values + builder->anchored - anchored);
+	}
+	return NULL;
+}
+
+/* A key written in the mapping wins over a merged one, and an earlier merge over a later. */
+static bool
+merge(const struct builder *builder, json_t *mapping, json_t *merged, int line)
+{
+	json_auto_t *sources =
+		json_is_array(merged) ? json_incref(merged) : json_pack("[O]", merged);
+
+	assay_json_each (source, sources) {
+		if (!json_is_object(source))
+			return reading_fail(builder->reading, line,
+					    "\"<<\" merges a mapping, or a list of mappings");
+		json_object_update_missing(mapping, source);
+	}
+	return true;
+}
+
+static char *
+build_key(struct builder *builder)
+{
+	const yaml_event_t *event = &builder->event;
+
+	if (event->type == YAML_SCALAR_EVENT && event->data.scalar.anchor == NULL &&
+	    event->data.scalar.tag == NULL)
+		return g_strdup(scalar_text(builder));
+
+	int line = event_line(builder);
+	json_auto_t *key = build_value(builder, false);
+
+	if (key != NULL && !json_is_string(key))
+		reading_fail(builder->reading, line, "a key must be text; " RENDER_IT);
+	return g_strdup(json_string_value(key));
+}
+
+static bool
+build_member(struct builder *builder, json_t *mapping, json_t *merges, bool split)
+{
+	int line = event_line(builder);
+	bool plain = builder->event.type == YAML_SCALAR_EVENT &&
+		     builder->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+	g_autofree char *key = build_key(builder);
+
+	if (key == NULL)
+		return false;
+
+	json_t *owner = plain && strcmp(key, "<<") == 0 ? merges : mapping;
+
+	if (json_object_get(owner, key) != NULL)
+		return reading_fail(builder->reading, line, "duplicate key \"%s\"; keep one", key);
+	if (!next_event(builder))
+		return false;
+
+	bool items = split && builder->event.type == YAML_SEQUENCE_START_EVENT &&
+		     strcmp(key, "items") == 0;
+
+	return json_object_set_new_nocheck(owner, key, build_value(builder, items)) == 0;
+}
+
+static json_t *
+build_mapping(struct builder *builder, bool split)
+{
+	json_auto_t *mapping = json_object();
+	json_auto_t *merges = json_object();
+	int line = event_line(builder);
+
+	while (next_event(builder)) {
+		if (builder->event.type == YAML_MAPPING_END_EVENT) {
+			json_t *merged = json_object_get(merges, "<<");
+
+			if (merged != NULL && !merge(builder, mapping, merged, line))
+				return NULL;
+			return json_incref(mapping);
+		}
+		if (!build_member(builder, mapping, merges, split))
+			return NULL;
+	}
+	return NULL;
+}
+
+static json_t *
+build_collection(struct builder *builder, bool split)
+{
+	int line = event_line(builder);
+	bool list = builder->event.type == YAML_SEQUENCE_START_EVENT;
+
+	if (!count_values(builder, 1, 1))
+		return NULL;
+	builder->depth++;
+
+	json_t *value = list ? build_list(builder, split) : build_mapping(builder, split);
+
+	builder->depth--;
+	g_hash_table_insert(builder->lines, value, GINT_TO_POINTER(line));
+	return value;
+}
+
+static bool
+check_tag(const struct builder *builder, const char *tag)
+{
+	if (tag == NULL || g_strv_contains(ASSAY_LIST("!", YAML_STR_TAG, YAML_TIMESTAMP_TAG,
+						      YAML_NULL_TAG, YAML_BOOL_TAG, YAML_INT_TAG,
+						      YAML_FLOAT_TAG, YAML_SEQ_TAG, YAML_MAP_TAG),
+					   tag))
+		return true;
+	return reading_fail(builder->reading, event_line(builder),
+			    "this tag is not understood; supply the file with its tags resolved");
+}
+
+/* Builds the value that starts with the current event, which is left at the value's last. */
+static json_t *
+build_value(struct builder *builder, bool split)
+{
+	const yaml_event_t *event = &builder->event;
+
+	if (event->type == YAML_ALIAS_EVENT)
+		return build_alias(builder);
+
+	/* Scalars, lists and mappings all begin with these two members. */
+	const char *tag = (const char *)event->data.scalar.tag;
+	g_autofree char *name = g_strdup((const char *)event->data.scalar.anchor);
+	size_t values = builder->values;
+	int deepest = builder->deepest;
+
+	if (!check_tag(builder, tag))
+		return NULL;
+	if (name != NULL)
+		g_hash_table_remove(builder->anchors, name);
+	builder->deepest = builder->depth;
+
+	/* An alias must find the whole of its list, so one with an anchor is not split. */
+	json_t *value = event->type == YAML_SCALAR_EVENT
+				? build_scalar(builder, tag)
+				: build_collection(builder, split && !name);
+
+	if (value != NULL && name != NULL) {
+		struct anchor anchor = { json_incref(value), builder->values - values,
+					 builder->deepest - builder->depth };
+
+		builder->anchored += anchor.values;
+		g_hash_table_insert(builder->anchors, g_steal_pointer(&name),
+				    g_memdup2(&anchor, sizeof anchor));
+	}
+	builder->deepest = MAX(builder->deepest, deepest);
+	return value;
+}
+
+static bool
+read_document(struct builder *builder)
+{
+	if (!next_event(builder))
+		return false;
+	g_hash_table_remove_all(builder->anchors);
+	g_hash_table_remove_all(builder->lines);
+	builder->values = builder->anchored = builder->taken = 0;
+
+	int line = event_line(builder);
+	json_auto_t *root = build_value(builder, builder->reading->split);
+
+	/* A fault in what follows the value shows only when the document's end is asked for. */
+	if (root == NULL || !next_event(builder))
+		return false;
+	return json_is_null(root) || visit(builder, root, line, builder->taken);
+}
+
+bool
+syntax_read_yaml(struct reading *reading, const char *text)
+{
+	size_t length = strlen(text);
+	g_autoptr(GHashTable) anchors =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, anchor_free);
+	g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+	struct builder builder = { .reading = reading,
+				   .text = text,
+				   .anchors = anchors,
+				   .lines = lines,
+				   .repeats = DOCUMENTS_VALUE_LIMIT + length };
+
+	if (!yaml_parser_initialize(&builder.parser))
+		return reading_fail(reading, 1, "out of memory");
+	yaml_parser_set_input_string(&builder.parser, (const unsigned char *)text, length);
+
+	bool going = true;
+
+	while (going && builder.event.type != YAML_STREAM_END_EVENT) {
+		going = next_event(&builder);
+		if (going && builder.event.type == YAML_DOCUMENT_START_EVENT)
+			going = read_document(&builder);
+	}
+	yaml_event_delete(&builder.event);
+	yaml_parser_delete(&builder.parser);
+	return going;
+}
