@@ -40,6 +40,12 @@ void table_free(struct table *table);
 typedef struct table table_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(table_t, table_free)
 
+/* The headings that match no column, quoted and joined, for g_free; NULL if there are none. */
+char *table_unread(const struct table *table);
+
+/* A word as headings are compared: in lower case, without accents, spaces or punctuation. */
+char *table_fold(const char *text);
+
 size_t table_rows(const struct table *table);
 
 /* Where a row starts, from 1: its line in a text file, or its number in a sheet. */
@@ -57,7 +63,11 @@ json_t *table_list(const struct table *table, size_t row, const char *column);
 bool table_date(const struct table *table, size_t row, const char *column, char **date,
 		GError **error);
 
-/* The same for a date that is not in a table, such as one in JSON. The error has no place. */
+/* Sets the member of into that has the column's name to the cell's YYYY-MM-DD, unless blank. */
+bool table_day(const struct table *table, size_t row, const char *column, json_t *into,
+	       GError **error);
+
+/* As table_date, for a date that is not in a table, such as one in JSON. The error has no place. */
 char *table_date_parse(const char *text, const json_t *settings, GError **error);
 
 /* Sets an error that starts with the file and the row's line, and returns false. */

@@ -1,0 +1,32 @@
+/* Finds a table's heading row, and each wanted column in it. */
+#ifndef COMMON_TABLE_HEADING_H
+#define COMMON_TABLE_HEADING_H
+
+#include "grid.h"
+#include "table.h"
+
+/* How many rows that are not blank may come before the heading. */
+#define HEADING_ROWS 50
+
+#define HEADING_COLUMN_LIMIT 32
+
+struct heading {
+	guint row;	     /* in the grid */
+	int found;	     /* how many of the columns it has */
+	const char *missing; /* the first column that it must have and lacks, or NULL */
+	const char *twice;   /* a column that two of its cells name equally well, or NULL */
+	const struct grid_cell *cells[HEADING_COLUMN_LIMIT]; /* by column; NULL if absent */
+};
+
+/* The first row that has every required column, or else the one that comes nearest. renamed is the
+ * "columns" setting, or NULL. */
+struct heading heading_find(const struct grid *grid, const struct table_column *columns,
+			    const json_t *renamed);
+
+bool heading_better(const struct heading *one, const struct heading *other);
+
+/* Says what is wrong with a heading, if anything is. */
+bool heading_check(const struct heading *heading, const struct grid *grid, const char *name,
+		   const json_t *renamed, GError **error);
+
+#endif

@@ -1,0 +1,290 @@
+#include "cells.h"
+#include "dates.h"
+#include "heading.h"
+
+#include <assay/config.h>
+#include <assay/text.h>
+
+#include <string.h>
+
+#define ROW_LIMIT 1000000
+
+/* What a spreadsheet shows where it has no value. None may pass for a name or a reason. */
+static const char *const broken_values[] = { "#N/A",   "#REF!", "#NAME?",  "#VALUE!",
+					     "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!",
+					     CELLS_UNCALCULATED, NULL };
+
+struct table {
+	char *name;
+	const struct table_column *columns;
+	size_t width;
+	const json_t *settings;
+	const json_t *renamed;
+	struct grid *grid;
+	struct heading heading;
+	GArray *lines;
+	GPtrArray *cells; /* width for each line; the grid owns the text */
+};
+
+bool
+table_check(const struct table_column *columns, const json_t *settings, GError **error)
+{
+	struct assay_option names[HEADING_COLUMN_LIMIT + 1] = { 0 };
+	json_t *renamed = json_object_get(settings, "columns");
+
+	for (size_t i = 0; columns[i].name; i++) {
+		g_assert(i < HEADING_COLUMN_LIMIT);
+		names[i] = (struct assay_option){ columns[i].name, ASSAY_STRING };
+	}
+	return renamed == NULL || assay_config_check(NULL, renamed, "\"columns\"", names, error);
+}
+
+void
+table_free(struct table *table)
+{
+	g_free(table->name);
+	g_clear_pointer(&table->grid, grid_free);
+	g_array_unref(table->lines);
+	g_ptr_array_unref(table->cells);
+	g_free(table);
+}
+
+/* Takes over the grid, and keeps it if its heading is the best so far. */
+static bool
+consider(struct table *table, struct grid *grid)
+{
+	struct heading heading = heading_find(grid, table->columns, table->renamed);
+
+	if (table->grid != NULL && table->grid->rows->len > 0 &&
+	    !heading_better(&heading, &table->heading)) {
+		grid_free(grid);
+		return false;
+	}
+	g_clear_pointer(&table->grid, grid_free);
+	table->grid = grid;
+	table->heading = heading;
+	return true;
+}
+
+static bool
+consider_sheet(struct grid *grid, void *state, GError **error)
+{
+	struct table *table = state;
+
+	if (table->grid == NULL || table->heading.missing != NULL ||
+	    heading_find(grid, table->columns, table->renamed).missing != NULL) {
+		consider(table, grid);
+		return true;
+	}
+	assay_fail(error,
+		   "%s: the sheets \"%s\" and \"%s\" both have the columns; name one with \"sheet\"",
+		   table->name, table->grid->sheet, grid->sheet);
+	grid_free(grid);
+	return false;
+}
+
+/* The separator is whichever one gives the best heading. */
+static bool
+read_text(struct table *table, const char *bytes, size_t length, GError **error)
+{
+	g_autofree char *text =
+		assay_text_decode(bytes, length, table->name, ASSAY_TEXT_LEGACY, error);
+	char separator = ',';
+
+	if (text == NULL)
+		return false;
+	for (const char *candidate = ",;\t|"; *candidate; candidate++)
+		if (consider(table, csv_sample(text, *candidate, HEADING_ROWS + 1)))
+			separator = *candidate;
+
+	struct grid *grid = csv_read(text, separator, table->name, error);
+
+	g_clear_pointer(&table->grid, grid_free);
+	return grid != NULL && consider(table, grid);
+}
+
+static bool
+read_grid(struct table *table, const char *bytes, size_t length, GError **error)
+{
+	if (length >= 4 && memcmp(bytes, "\xd0\xcf\x11\xe0", 4) == 0)
+		return assay_fail(error,
+				  "%s: this is an old or password-protected workbook; save it as "
+				  ".xlsx without a password, or as CSV",
+				  table->name);
+	if (length >= 4 && memcmp(bytes, "PK\x03\x04", 4) == 0)
+		return workbook_read(bytes, length, table->name,
+				     assay_json_string(table->settings, "sheet"), consider_sheet,
+				     table, error);
+	return read_text(table, bytes, length, error);
+}
+
+/* As where two exports were joined, or a heading starts each printed page. */
+static bool
+repeats_heading(const struct table *table, const struct grid_row *row)
+{
+	const struct grid_row *heading = grid_row(table->grid, table->heading.row);
+
+	for (guint i = 0; i < row->count && row->count == heading->count; i++) {
+		const struct grid_cell *cell = grid_cell(table->grid, row, i);
+		const struct grid_cell *above = grid_cell(table->grid, heading, i);
+
+		if (cell->column != above->column || strcmp(cell->text, above->text) != 0)
+			return false;
+	}
+	return row->count == heading->count;
+}
+
+/* above holds each column's latest cell, which may be merged down into this row. */
+static bool
+take_row(struct table *table, const struct grid_row *row, const struct grid_cell **above,
+	 GError **error)
+{
+	int width = grid_row(table->grid, table->heading.row)->width;
+	size_t index = table->lines->len;
+
+	g_array_append_val(table->lines, row->line);
+	if (index == ROW_LIMIT)
+		return table_fail(table, index, error, "a table has at most %d rows; split it",
+				  ROW_LIMIT);
+	if (width > 0 && grid_cell(table->grid, row, row->count - 1)->column >= width)
+		return table_fail(table, index, error,
+				  "this row has more cells than the %d of the heading; put quotes "
+				  "round a cell that holds the separator",
+				  width);
+	for (size_t i = 0; i < table->width; i++) {
+		const struct grid_cell *head = table->heading.cells[i];
+		const struct grid_cell *cell =
+			head ? grid_find(table->grid, row->line, head->column) : NULL;
+
+		if (cell == NULL && above[i] != NULL && above[i]->last_line >= row->line)
+			cell = above[i];
+		if (cell != NULL && *cell->text == '#' && g_strv_contains(broken_values, cell->text))
+			return table_fail(table, index, error,
+					  "\"%s\" holds %s in place of a value; correct the formula, "
+					  "and save the file from a spreadsheet program",
+					  head->text, cell->text);
+		above[i] = cell;
+		g_ptr_array_add(table->cells, cell ? (char *)cell->text : NULL);
+	}
+	return true;
+}
+
+struct table *
+table_read(const char *bytes, size_t length, const char *name, const struct table_column *columns,
+	   const json_t *settings, GError **error)
+{
+	g_autoptr(table_t) table = g_new(struct table, 1);
+	const struct grid_cell *above[HEADING_COLUMN_LIMIT] = { NULL };
+
+	*table = (struct table){ .name = g_strdup(name),
+				 .columns = columns,
+				 .settings = settings,
+				 .renamed = json_object_get(settings, "columns"),
+				 .lines = g_array_new(FALSE, FALSE, sizeof(int)),
+				 .cells = g_ptr_array_new() };
+	while (columns[table->width].name != NULL)
+		table->width++;
+	if (!table_check(columns, settings, error) || !read_grid(table, bytes, length, error) ||
+	    !heading_check(&table->heading, table->grid, name, table->renamed, error))
+		return NULL;
+	for (guint i = table->heading.row + 1; i < table->grid->rows->len; i++) {
+		const struct grid_row *row = grid_row(table->grid, i);
+
+		if (!repeats_heading(table, row) && !take_row(table, row, above, error))
+			return NULL;
+	}
+	return g_steal_pointer(&table);
+}
+
+char *
+table_unread(const struct table *table)
+{
+	const struct grid_row *row = grid_row(table->grid, table->heading.row);
+	json_auto_t *unread = json_array();
+
+	for (guint i = 0; i < row->count; i++) {
+		const struct grid_cell *cell = grid_cell(table->grid, row, i);
+		bool read = false;
+
+		for (size_t column = 0; column < table->width; column++)
+			read |= table->heading.cells[column] == cell;
+		if (!read)
+			json_array_append_new(unread, assay_json_format("\"%s\"", cell->text));
+	}
+	return json_array_size(unread) ? assay_json_join(unread, ", ") : NULL;
+}
+
+size_t
+table_rows(const struct table *table)
+{
+	return table->lines->len;
+}
+
+int
+table_line(const struct table *table, size_t row)
+{
+	return g_array_index(table->lines, int, row);
+}
+
+const char *
+table_cell(const struct table *table, size_t row, const char *column)
+{
+	for (size_t i = 0; i < table->width; i++)
+		if (strcmp(table->columns[i].name, column) == 0)
+			return table->cells->pdata[row * table->width + i];
+	g_return_val_if_reached(NULL);
+}
+
+json_t *
+table_list(const struct table *table, size_t row, const char *column)
+{
+	const char *cell = table_cell(table, row, column);
+	g_auto(GStrv) items = g_strsplit_set(cell ? cell : "", ",;\n", -1);
+	json_t *list = json_array();
+
+	for (char **item = items; *item; item++)
+		if (*g_strstrip(*item) != '\0')
+			assay_json_append(list, *item);
+	return list;
+}
+
+bool
+table_date(const struct table *table, size_t row, const char *column, char **date, GError **error)
+{
+	const char *cell = table_cell(table, row, column);
+	g_autoptr(GError) problem = NULL;
+
+	*date = cell ? dates_parse(cell, assay_json_string(table->settings, "date_order"),
+				   table->grid->from_1904, &problem)
+		     : NULL;
+	return problem == NULL || table_fail(table, row, error, "%s", problem->message);
+}
+
+bool
+table_day(const struct table *table, size_t row, const char *column, json_t *into, GError **error)
+{
+	g_autofree char *date = NULL;
+
+	if (!table_date(table, row, column, &date, error))
+		return false;
+	if (date != NULL)
+		json_object_set_new(into, column, json_stringn(date, strlen("YYYY-MM-DD")));
+	return true;
+}
+
+char *
+table_date_parse(const char *text, const json_t *settings, GError **error)
+{
+	return dates_parse(text, assay_json_string(settings, "date_order"), false, error);
+}
+
+bool
+table_fail(const struct table *table, size_t row, GError **error, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *message = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return assay_fail(error, "%s:%d: %s", table->name, table_line(table, row), message);
+}
