@@ -120,10 +120,8 @@ heading_find(const struct grid *grid, const struct table_column *columns, const 
 	for (guint i = 0; i < MIN(grid->rows->len, HEADING_ROWS + 1) && best.missing; i++) {
 		struct heading heading = read_row(grid, i, columns, renamed, names);
 
-		if (i == 0 || (heading.found > 0 && heading_better(&heading, &best)))
+		if (i == 0 || heading_better(&heading, &best))
 			best = heading;
-		if (best.found == 0 && best.missing == NULL)
-			best.missing = columns[0].name;
 	}
 	return best;
 }

@@ -18,7 +18,8 @@
 	  ASSAY_LIST("day-first", "month-first") }
 /* clang-format on */
 
-/* A column that the plugin reads. Headings match whatever their case, spacing and punctuation. */
+/* A column that the plugin reads; at least one is required. Headings match whatever their case,
+ * spacing and punctuation. */
 struct table_column {
 	const char *name; /* NULL ends the array */
 	bool required;	  /* the heading must be there; its cells may still be blank */
