@@ -128,11 +128,17 @@ const struct assay_option *
 assay_custody_options(void)
 {
 	static const struct assay_option options[] = {
-		{ "owner", ASSAY_STRING },	  { "revision", ASSAY_STRING },
-		{ "date", ASSAY_DATE },		  { "valid_for", ASSAY_DURATION },
-		{ "environment", ASSAY_STRING },  { "applies_to", ASSAY_STRING, ASSAY_MANY },
-		{ "refresh_when", ASSAY_STRING }, { "sanitised", ASSAY_STRING },
-		{ "supplied_by", ASSAY_STRING },  { NULL },
+		{ "owner", ASSAY_STRING },
+		{ "revision", ASSAY_STRING },
+		{ "date", ASSAY_DATE },
+		{ "valid_for", ASSAY_DURATION },
+		{ "environment", ASSAY_STRING },
+		{ "applies_to", ASSAY_STRING, ASSAY_MANY },
+		{ "refresh_when", ASSAY_STRING },
+		{ "sanitised", ASSAY_STRING },
+		{ "supplied_by", ASSAY_STRING },
+		{ "collected", ASSAY_DATE },
+		{ NULL },
 	};
 
 	return options;

@@ -1,0 +1,33 @@
+plugin_LTLIBRARIES += plugins/gap-map.la
+plugins_gap_map_la_SOURCES = \
+	plugins/mappers/gap-map/checks.c \
+	plugins/mappers/gap-map/checks.h \
+	plugins/mappers/gap-map/digests.c \
+	plugins/mappers/gap-map/digests.h \
+	plugins/mappers/gap-map/doubt.c \
+	plugins/mappers/gap-map/doubt.h \
+	plugins/mappers/gap-map/finding.c \
+	plugins/mappers/gap-map/finding.h \
+	plugins/mappers/gap-map/gap-map.c \
+	plugins/mappers/gap-map/lint.c \
+	plugins/mappers/gap-map/lint.h \
+	plugins/mappers/gap-map/need-check.c \
+	plugins/mappers/gap-map/need-record.c \
+	plugins/mappers/gap-map/need-stated.c \
+	plugins/mappers/gap-map/need-test.c \
+	plugins/mappers/gap-map/need.c \
+	plugins/mappers/gap-map/need.h \
+	plugins/mappers/gap-map/requests.c \
+	plugins/mappers/gap-map/requests.h \
+	plugins/mappers/gap-map/review.c \
+	plugins/mappers/gap-map/review.h \
+	plugins/mappers/gap-map/rulings.c \
+	plugins/mappers/gap-map/rulings.h \
+	plugins/mappers/gap-map/standing.c \
+	plugins/mappers/gap-map/standing.h \
+	plugins/mappers/gap-map/verdict.c \
+	plugins/mappers/gap-map/verdict.h
+plugins_gap_map_la_LDFLAGS = $(AS_PLUGIN)
+plugins_gap_map_la_LIBADD = $(KIT)
+MANUALS += plugins/mappers/gap-map/README.md
+SHELL_TESTS += tests/plugins/gap-map-custody.sh tests/plugins/gap-map-needs.sh

@@ -15,6 +15,7 @@ static const struct {
 	{ "findings", "finding" },
 	{ "checks", "check" },
 	{ "summaries", "check.summary" },
+	{ "evidence_summaries", "evidence.summary" },
 	{ "requests", "request" },
 	{ "clarifications", "clarification" },
 	{ "disagreements", "disagreement" },

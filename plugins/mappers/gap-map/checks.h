@@ -1,0 +1,52 @@
+/* Each subject's "check" records, kept small: there may be hundreds of thousands. */
+#ifndef GAP_MAP_CHECKS_H
+#define GAP_MAP_CHECKS_H
+
+#include "standing.h"
+
+enum outcome {
+	FAILS,
+	UNKNOWN,
+	HOLDS,
+	OUTCOMES
+};
+enum basis {
+	CONFIGURED,
+	OBSERVED,
+	STATED,
+	BASES
+};
+
+struct result {
+	const char *id;
+	const char *target; /* the review's, so that addresses compare; "" if none is named */
+	enum outcome outcome;
+	enum basis basis;
+	bool general; /* an observation that speaks for every target of its subject */
+	struct standing standing;
+};
+
+struct check {
+	const char *name;
+	GArray *results;
+	guint counts[OUTCOMES];
+	json_t *counterevidence; /* results that hold where another fails, and what failures cite as
+				    such */
+	const char *summary;	 /* the id of its "check.summary", once there is one */
+};
+
+/* Reads the records, and logs where configuration and observation disagree. */
+void checks_load(struct review *review);
+
+/* NULL if the subject has no record of it. */
+struct check *checks_find(const struct subject *subject, const char *name);
+
+/* Appends the ids of the results with an outcome, or one summary's if there are many results. */
+void checks_cite(struct subject *subject, struct check *check, enum outcome outcome, json_t *ids);
+
+/* "TARGET: DETAIL." for one result. */
+const char *checks_describe(struct review *review, const struct result *result);
+
+const char *checks_basis_name(enum basis basis);
+
+#endif

@@ -1,0 +1,16 @@
+/* Which image each subject runs, and whether evidence tied to a digest is about it. */
+#ifndef GAP_MAP_DIGESTS_H
+#define GAP_MAP_DIGESTS_H
+
+#include "review.h"
+
+void digests_load(struct review *review);
+
+/* Why evidence that applies to these digests is stale for the subject, or NULL. aliases says that
+ * they are names of one image, as a scanner lists them, so that those not known here do no harm. */
+const char *digests_mismatch(struct subject *subject, const json_t *applies_to, bool aliases);
+
+/* The "unexamined" record that leaves the deployed image uncertain, or NULL. */
+const json_t *digests_doubt(const struct subject *subject);
+
+#endif

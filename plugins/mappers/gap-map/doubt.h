@@ -1,0 +1,16 @@
+/* Spreads the doubt of failed steps and "unexamined" records to all that is derived from them. */
+#ifndef GAP_MAP_DOUBT_H
+#define GAP_MAP_DOUBT_H
+
+#include "review.h"
+
+void doubt_load(struct review *review);
+
+/* The "unexamined" record that puts a record type, or a check, in doubt; or NULL. */
+const json_t *doubt_of_type(const struct subject *subject, const char *type);
+const json_t *doubt_of_check(const struct subject *subject, const char *check);
+
+/* The same for the scheme that gave a "requirement" record, which may then lack some needs. */
+const json_t *doubt_of_scheme(const struct subject *subject, const json_t *requirement);
+
+#endif

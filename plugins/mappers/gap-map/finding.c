@@ -1,0 +1,305 @@
+#include "finding.h"
+
+#include "doubt.h"
+#include "need.h"
+#include "requests.h"
+#include "rulings.h"
+
+#include <string.h>
+
+struct finding {
+	struct review *review;
+	const char *name;
+	const json_t *requirement;
+	json_t *plan;
+	json_t *needs;
+	json_t *evidence;	 /* as a set */
+	json_t *counterevidence; /* likewise */
+	struct verdict *deciding;
+	struct standing standing;
+	const json_t *decision;
+	const json_t *lapsed;
+	bool unreviewed;
+	bool unaccepted; /* a subject has a gap that no one accepted */
+};
+
+static void
+add_ids(json_t *set, const json_t *ids)
+{
+	assay_json_each (id, ids)
+		json_object_set_new(set, json_string_value(id), json_true());
+}
+
+/* Whether a verdict says more about the finding than the one that decides it so far. */
+static bool
+outweighs(const struct verdict *verdict, const struct verdict *deciding)
+{
+	if (deciding == NULL || verdict->status != deciding->status)
+		return deciding == NULL || verdict->status < deciding->status;
+	return verdict->unreviewed && !deciding->unreviewed;
+}
+
+static void
+take_verdict(struct finding *finding, struct verdict *verdict, const json_t *need,
+	     const struct rulings *rulings)
+{
+	add_ids(finding->evidence, verdict->evidence);
+	add_ids(finding->counterevidence, verdict->counterevidence);
+	standing_merge(&finding->standing, &verdict->standing);
+	requests_add(finding->plan, verdict, finding->name,
+		     assay_json_string_or(need, "owner",
+					  assay_json_string(finding->requirement, "owner")));
+	finding->unreviewed |= verdict->unreviewed;
+	finding->unaccepted |= verdict->status < DOCUMENTED && rulings->accepted == NULL;
+	if (outweighs(verdict, finding->deciding)) {
+		g_clear_pointer(&finding->deciding, verdict_unref);
+		finding->deciding = verdict_ref(verdict);
+	}
+}
+
+/* A verdict that comes of a decision, not of a need. */
+static struct verdict *
+rule(struct finding *finding, struct subject *subject, const json_t *decision, enum status status,
+     const char *verb)
+{
+	struct verdict *verdict = verdict_new(subject);
+
+	verdict_set(verdict, status, "%s by %s", verb, rulings_quote(finding->review, decision));
+	assay_json_append(verdict->evidence, assay_record_id(decision));
+	finding->decision = decision;
+	return verdict;
+}
+
+/* The failure stays in sight, since the decision may have been taken without knowing of it. */
+static void
+log_waived_failure(struct finding *finding, const struct verdict *verdict, const json_t *decision)
+{
+	add_ids(finding->counterevidence, verdict->evidence);
+	assay_emit(
+		finding->review->step, "disagreement",
+		json_pack("{s:s,s:s,s:o,s:O*,s:O,s:[s]}", "kind", "not-applicable-failure",
+			  "requirement", finding->name, "what",
+			  assay_json_format(
+				  "Ruled not applicable by %s Yet the evidence shows a failure: %s",
+				  rulings_quote(finding->review, decision), verdict->detail),
+			  "by", assay_json_at(decision, "/data/by"), "evidence", verdict->evidence,
+			  "counterevidence", assay_record_id(decision)),
+		NULL, 0);
+}
+
+static void
+judge_needs(struct finding *finding, struct subject *subject, const struct rulings *rulings)
+{
+	const json_t *needs = json_object_get(finding->requirement, "needs");
+
+	assay_json_each (need, needs) {
+		g_autoptr(verdict_t) verdict = need_judge(subject, finding->requirement, need);
+		json_t *entry = need_entry(need, verdict);
+
+		json_array_append_new(finding->needs, entry);
+		if (rulings->not_applicable == NULL) {
+			take_verdict(finding, verdict, need, rulings);
+			continue;
+		}
+		assay_json_set(entry, "status", status_name(NOT_APPLICABLE));
+		if (verdict->status == CONTROL_GAP)
+			log_waived_failure(finding, verdict, rulings->not_applicable);
+	}
+	if (json_array_size(needs) > 0 || rulings->not_applicable)
+		return;
+
+	g_autoptr(verdict_t) unmapped = verdict_new(subject);
+
+	verdict_set(unmapped, EVIDENCE_GAP,
+		    "Nothing is mapped to this requirement, so no evidence can meet it yet.");
+	verdict_ask(unmapped, "decision",
+		    "Agree with the assessor what evidence meets the unmapped requirements of %s, "
+		    "and add it to the scheme as needs.",
+		    assay_json_string(finding->requirement, "scheme"));
+	take_verdict(finding, unmapped, NULL, rulings);
+}
+
+static void
+apply_rulings(struct finding *finding, struct subject *subject, const struct rulings *rulings)
+{
+	if (rulings->not_applicable != NULL) {
+		g_autoptr(verdict_t) verdict = rule(finding, subject, rulings->not_applicable,
+						    NOT_APPLICABLE, "Ruled not applicable");
+
+		take_verdict(finding, verdict, NULL, rulings);
+	}
+	if (rulings->disputed != NULL) {
+		g_autoptr(verdict_t) verdict =
+			rule(finding, subject, rulings->disputed, INCONCLUSIVE, "Disputed");
+
+		verdict_ask(verdict, "decision",
+			    "Settle the dispute over %s, and record it as resolved.",
+			    finding->name);
+		take_verdict(finding, verdict, NULL, rulings);
+	}
+	if (rulings->deficient != NULL) {
+		g_autoptr(verdict_t) verdict =
+			rule(finding, subject, rulings->deficient, CONTROL_GAP, "Found deficient");
+
+		verdict_ask(verdict, "change", "Make good what was found deficient in %s by %s",
+			    finding->name, rulings_quote(finding->review, rulings->deficient));
+		take_verdict(finding, verdict, NULL, rulings);
+	}
+}
+
+static void
+judge_subject(struct finding *finding, struct subject *subject, const json_t *record)
+{
+	struct rulings rulings = rulings_for(subject, finding->name);
+	g_autoptr(verdict_t) unsure = verdict_new(subject);
+
+	finding->requirement = assay_record_data(record);
+	judge_needs(finding, subject, &rulings);
+	apply_rulings(finding, subject, &rulings);
+	if (rulings.accepted != NULL || rulings.deferred != NULL)
+		finding->decision = rulings.accepted ? rulings.accepted : rulings.deferred;
+	if (rulings.lapsed != NULL)
+		finding->lapsed = rulings.lapsed;
+
+	/* An unread decision may find against the requirement, and an unread mapping add a need. */
+	verdict_doubt(unsure, doubt_of_type(subject, "decision"));
+	verdict_doubt(unsure, doubt_of_scheme(subject, record));
+	if (unsure->doubt != NULL)
+		take_verdict(finding, unsure, NULL, &rulings);
+}
+
+static json_t *
+keys_of(json_t *set)
+{
+	json_t *keys = json_array();
+	const char *key;
+	json_t *unused;
+
+	json_object_foreach (set, key, unused)
+		assay_json_append(keys, key);
+	return keys;
+}
+
+static const char *
+revisit_when(const struct finding *finding, const json_t *decision)
+{
+	struct review *review = finding->review;
+	const struct standing *standing = &finding->standing;
+	const char *until = assay_json_string(decision, "until");
+	enum status status = finding->deciding->status;
+
+	if (status == NOT_APPLICABLE)
+		return until ? review_format(review, "The scope changes, or %s has passed.", until)
+			     : "The scope changes.";
+	if (!status_is_met(status))
+		return until ? review_format(review, "Its requests are answered, or %s has passed.",
+					     until)
+			     : "Its requests are answered.";
+	return review_format(
+		review, "The configuration, image or document on which it rests changes%s%s%s%s.",
+		standing->refresh_when ? "; or: " : "",
+		standing->refresh_when ? standing->refresh_when : "",
+		standing->expires ? "; at the latest after " : "",
+		standing->expires ? standing->expires : "");
+}
+
+static void
+add_decision(const struct finding *finding, json_t *data)
+{
+	const json_t *decision = assay_record_data(finding->decision);
+	enum status status = finding->deciding->status;
+
+	/* An acceptance of a gap that has since closed says nothing. */
+	if (status_is_met(status) && !assay_json_is(decision, "kind", "not-applicable"))
+		decision = NULL;
+	assay_json_set(data, "revisit_when", revisit_when(finding, decision));
+	if (decision == NULL)
+		return;
+	for (const char *const *key = ASSAY_LIST("kind", "by", "reason", "until"); *key; key++)
+		assay_json_copy(assay_json_ensure(data, "decision", json_object), decision, *key);
+	assay_json_append_once(json_object_get(data, "evidence"),
+			       assay_record_id(finding->decision));
+	if (status < DOCUMENTED && !finding->unaccepted)
+		json_object_set_new(data, "accepted", json_true());
+}
+
+static const char *
+detail_of(const struct finding *finding)
+{
+	const struct verdict *deciding = finding->deciding;
+	const json_t *lapsed = assay_record_data(finding->lapsed);
+	const char *detail = deciding->detail;
+
+	if (deciding->status == DEMONSTRATED && json_array_size(finding->needs) > 1)
+		detail = "Every need is met by current evidence.";
+	else if (deciding->subject->named && finding->review->subjects->len > 1)
+		detail = review_format(finding->review, "For %s: %s", deciding->subject->name,
+				       detail);
+	if (lapsed == NULL || finding->decision != NULL || deciding->status >= DOCUMENTED)
+		return detail;
+	return review_format(finding->review, "%s The decision \"%s\" lapsed after %s.", detail,
+			     assay_json_string_or(lapsed, "kind", ""),
+			     assay_json_string(lapsed, "until"));
+}
+
+static json_t *
+describe(const struct finding *finding)
+{
+	const struct verdict *deciding = finding->deciding;
+	const json_t *requirement = finding->requirement;
+	json_t *data = json_pack("{s:O,s:O,s:O*,s:s,s:s,s:O,s:o,s:o}", "scheme",
+				 json_object_get(requirement, "scheme"), "requirement",
+				 json_object_get(requirement, "id"), "title",
+				 json_object_get(requirement, "title"), "status",
+				 status_name(deciding->status), "detail", detail_of(finding),
+				 "needs", finding->needs, "evidence", keys_of(finding->evidence),
+				 "counterevidence", keys_of(finding->counterevidence));
+
+	if (deciding->status == CONTROL_GAP) {
+		assay_json_set(data, "location",
+			       assay_json_string_or(deciding->declared, "location", "process"));
+		assay_json_set(data, "action",
+			       assay_json_string_or(deciding->declared, "action", "investigation"));
+	}
+	if (deciding->status == DOCUMENTED)
+		json_object_set_new(data, "reviewed", json_boolean(!finding->unreviewed));
+	assay_json_set(data, "owner",
+		       assay_json_string_or(
+			       requirement, "owner",
+			       assay_json_string(finding->review->step->engagement, "owner")));
+	assay_json_copy(data, requirement, "limit");
+	add_decision(finding, data);
+	return data;
+}
+
+void
+finding_emit(struct review *review, const char *name, const json_t *records, json_t *plan)
+{
+	json_auto_t *needs = json_array();
+	json_auto_t *evidence = json_object();
+	json_auto_t *counterevidence = json_object();
+	struct finding finding = { .review = review,
+				   .name = name,
+				   .plan = plan,
+				   .needs = needs,
+				   .evidence = evidence,
+				   .counterevidence = counterevidence,
+				   .standing = { .best = DEMONSTRATED } };
+
+	review_each_subject (subject, review, NULL) {
+		const json_t *own = NULL;
+
+		assay_json_each (record, records)
+			own = assay_record_covers(record, subject->name) ? record : own;
+
+		/* A scheme that failed for one subject must not drop that subject. */
+		if (own == NULL && doubt_of_scheme(subject, json_array_get(records, 0)))
+			own = json_array_get(records, 0);
+		if (own != NULL)
+			judge_subject(&finding, subject, own);
+	}
+	if (finding.deciding == NULL)
+		return;
+	assay_emit(review->step, "finding", describe(&finding), NULL, 0);
+	verdict_unref(finding.deciding);
+}

@@ -1,0 +1,52 @@
+/* Holds the evidence against each requirement, giving findings and the requests that would close
+ * them. */
+#include "checks.h"
+#include "digests.h"
+#include "doubt.h"
+#include "finding.h"
+#include "lint.h"
+#include "requests.h"
+#include "rulings.h"
+
+static void
+conclude(struct review *review, json_t *requirements)
+{
+	json_auto_t *plan = json_object();
+	const char *name;
+	json_t *records;
+
+	doubt_load(review);
+	digests_load(review);
+	checks_load(review);
+	rulings_log_disputes(review);
+	json_object_foreach (requirements, name, records)
+		finding_emit(review, name, records, plan);
+	requests_emit(plan, review);
+}
+
+static bool
+map_gaps(assay_step *step, GError **error)
+{
+	g_auto(review_t) review = { 0 };
+
+	review_open(&review, step);
+
+	json_auto_t *requirements = lint_requirements(&review, error);
+
+	if (requirements == NULL || !lint_decisions(&review, requirements, error))
+		return false;
+	if (assay_step_checking(step))
+		lint_checks(&review, requirements);
+	else
+		conclude(&review, requirements);
+	return true;
+}
+
+ASSAY_ENTRY(map_gaps)
+
+ASSAY_PLUGIN(.kind = ASSAY_MAPPER, .name = "gap-map", .version = PACKAGE_VERSION,
+	     .summary = "Holds the evidence against each requirement, giving findings and a plan",
+	     .consumes = ASSAY_LIST("*"),
+	     .produces = ASSAY_LIST("finding", "request", "disagreement", "check.summary",
+				    "evidence.summary"),
+	     .check = map_gaps_entry, .run = map_gaps_entry);

@@ -1,0 +1,164 @@
+#include "lint.h"
+
+#include "standing.h"
+
+#include <string.h>
+
+static const char *
+place_of(struct review *review, const json_t *record)
+{
+	gint64 line;
+
+	if (assay_json_integer(json_object_get(record, "source"), "line", &line))
+		return review_format(review, "%s:%d", standing_source(review, record), (int)line);
+	if (json_object_get(record, "source"))
+		return standing_source(review, record);
+	return review_format(review, "step \"%s\"", assay_json_string(record, "step"));
+}
+
+static bool
+share_a_subject(const struct review *review, const json_t *one, const json_t *other)
+{
+	review_each_subject (subject, review, one)
+		if (assay_record_covers(other, subject->name))
+			return true;
+	return false;
+}
+
+static bool
+add_once(struct review *review, json_t *index, const char *name, json_t *record, GError **error)
+{
+	json_t *earlier = assay_json_ensure(index, name, json_array);
+
+	assay_json_each (other, earlier)
+		if (share_a_subject(review, record, other))
+			return assay_fail(error,
+					  "%s: duplicate id: the %s %s is already given by %s; "
+					  "rename or remove one",
+					  place_of(review, record),
+					  assay_json_string(record, "type"), name,
+					  place_of(review, other));
+	json_array_append(earlier, record);
+	return true;
+}
+
+json_t *
+lint_requirements(struct review *review, GError **error)
+{
+	json_auto_t *schemes = json_object();
+	json_auto_t *requirements = json_object();
+
+	assay_records_each (record, review->step, "scheme")
+		if (!add_once(review, schemes, assay_json_string(assay_record_data(record), "id"),
+			      record, error))
+			return NULL;
+	assay_records_each (record, review->step, "requirement") {
+		const json_t *data = assay_record_data(record);
+		g_autofree char *name = g_strconcat(assay_json_string(data, "scheme"), "/",
+						    assay_json_string(data, "id"), NULL);
+
+		if (!add_once(review, requirements, name, record, error))
+			return NULL;
+	}
+	return json_incref(requirements);
+}
+
+/* A scheme step that failed, or that has no check function, keeps its requirements to itself. */
+static bool
+all_schemes_are_known(const struct review *review)
+{
+	json_auto_t *heard = json_object();
+	const char *id;
+	json_t *step;
+
+	assay_records_each (record, review->step, "scheme")
+		json_object_set_new(heard, assay_json_string(record, "step"), json_true());
+	json_object_foreach (review->steps, id, step)
+		if (assay_json_is(assay_record_data(step), "kind", "scheme") &&
+		    !(json_object_get(heard, id) &&
+		      assay_json_true(assay_record_data(step), "complete")))
+			return false;
+	return json_object_size(heard) > 0;
+}
+
+static const char *
+nearest_key(json_t *object, const char *word)
+{
+	g_autoptr(GPtrArray) keys = g_ptr_array_new();
+	const char *key;
+	json_t *unused;
+
+	json_object_foreach (object, key, unused)
+		g_ptr_array_add(keys, (char *)key);
+	g_ptr_array_add(keys, NULL);
+	return keys->len > 1 ? assay_text_nearest(word, (const char *const *)keys->pdata) : "none";
+}
+
+bool
+lint_decisions(struct review *review, json_t *requirements, GError **error)
+{
+	if (!all_schemes_are_known(review))
+		return true;
+	assay_records_each (record, review->step, "decision") {
+		const char *name =
+			assay_json_string_or(assay_record_data(record), "requirement", "");
+
+		if (json_object_get(requirements, name) != NULL)
+			continue;
+		if (assay_step_checking(review->step))
+			return assay_fail(error,
+					  "%s: there is no requirement \"%s\" to decide about; the "
+					  "nearest is \"%s\"",
+					  place_of(review, record), name,
+					  nearest_key(requirements, name));
+		assay_unexamined(review->step, (const char *const[]){ NULL },
+				 review_format(review, "the decision about %s in %s", name,
+					       place_of(review, record)),
+				 "no scheme of this engagement has that requirement");
+	}
+	return true;
+}
+
+static void
+gather_checks(const json_t *needs, json_t *checks)
+{
+	assay_json_each (need, needs) {
+		if (assay_json_string(need, "check"))
+			json_object_set_new(checks, assay_json_string(need, "check"), json_true());
+		gather_checks(json_object_get(need, "any"), checks);
+	}
+}
+
+void
+lint_checks(struct review *review, json_t *requirements)
+{
+	json_t *offered = json_object_get(review->step->context, "offered_checks");
+	json_auto_t *needed = json_object();
+	json_auto_t *to_add = json_object();
+	const char *name;
+	json_t *value;
+
+	if (offered == NULL)
+		return;
+	json_object_foreach (requirements, name, value)
+		gather_checks(assay_json_at(value, "/0/data/needs"), needed);
+	json_object_foreach (needed, name, value) {
+		const char *plugin = assay_json_string(offered, name);
+
+		if (json_object_get(review->declared, name) != NULL)
+			continue;
+		if (plugin != NULL)
+			assay_json_append(assay_json_ensure(to_add, plugin, json_array), name);
+		else
+			assay_step_warn(
+				review->step,
+				"no installed plugin declares the check %s; the nearest is %s",
+				name, nearest_key(offered, name));
+	}
+	json_object_foreach (to_add, name, value) {
+		g_autofree char *checks = assay_json_join(value, ", ");
+
+		assay_step_warn(review->step, "no listed plugin gives %s; add the plugin \"%s\"",
+				checks, name);
+	}
+}

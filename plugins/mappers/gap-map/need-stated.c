@@ -1,0 +1,177 @@
+/* Needs that only a person's word can meet: documents and outside opinions. */
+#include "need.h"
+
+#include <string.h>
+
+static bool
+covers(const json_t *document, const json_t *requirement)
+{
+	const json_t *patterns = json_object_get(document, "covers");
+	const char *id = assay_json_string(requirement, "id");
+	g_autofree char *full =
+		g_strconcat(assay_json_string(requirement, "scheme"), "/", id, NULL);
+
+	assay_json_each (item, patterns) {
+		const char *pattern = json_is_string(item) ? json_string_value(item) : "";
+
+		if (strcmp(pattern, id) == 0 || strcmp(pattern, full) == 0 ||
+		    assay_text_matches(pattern, id) || assay_text_matches(pattern, full))
+			return true;
+	}
+	return patterns == NULL;
+}
+
+static bool
+names_someone(const json_t *record, const char *key)
+{
+	const char *name = assay_json_string_or(assay_record_data(record), key, "");
+
+	return name[strspn(name, " \t\n")] != '\0';
+}
+
+/* The record that goes furthest towards meeting a need. */
+struct candidate {
+	const json_t *record;
+	struct standing standing;
+	int merit;
+};
+
+static void
+consider(struct candidate *best, struct subject *subject, const json_t *record, bool vouched)
+{
+	struct standing standing = standing_of(subject, record);
+	int merit = 2 * (int)MIN(standing.best, DOCUMENTED) + vouched;
+
+	if (best->record == NULL || merit > best->merit)
+		*best = (struct candidate){ record, standing, merit };
+}
+
+static void
+meet(struct verdict *verdict, const struct candidate *best, const char *reason, bool reviewed)
+{
+	assay_json_append(verdict->evidence, assay_record_id(best->record));
+	verdict_meet(verdict, &best->standing, reason);
+	verdict->status = MIN(verdict->status, DOCUMENTED);
+	verdict->unreviewed = !reviewed;
+}
+
+void
+need_document(struct verdict *verdict, const json_t *requirement, const json_t *need)
+{
+	struct review *review = verdict->subject->review;
+	const char *kind = assay_json_string(need, "document");
+	const json_t *documents = json_object_get(verdict->subject->documents, kind);
+	struct candidate best = { NULL };
+
+	assay_json_each (record, documents)
+		if (covers(assay_record_data(record), requirement))
+			consider(&best, verdict->subject, record,
+				 names_someone(record, "reviewed_by"));
+	if (best.record == NULL) {
+		verdict_set(verdict, EVIDENCE_GAP,
+			    documents ? "No document of kind \"%s\" covers this requirement."
+				      : "No document of kind \"%s\" was supplied.",
+			    kind);
+		verdict_ask_for(verdict, need,
+				review_format(review, "a document of kind \"%s\"", kind));
+		return;
+	}
+
+	const char *source = standing_source(review, best.record);
+	bool reviewed = names_someone(best.record, "reviewed_by");
+
+	meet(verdict, &best,
+	     reviewed ? review_format(
+				review, "%s was supplied, and reviewed by %s.", source,
+				assay_json_string(assay_record_data(best.record), "reviewed_by"))
+		      : review_format(review,
+				      "%s was supplied, but no one is named as having reviewed it.",
+				      source),
+	     reviewed);
+}
+
+static void
+judge_adverse(struct verdict *verdict, const json_t *record, const char *role)
+{
+	const char *source = standing_source(verdict->subject->review, record);
+
+	verdict_set(verdict, CONTROL_GAP, "The %s's opinion in %s is adverse.", role, source);
+	assay_json_append(verdict->evidence, assay_record_id(record));
+	json_object_set(
+		verdict_ask(
+			verdict, "change",
+			"Correct what the adverse opinion in %s found, and have it reviewed again.",
+			source),
+		"evidence", verdict->evidence);
+}
+
+/* other is an opinion from the role that is neither adverse nor enough, or NULL. */
+static void
+judge_unsettled(struct verdict *verdict, const json_t *other, const json_t *need)
+{
+	struct review *review = verdict->subject->review;
+	const char *role = assay_json_string(need, "opinion");
+	const char *source = other ? standing_source(review, other) : NULL;
+
+	assay_json_append(verdict->evidence, assay_record_id(other));
+	if (other == NULL) {
+		verdict_set(verdict, EXTERNAL_OPINION,
+			    "Only an outside %s can settle this, and none has.", role);
+		verdict_ask_for(
+			verdict, need,
+			review_format(review,
+				      "the opinion of an outside %s, with a verified credential",
+				      role));
+	} else if (assay_json_is(assay_record_data(other), "conclusion", "favourable")) {
+		verdict_set(verdict, EXTERNAL_OPINION,
+			    "The opinion in %s is favourable, but no one has verified a credential "
+			    "of its author.",
+			    source);
+		verdict_ask(verdict, "opinion",
+			    "Verify the credential of the author of %s, and say who did.", source);
+	} else {
+		verdict_set(verdict, INCONCLUSIVE,
+			    "The opinion in %s is neither favourable nor adverse.", source);
+		verdict_ask(verdict, "opinion", "Have the author of %s reach a conclusion.",
+			    source);
+	}
+}
+
+void
+need_opinion(struct verdict *verdict, const json_t *requirement, const json_t *need)
+{
+	struct review *review = verdict->subject->review;
+	const char *role = assay_json_string(need, "opinion");
+	struct candidate best = { NULL };
+	const json_t *adverse = NULL;
+	const json_t *other = NULL;
+
+	assay_json_each (record, json_object_get(verdict->subject->documents, "opinion")) {
+		const json_t *opinion = assay_record_data(record);
+
+		if (!assay_json_is(opinion, "role", role) || !covers(opinion, requirement))
+			continue;
+		if (assay_json_is(opinion, "conclusion", "adverse"))
+			adverse = record;
+		else if (assay_json_is(opinion, "conclusion", "favourable") &&
+			 names_someone(record, "credential") &&
+			 names_someone(record, "verified_by"))
+			consider(&best, verdict->subject, record, true);
+		else
+			other = record;
+	}
+	if (adverse != NULL) {
+		judge_adverse(verdict, adverse, role);
+		assay_json_append(verdict->counterevidence, assay_record_id(best.record));
+	} else if (best.record != NULL) {
+		meet(verdict, &best,
+		     review_format(
+			     review,
+			     "The %s's opinion in %s is favourable; %s verified the credential.",
+			     role, standing_source(review, best.record),
+			     assay_json_string(assay_record_data(best.record), "verified_by")),
+		     true);
+	} else {
+		judge_unsettled(verdict, other, need);
+	}
+}

@@ -1,0 +1,142 @@
+#include "need.h"
+
+#include "digests.h"
+#include "doubt.h"
+
+#include <string.h>
+
+static need_rule need_any;
+
+static const struct kind {
+	const char *name;
+	need_rule *rule;
+	const char *rests_on; /* NULL where the need itself says */
+	bool shared;	      /* the verdict is the same for every requirement */
+} kinds[] = {
+	{ "check", need_check, NULL, true },	 { "document", need_document, "document" },
+	{ "opinion", need_opinion, "document" }, { "test", need_test, "test.result", true },
+	{ "record", need_record, NULL, true },	 { "any", need_any },
+};
+
+static void
+adopt(struct verdict *verdict, const struct verdict *branch)
+{
+	verdict->status = branch->status;
+	verdict->detail = branch->detail;
+	verdict->declared = branch->declared;
+	verdict->doubt = branch->doubt;
+	verdict->standing = branch->standing;
+	verdict->unreviewed = branch->unreviewed;
+	json_array_extend(verdict->evidence, branch->evidence);
+	json_array_extend(verdict->counterevidence, branch->counterevidence);
+	json_array_extend(verdict->asks, branch->asks);
+}
+
+/* A control gap stands. A branch in doubt might hide one, so it comes next. */
+static int
+rank(const struct verdict *branch)
+{
+	if (branch->status == CONTROL_GAP)
+		return G_MAXINT;
+	return branch->doubt ? G_MAXINT - 1 : 2 * (int)branch->status + !branch->unreviewed;
+}
+
+static void
+need_any(struct verdict *verdict, const json_t *requirement, const json_t *need)
+{
+	g_autoptr(verdict_t) chosen = NULL;
+	json_auto_t *support = json_array();
+
+	verdict->branches = json_array();
+	assay_json_each (alternative, json_object_get(need, "any")) {
+		g_autoptr(verdict_t) branch =
+			need_judge(verdict->subject, requirement, alternative);
+
+		json_array_append_new(verdict->branches, need_entry(alternative, branch));
+		if (status_is_met(branch->status))
+			json_array_extend(support, branch->evidence);
+		if (chosen == NULL || rank(branch) > rank(chosen)) {
+			g_clear_pointer(&chosen, verdict_unref);
+			chosen = g_steal_pointer(&branch);
+		}
+	}
+	adopt(verdict, chosen);
+	if (verdict->status == CONTROL_GAP)
+		json_array_extend(verdict->counterevidence, support);
+}
+
+static const json_t *
+doubt_of(const struct subject *subject, const struct kind *kind, const json_t *need)
+{
+	if (kind->rule == need_check)
+		return doubt_of_check(subject, assay_json_string(need, "check"));
+	if (kind->rule == need_record)
+		return doubt_of_type(subject, assay_json_string(need, "record"));
+	return kind->rests_on ? doubt_of_type(subject, kind->rests_on) : NULL;
+}
+
+static struct verdict *
+judge(struct subject *subject, const struct kind *kind, const json_t *requirement,
+      const json_t *need)
+{
+	struct verdict *verdict = verdict_new(subject);
+
+	kind->rule(verdict, requirement, need);
+	verdict_doubt(verdict, doubt_of(subject, kind, need));
+	if (verdict->standing.on_image)
+		verdict_doubt(verdict, digests_doubt(subject));
+	return verdict;
+}
+
+struct verdict *
+need_judge(struct subject *subject, const json_t *requirement, const json_t *need)
+{
+	const struct kind *kind = kinds;
+
+	while (strcmp(kind->name, assay_need_kind(need)) != 0)
+		kind++;
+	if (!kind->shared)
+		return judge(subject, kind, requirement, need);
+	if (subject->verdicts == NULL)
+		subject->verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							  (GDestroyNotify)verdict_unref);
+
+	g_autofree char *key = assay_json_dump(need, JSON_SORT_KEYS);
+	struct verdict *verdict = g_hash_table_lookup(subject->verdicts, key);
+
+	if (verdict == NULL) {
+		verdict = judge(subject, kind, requirement, need);
+		g_hash_table_insert(subject->verdicts, g_steal_pointer(&key), verdict);
+	}
+	return verdict_ref(verdict);
+}
+
+static char *
+name_of(const json_t *need)
+{
+	json_auto_t *names = json_array();
+
+	if (json_object_get(need, "any") == NULL)
+		return g_strdup(assay_json_string(need, assay_need_kind(need)));
+	assay_json_each (alternative, json_object_get(need, "any")) {
+		g_autofree char *name = name_of(alternative);
+
+		assay_json_append(names, name);
+	}
+	return assay_json_join(names, " or ");
+}
+
+json_t *
+need_entry(const json_t *need, const struct verdict *verdict)
+{
+	const json_t *declared = json_object_get(verdict->subject->review->declared,
+						 assay_json_string_or(need, "check", ""));
+	g_autofree char *name = name_of(need);
+
+	return json_pack(
+		"{s:s,s:s,s:s,s:s,s:s*,s:O,s:s,s:O,s:O,s:O*}", "subject", verdict->subject->name,
+		"status", status_name(verdict->status), "kind", assay_need_kind(need), "name", name,
+		"what", assay_json_string_or(need, "what", assay_json_string(declared, "summary")),
+		"need", need, "detail", verdict->detail, "evidence", verdict->evidence,
+		"counterevidence", verdict->counterevidence, "branches", verdict->branches);
+}

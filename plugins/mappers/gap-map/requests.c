@@ -1,0 +1,89 @@
+#include "requests.h"
+
+#include <string.h>
+
+/* Among requests that unblock equally many findings, the earlier kind comes first. */
+static const struct kind {
+	const char *name;
+	const char *revisit_when;
+} kinds[] = {
+	{ "change", "The change is deployed, and fresh evidence shows it." },
+	{ "decision", "The decision is recorded." },
+	{ "evidence", "The evidence is supplied." },
+	{ "opinion", "The opinion is supplied." },
+};
+
+static const struct kind *
+kind_of(const json_t *request)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (assay_json_is(request, "kind", kinds[i].name))
+			return &kinds[i];
+	return &kinds[2];
+}
+
+void
+requests_add(json_t *plan, const struct verdict *verdict, const char *finding, const char *owner)
+{
+	assay_json_each (ask, verdict->asks) {
+		json_t *request =
+			assay_json_ensure(plan, assay_json_string(ask, "key"), json_object);
+
+		if (json_object_size(request) == 0) {
+			assay_json_copy(request, ask, "what");
+			assay_json_set(request, "kind", kind_of(ask)->name);
+			assay_json_set(request, "revisit_when",
+				       assay_json_string_or(ask, "revisit_when",
+							    kind_of(ask)->revisit_when));
+		}
+		if (json_object_get(request, "owner") == NULL)
+			assay_json_set(request, "owner", assay_json_string_or(ask, "owner", owner));
+
+		/* Findings are made one by one, so a repeat can only be of the last. */
+		json_t *blocks = assay_json_ensure(request, "blocks", json_array);
+		json_t *evidence = assay_json_ensure(request, "evidence", json_array);
+
+		if (g_strcmp0(
+			    json_string_value(json_array_get(blocks, json_array_size(blocks) - 1)),
+			    finding) != 0)
+			assay_json_append(blocks, finding);
+		assay_json_each (id, json_object_get(ask, "evidence"))
+			if (json_array_size(evidence) < 4 * VERDICT_CITATIONS)
+				assay_json_append_once(evidence, json_string_value(id));
+		if (verdict->subject->named)
+			assay_json_append_once(assay_json_ensure(request, "subjects", json_array),
+					       verdict->subject->name);
+	}
+}
+
+static int
+by_what_they_unblock(const void *one, const void *other)
+{
+	const json_t *a = *(const json_t *const *)one;
+	const json_t *b = *(const json_t *const *)other;
+	size_t a_blocks = json_array_size(json_object_get(a, "blocks"));
+	size_t b_blocks = json_array_size(json_object_get(b, "blocks"));
+
+	if (a_blocks != b_blocks)
+		return a_blocks > b_blocks ? -1 : 1;
+	return (int)(kind_of(a) - kind_of(b));
+}
+
+void
+requests_emit(json_t *plan, struct review *review)
+{
+	g_autoptr(GPtrArray) ordered = g_ptr_array_new();
+	const char *key;
+	json_t *request;
+
+	json_object_foreach (plan, key, request) {
+		if (json_object_get(request, "owner") == NULL)
+			assay_json_set(request, "owner",
+				       assay_json_string_or(review->step->engagement, "owner",
+							    "The sandbox's owner"));
+		g_ptr_array_add(ordered, request);
+	}
+	g_ptr_array_sort(ordered, by_what_they_unblock); /* stable */
+	for (guint i = 0; i < ordered->len; i++)
+		assay_emit(review->step, "request", json_incref(ordered->pdata[i]), NULL, 0);
+}

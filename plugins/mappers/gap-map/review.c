@@ -1,0 +1,155 @@
+#include "review.h"
+
+const char *
+status_name(enum status status)
+{
+	static const char *const names[] = { "control-gap",	 "inconclusive", "evidence-gap",
+					     "external-opinion", "documented",	 "demonstrated",
+					     "not-applicable" };
+
+	return names[status];
+}
+
+bool
+status_is_met(enum status status)
+{
+	return status == DOCUMENTED || status == DEMONSTRATED;
+}
+
+const char *
+review_keep(struct review *review, const char *text)
+{
+	return text ? g_string_chunk_insert_const(review->strings, text) : NULL;
+}
+
+const char *
+review_format(struct review *review, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return review_keep(review, text);
+}
+
+const json_t *
+review_step_of(const struct review *review, const json_t *record)
+{
+	return assay_record_data(json_object_get(review->steps, assay_json_string(record, "step")));
+}
+
+struct subject *
+review_next_subject(const struct review *review, const json_t *record,
+		    const struct subject *previous)
+{
+	for (guint i = previous ? previous->index + 1 : 0; i < review->subjects->len; i++) {
+		struct subject *subject = review->subjects->pdata[i];
+
+		if (assay_record_covers(record, subject->name))
+			return subject;
+	}
+	return NULL;
+}
+
+static void
+add_subject(struct review *review, const char *name)
+{
+	struct subject *subject = g_new(struct subject, 1);
+
+	*subject = (struct subject){
+		.review = review,
+		.name = name ? name : "default",
+		.index = review->subjects->len,
+		.named = name != NULL,
+		.documents = json_object(),
+		.decisions = json_object(),
+		.requests = json_object(),
+		.doubted_types = json_object(),
+		.doubted_checks = json_object(),
+		.deployed = json_object(),
+		.images = json_object(),
+		.files = json_object(),
+	};
+	g_ptr_array_add(review->subjects, subject);
+}
+
+static void
+free_subject(void *pointer)
+{
+	struct subject *subject = pointer;
+	json_t *indexes[] = { subject->documents,     subject->decisions,      subject->requests,
+			      subject->doubted_types, subject->doubted_checks, subject->deployed,
+			      subject->images,	      subject->files };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++)
+		json_decref(indexes[i]);
+	g_clear_pointer(&subject->standings, g_hash_table_unref);
+	g_clear_pointer(&subject->checks, g_hash_table_unref);
+	g_clear_pointer(&subject->tests, g_array_unref);
+	g_clear_pointer(&subject->verdicts, g_hash_table_unref);
+	g_free(subject);
+}
+
+/* Lists a record under the value of one of its fields. */
+static void
+file_under(json_t *index, const char *field, json_t *record)
+{
+	const char *key = assay_json_string(assay_record_data(record), field);
+
+	if (key != NULL)
+		json_array_append(assay_json_ensure(index, key, json_array), record);
+}
+
+static void
+index_records(struct review *review)
+{
+	assay_step *step = review->step;
+
+	assay_records_each (record, step, "step") {
+		json_object_set(review->steps, assay_json_string(record, "step"), record);
+		json_object_update_missing(review->declared, assay_json_at(record, "/data/checks"));
+	}
+	assay_records_each (record, step, "run.step")
+		json_object_update_missing(review->declared, assay_json_at(record, "/data/checks"));
+	assay_records_each (record, step, "input")
+		json_object_set(review->inputs, assay_record_id(record), assay_record_data(record));
+	assay_records_each (record, step, "document")
+		review_each_subject (subject, review, record)
+			file_under(subject->documents, "kind", record);
+	assay_records_each (record, step, "decision")
+		review_each_subject (subject, review, record)
+			file_under(subject->decisions, "requirement", record);
+	assay_records_each (record, step, "check.request")
+		review_each_subject (subject, review, record)
+			file_under(subject->requests, "check", record);
+}
+
+void
+review_open(struct review *review, assay_step *step)
+{
+	*review = (struct review){
+		.step = step,
+		.steps = json_object(),
+		.inputs = json_object(),
+		.declared = json_object(),
+		.subjects = g_ptr_array_new_with_free_func(free_subject),
+		.strings = g_string_chunk_new(65536),
+	};
+	assay_time_parse(assay_json_string(step->context, "date"), &review->today);
+	assay_json_each (name, json_object_get(step->context, "subjects"))
+		add_subject(review, json_string_value(name));
+	if (review->subjects->len == 0)
+		add_subject(review, NULL);
+	index_records(review);
+}
+
+void
+review_close(struct review *review)
+{
+	g_ptr_array_unref(review->subjects);
+	g_string_chunk_free(review->strings);
+	json_decref(review->steps);
+	json_decref(review->inputs);
+	json_decref(review->declared);
+}

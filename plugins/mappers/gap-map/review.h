@@ -1,0 +1,77 @@
+/* What the gap map knows of the run: its steps, and for each subject the evidence. */
+#ifndef GAP_MAP_REVIEW_H
+#define GAP_MAP_REVIEW_H
+
+#include <assay/kit.h>
+
+/* The design's order: a finding takes the first that any of its needs has. */
+enum status {
+	CONTROL_GAP,
+	INCONCLUSIVE,
+	EVIDENCE_GAP,
+	EXTERNAL_OPINION,
+	DOCUMENTED,
+	DEMONSTRATED,
+	NOT_APPLICABLE,
+};
+
+struct review {
+	assay_step *step;
+	gint64 today;	     /* midnight, in seconds */
+	json_t *steps;	     /* step id -> its "step" record */
+	json_t *inputs;	     /* record id -> its data */
+	json_t *declared;    /* check name -> its declaration */
+	GPtrArray *subjects; /* struct subject */
+	GStringChunk *strings;
+};
+
+/* Every json_t here is an object, keyed as noted. Lists hold whole records. */
+struct subject {
+	struct review *review;
+	const char *name;
+	guint index;
+	bool named; /* false for the one subject of an engagement that lists none */
+
+	json_t *documents; /* kind -> list */
+	json_t *decisions; /* SCHEME/ID -> list */
+	json_t *requests;  /* check name -> list of "check.request" */
+
+	/* doubt.c: each maps a name, or "*", to the "unexamined" record that puts it in doubt. */
+	json_t *doubted_types;
+	json_t *doubted_checks;
+
+	/* digests.c */
+	bool has_deployed;
+	json_t *deployed; /* each digest that runs -> true */
+	json_t *images;	  /* each digest of a known image -> all the digests of that image */
+	json_t *files;	  /* each input's digest -> true */
+
+	GHashTable *standings; /* standing.c: record id -> struct standing */
+	GHashTable *checks;    /* checks.c: check name -> struct check */
+	GArray *tests;	       /* need-test.c; NULL until needed */
+	GHashTable *verdicts;  /* need.c: a need's text -> struct verdict */
+};
+
+void review_open(struct review *review, assay_step *step);
+void review_close(struct review *review);
+typedef struct review review_t;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(review_t, review_close)
+
+/* Loops over the subjects that a record is about, declaring subject. */
+#define review_each_subject(subject, review, record)                                               \
+	for (struct subject * (subject) = NULL;                                                    \
+	     ((subject) = review_next_subject(review, record, subject));)
+struct subject *review_next_subject(const struct review *review, const json_t *record,
+				    const struct subject *previous);
+
+/* Text that lasts as long as the review. Equal texts have one address. NULL gives NULL. */
+const char *review_keep(struct review *review, const char *text);
+const char *review_format(struct review *review, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The data of the "step" record of the step that gave a record. */
+const json_t *review_step_of(const struct review *review, const json_t *record);
+
+const char *status_name(enum status status);
+bool status_is_met(enum status status);
+
+#endif

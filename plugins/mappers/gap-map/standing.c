@@ -1,0 +1,271 @@
+#include "standing.h"
+
+#include "digests.h"
+
+#include <string.h>
+
+#define DEFAULT_VALIDITY (365 * ASSAY_DAY)
+#define MAX_DEPTH 32
+
+/* One record under examination. */
+struct item {
+	struct subject *subject;
+	struct review *review;
+	const json_t *record;
+	const json_t *custody;
+	const char *source;
+	struct standing standing;
+};
+
+void
+standing_lower(struct standing *standing, enum status best, const char *why, const char *remedy)
+{
+	if (best >= standing->best)
+		return;
+	standing->best = best;
+	standing->why = why;
+	standing->remedy = remedy;
+}
+
+void
+standing_merge(struct standing *standing, const struct standing *other)
+{
+	if (other->best < standing->best)
+		standing->owner = other->owner;
+	standing_lower(standing, other->best, other->why, other->remedy);
+	if (other->expires && (!standing->expires || strcmp(other->expires, standing->expires) < 0))
+		standing->expires = other->expires;
+	if (standing->refresh_when == NULL)
+		standing->refresh_when = other->refresh_when;
+	standing->on_image |= other->on_image;
+}
+
+static const json_t *
+input_of(const struct review *review, const json_t *record)
+{
+	return json_object_get(
+		review->inputs,
+		assay_json_string_or(json_object_get(record, "source"), "input", ""));
+}
+
+const char *
+standing_source(const struct review *review, const json_t *record)
+{
+	return assay_json_string_or(input_of(review, record), "path",
+				    assay_json_string(record, "step"));
+}
+
+/* reason follows the source's name; remedy is a format that takes it. */
+static void
+lower(struct item *item, enum status best, const char *reason, const char *remedy)
+{
+	if (best < item->standing.best)
+		standing_lower(&item->standing, best,
+			       review_format(item->review, "%s %s.", item->source, reason),
+			       review_format(item->review, remedy, item->source));
+}
+
+static const char *
+stated(const json_t *custody, const char *key)
+{
+	const char *text = assay_json_string_or(custody, key, "");
+
+	return text[strspn(text, " \t\n")] ? text : NULL;
+}
+
+/* Where the record and its custody both give a date, the earlier counts. */
+static bool
+date_of(const struct item *item, gint64 *day)
+{
+	const char *dates[] = { assay_json_string(item->custody, "date"),
+				assay_json_string(assay_record_data(item->record), "date") };
+	gint64 seconds;
+
+	*day = G_MAXINT64;
+	for (size_t i = 0; i < G_N_ELEMENTS(dates); i++)
+		if (assay_time_parse(dates[i], &seconds))
+			*day = MIN(*day, seconds - seconds % ASSAY_DAY);
+	return *day != G_MAXINT64;
+}
+
+static void
+weigh_custody(struct item *item)
+{
+	const char *missing[4] = { NULL };
+	size_t count = 0;
+	gint64 day;
+
+	for (const char *const *key = ASSAY_LIST("owner", "revision"); *key; key++)
+		if (stated(item->custody, *key) == NULL)
+			missing[count++] = *key;
+	if (!date_of(item, &day))
+		missing[count++] = "date";
+	if (count == 0)
+		return;
+
+	g_autofree char *list = assay_text_join(missing, "or");
+
+	lower(item, EVIDENCE_GAP,
+	      review_format(item->review, "lacks its custody: no %s is stated", list),
+	      "State the owner, revision and date of %s in its \"source\".");
+}
+
+static void
+weigh_age(struct item *item)
+{
+	const json_t *own = json_object_get(assay_record_data(item->record), "date");
+	gint64 validity = DEFAULT_VALIDITY;
+	gint64 day;
+
+	if (own != NULL && !assay_time_parse(json_string_value(own), &day))
+		lower(item, EVIDENCE_GAP, "has a date that cannot be read",
+		      "Date %s as YYYY-MM-DD.");
+	if (!date_of(item, &day) &&
+	    !assay_time_parse(assay_json_string(item->custody, "collected"), &day))
+		return;
+	assay_duration_parse(assay_json_string(item->custody, "valid_for"), &validity);
+
+	g_autofree char *dated = assay_date_format(day);
+	g_autofree char *expires = assay_date_format(day + validity);
+
+	item->standing.expires = review_keep(item->review, expires);
+
+	/* A day's grace, for time zones. */
+	if (day > item->review->today + ASSAY_DAY)
+		lower(item, EVIDENCE_GAP,
+		      review_format(item->review, "is dated %s, after the day of this review",
+				    dated),
+		      "Correct the date of %s.");
+	else if (day + validity < item->review->today)
+		lower(item, EVIDENCE_GAP,
+		      review_format(item->review, "is stale: it is dated %s and was valid until %s",
+				    dated, expires),
+		      "Supply a current version of %s.");
+}
+
+static void
+weigh_digests(struct item *item)
+{
+	const json_t *holders[] = { item->custody, assay_record_data(item->record) };
+	bool test = assay_json_is(item->record, "type", "test.result");
+	bool tied = false;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(holders); i++) {
+		const json_t *digests = json_object_get(holders[i], "applies_to");
+
+		if (digests == NULL || (json_is_array(digests) && json_array_size(digests) == 0))
+			continue;
+
+		const char *mismatch =
+			digests_mismatch(item->subject, digests, holders[i] != item->custody);
+
+		tied = true;
+		if (mismatch != NULL)
+			lower(item, EVIDENCE_GAP,
+			      review_format(item->review, "is stale: it %s", mismatch),
+			      test ? "Retest: run the tests in %s again on the deployed image and "
+				     "the current configuration."
+				   : "Renew %s for the deployed image and the current "
+				     "configuration.");
+	}
+	item->standing.on_image = tied || test;
+	if (test && !tied && item->subject->has_deployed)
+		lower(item, DOCUMENTED, "is tied to no digest, so it may be about another image",
+		      "Give the digest that %s was run against as \"applies_to\".");
+}
+
+static void
+weigh_likeness(struct item *item)
+{
+	const char *scope = json_string_value(
+		assay_json_at(item->review->step->engagement, "/scope/environment"));
+	const char *environment = stated(item->custody, "environment");
+	const char *sanitised = assay_json_string(item->custody, "sanitised");
+
+	if (sanitised != NULL)
+		lower(item, DOCUMENTED, review_format(item->review, "is sanitised (%s)", sanitised),
+		      "Supply the original of %s.");
+	if (scope != NULL && environment != NULL && g_ascii_strcasecmp(scope, environment) != 0)
+		lower(item, DOCUMENTED,
+		      review_format(item->review, "comes from %s, and the scope is %s", environment,
+				    scope),
+		      "Supply %s from the environment in scope.");
+}
+
+static struct standing
+own_standing(struct subject *subject, const json_t *record)
+{
+	struct review *review = subject->review;
+	const json_t *input = input_of(review, record);
+	struct item item = {
+		.subject = subject,
+		.review = review,
+		.record = record,
+		.custody =
+			json_object_get(input ? input : review_step_of(review, record), "custody"),
+		.source = standing_source(review, record),
+		.standing = { .best = DEMONSTRATED },
+	};
+
+	if (assay_json_is(record, "type", "input")) {
+		item.custody = assay_json_at(record, "/data/custody");
+		item.source = assay_json_string(assay_record_data(record), "path");
+	}
+	item.standing.owner = review_keep(review, stated(item.custody, "owner"));
+	item.standing.refresh_when = review_keep(review, stated(item.custody, "refresh_when"));
+	if (!assay_record_covers(record, subject->name))
+		lower(&item, EVIDENCE_GAP, "is about another subject",
+		      "Supply the like of %s for this subject.");
+	weigh_digests(&item);
+	weigh_age(&item);
+	if (assay_json_is(record, "type", "document") ||
+	    assay_json_is(record, "type", "test.result"))
+		weigh_custody(&item);
+	weigh_likeness(&item);
+	return item.standing;
+}
+
+static struct standing standing_at(struct subject *subject, const json_t *record, int depth);
+
+static const struct standing *
+cited_standing(struct subject *subject, const char *id, int depth)
+{
+	struct standing *standing = g_hash_table_lookup(subject->standings, id);
+
+	if (standing != NULL)
+		return standing;
+
+	/* This stays if the record is missing, and is what a record that cites itself finds. */
+	standing = g_new(struct standing, 1);
+	*standing = (struct standing){ INCONCLUSIVE,
+				       "It rests on a record that cannot be traced to a source.",
+				       "Have the plugin that gave the check cite its evidence." };
+	g_hash_table_insert(subject->standings, g_strdup(id), standing);
+
+	json_auto_t *record =
+		depth < MAX_DEPTH ? assay_record_fetch(subject->review->step, id) : NULL;
+
+	if (record != NULL)
+		*standing = standing_at(subject, record, depth + 1);
+	return standing;
+}
+
+static struct standing
+standing_at(struct subject *subject, const json_t *record, int depth)
+{
+	struct standing standing = own_standing(subject, record);
+
+	assay_json_each (id, assay_json_at(record, "/data/evidence"))
+		if (json_is_string(id))
+			standing_merge(&standing,
+				       cited_standing(subject, json_string_value(id), depth));
+	return standing;
+}
+
+struct standing
+standing_of(struct subject *subject, const json_t *record)
+{
+	if (subject->standings == NULL)
+		subject->standings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	return standing_at(subject, record, 0);
+}
