@@ -1,0 +1,19 @@
+noinst_LTLIBRARIES += plugins/common/libreport.la
+plugins_common_libreport_la_SOURCES = \
+	plugins/common/report/account.c \
+	plugins/common/report/changes.c \
+	plugins/common/report/checks.c \
+	plugins/common/report/findings.c \
+	plugins/common/report/front.c \
+	plugins/common/report/internal.h \
+	plugins/common/report/maps.c \
+	plugins/common/report/plan.c \
+	plugins/common/report/records.c \
+	plugins/common/report/report.c \
+	plugins/common/report/report.h \
+	plugins/common/report/sections.c \
+	plugins/common/report/sections.h \
+	plugins/common/report/sources.c \
+	plugins/common/report/trace.c \
+	plugins/common/report/trace.h \
+	plugins/common/report/wording.c

@@ -1,0 +1,59 @@
+/* What the files of this library share, and reporters do not need. */
+#ifndef REPORT_INTERNAL_H
+#define REPORT_INTERNAL_H
+
+#include "sections.h"
+#include "trace.h"
+
+#define NOT_STATED "not stated"
+
+/* records.c. Records are made printable as they are read. */
+json_t *records_clean(json_t *value);
+json_t *records_load(report *run, const char *type);
+json_t *records_fetch(report *run, const char *id); /* borrowed */
+
+/* A new row, with the record's id and subjects and those of its fields that are listed. */
+json_t *records_row(const json_t *record, const char *const *fields);
+
+/* wording.c. A term is a value in a record, and its wording for a reader. */
+struct term {
+	const char *name; /* NULL ends a list, and that entry stands for any other name */
+	const char *label;
+	const char *tone;
+};
+
+const struct term *wording_find(const struct term *terms, const char *name);
+
+/* Sets key to the term's label, and "tone" to its tone if it has one. */
+void wording_set(json_t *object, const char *key, const struct term *terms, const char *name);
+
+/* Appends {label, text} to facts, unless text is NULL. */
+void wording_fact(json_t *facts, const char *label, const char *text);
+
+/* findings.c */
+void findings_read(report *run);
+json_t *findings_by_status(const report *run);
+
+/* front.c */
+void front_write(report *run);
+
+/* sources.c. Adds to a row what a reader must know of this custody, as "caveats". */
+void sources_add_caveats(const report *run, json_t *row, const json_t *custody);
+void sources_summarise(report *run, json_t *caveats);
+
+/* sections.c. A new array of the rows whose tone is bad, then those in doubt, then the good. */
+json_t *sections_worst_first(const json_t *rows);
+
+/* The rows of each section, as new arrays. */
+json_t *rows_of_plan(report *run);
+json_t *rows_of_evidence_request(report *run);
+json_t *rows_of_chain(report *run);
+json_t *rows_of_changes(report *run);
+json_t *rows_of_retest(report *run);
+json_t *rows_of_boundary(report *run);
+json_t *rows_of_checks(report *run);
+json_t *rows_of_disagreements(report *run);
+json_t *rows_of_sources(report *run);
+json_t *rows_of_untested(report *run);
+
+#endif

@@ -1,0 +1,56 @@
+#include "internal.h"
+
+report *
+report_open(assay_step *step)
+{
+	report *run = g_new(report, 1);
+
+	*run = (report){ .step = step,
+			 .front = json_object(),
+			 .findings = json_array(),
+			 .engagement = records_clean(json_deep_copy(step->engagement)),
+			 .steps = json_object(),
+			 .by_ref = json_object(),
+			 .records = json_object(),
+			 .leads = json_object(),
+			 .rows = json_object() };
+
+	json_auto_t *steps = records_load(run, "step");
+	json_auto_t *clarifications = records_load(run, "clarification");
+	json_t *questions = assay_json_ensure(run->front, "questions", json_array);
+
+	assay_json_each (record, steps)
+		json_object_set(run->steps, report_text(record, "step"), record);
+	assay_json_each (record, clarifications)
+		json_array_append(questions, assay_record_data(record));
+	if (!report_only_asks(run))
+		findings_read(run);
+	front_write(run);
+	return run;
+}
+
+void
+report_free(report *run)
+{
+	json_decref(run->front);
+	json_decref(run->findings);
+	json_decref(run->engagement);
+	json_decref(run->steps);
+	json_decref(run->by_ref);
+	json_decref(run->records);
+	json_decref(run->leads);
+	json_decref(run->rows);
+	g_free(run);
+}
+
+json_t *
+report_part(const report *run, const char *name)
+{
+	return json_object_get(run->front, name);
+}
+
+bool
+report_only_asks(const report *run)
+{
+	return json_array_size(report_part(run, "questions")) > 0;
+}

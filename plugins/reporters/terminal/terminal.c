@@ -1,0 +1,279 @@
+/* Prints the report when the run ends. */
+#include "screen.h"
+
+#include <common/report/sections.h>
+#include <common/report/trace.h>
+
+#include <string.h>
+
+#define NARROWEST 40
+#define WIDEST 120
+#define MOST_ROWS 60
+#define MOST_ITEMS 6
+#define MOST_LEADS 3
+
+static void
+print_heading(struct screen *screen, const char *title)
+{
+	screen_end(screen);
+	screen_paragraph(screen, 0, "strong", title);
+	for (glong i = g_utf8_strlen(title, -1); i > 0; i--)
+		g_string_append_c(screen->text, '-');
+	screen_end(screen);
+}
+
+static void
+print_labelled(struct screen *screen, int indent, const char *style, const char *label,
+	       const char *text)
+{
+	g_autofree char *lead = g_strconcat(label, ":", NULL);
+
+	screen_begin(screen, indent, indent + 2);
+	screen_words(screen, style, lead);
+	screen_words(screen, NULL, text);
+	screen_end(screen);
+}
+
+static void
+print_facts(struct screen *screen, int indent, const json_t *facts)
+{
+	assay_json_each (fact, facts)
+		print_labelled(screen, indent, "faint", report_text(fact, "label"),
+			       report_text(fact, "text"));
+}
+
+static void
+print_bullet(struct screen *screen, const char *style, const char *text)
+{
+	screen_begin(screen, 2, 4);
+	screen_words(screen, NULL, "-");
+	screen_words(screen, style, text);
+	screen_end(screen);
+}
+
+static void
+print_opening(struct screen *screen, const report *run)
+{
+	g_autofree char *line = g_strdup_printf("%s, as of %s", report_text(run->front, "kind"),
+						report_text(run->front, "date"));
+
+	assay_json_each (alert, report_part(run, "alerts"))
+		print_labelled(screen, 0, "bad", report_text(alert, "title"),
+			       report_text(alert, "text"));
+	if (screen->text->len > 0)
+		screen_end(screen);
+	screen_paragraph(screen, 0, "strong", report_text(run->front, "title"));
+	screen_paragraph(screen, 0, NULL, line);
+	screen_end(screen);
+	print_facts(screen, 0, report_part(run, "decision"));
+	screen_end(screen);
+	screen_paragraph(screen, 0, report_text(run->front, "tone"),
+			 report_text(run->front, "conclusion"));
+}
+
+static void
+print_questions(struct screen *screen, const report *run)
+{
+	print_heading(screen, "Questions");
+	assay_json_each (question, report_part(run, "questions"))
+		print_labelled(screen, 2, "strong", report_text(question, "missing"),
+			       report_text(question, "question"));
+}
+
+static void
+print_summary(struct screen *screen, const report *run)
+{
+	print_heading(screen, "What the evidence supports");
+	assay_json_each (claim, report_part(run, "supported"))
+		print_bullet(screen, report_text(claim, "tone"), report_text(claim, "text"));
+	print_heading(screen, "What it does not, or leaves uncertain");
+	assay_json_each (claim, report_part(run, "unsupported"))
+		print_bullet(screen, report_text(claim, "tone"), report_text(claim, "text"));
+	assay_json_each (caveat, report_part(run, "caveats"))
+		print_bullet(screen, NULL, json_string_value(caveat));
+	print_heading(screen, "What was examined");
+	print_facts(screen, 2, report_part(run, "examined"));
+}
+
+static void
+print_places(struct screen *screen, report *run, const json_t *finding)
+{
+	json_auto_t *leads = report_finding_leads(run, finding, MOST_LEADS);
+	json_auto_t *lines = report_place_lines(leads);
+	g_autofree char *text = report_join(lines, ", ", MOST_LEADS);
+
+	if (*text != '\0')
+		print_labelled(screen, 6, "faint", "From", text);
+}
+
+static void
+print_finding(struct screen *screen, report *run, const json_t *finding)
+{
+	bool open = assay_json_true(finding, "open");
+
+	screen_begin(screen, 2, 4);
+	screen_words(screen, report_text(finding, "tone"), report_text(finding, "ref"));
+	screen_words(screen, NULL, report_text(finding, "title"));
+	screen_end(screen);
+	if (!assay_json_is(finding, "status", "demonstrated") && *report_text(finding, "detail"))
+		screen_paragraph(screen, 6, NULL, report_text(finding, "detail"));
+	if (json_object_get(finding, "decided") != NULL)
+		screen_paragraph(screen, 6, "strong", report_text(finding, "decided_text"));
+	if (open)
+		print_places(screen, run, finding);
+}
+
+static void
+print_gap_map(struct screen *screen, report *run)
+{
+	print_heading(screen, "Gap map");
+	assay_json_each (group, report_part(run, "statuses")) {
+		json_t *findings = json_object_get(group, "findings");
+		g_autofree char *title = g_strdup_printf("%s (%zu)", report_text(group, "heading"),
+							 json_array_size(findings));
+
+		if (json_array_size(findings) == 0)
+			continue;
+		if (!g_str_has_suffix(screen->text->str, "--\n"))
+			screen_end(screen);
+		print_labelled(screen, 0, report_text(group, "tone"), title,
+			       report_text(group, "meaning"));
+		assay_json_each (finding, findings)
+			print_finding(screen, run, finding);
+	}
+}
+
+/* A row opens with its state or number and its name; the other columns follow as labelled text. */
+static void
+print_row(struct screen *screen, const struct report_column *column, const json_t *row)
+{
+	screen_begin(screen, 2, 6);
+	if (column->style == REPORT_STATE || g_str_equal(column->key, "number")) {
+		g_autofree char *lead = g_strconcat(report_text(row, column->key),
+						    column->style == REPORT_STATE ? ":" : ".", NULL);
+
+		screen_words(screen, assay_json_string_or(row, "tone", "strong"), lead);
+		column++;
+	}
+
+	g_autofree char *name = report_cell(row, column, MOST_ITEMS);
+
+	screen_words(screen, NULL, name);
+	screen_end(screen);
+	screen_begin(screen, 6, 6);
+	for (const char *comma = ""; (++column)->key != NULL;) {
+		g_autofree char *text = report_cell(row, column, MOST_ITEMS);
+		g_autofree char *label = g_strconcat(column->title, ":", NULL);
+
+		if (*text == '\0' || column->style == REPORT_FOLDED)
+			continue;
+		if (*comma && screen->column + 4 + (int)(strlen(label) + strlen(text)) > screen->width) {
+			screen_end(screen);
+			screen_begin(screen, 6, 8);
+		} else {
+			screen_words(screen, "faint", comma);
+			screen->indent = 8;
+		}
+		screen_words(screen, "faint", label);
+		screen_words(screen, NULL, text);
+		comma = "|";
+	}
+	screen_end(screen);
+}
+
+static void
+print_section(struct screen *screen, report *run, enum report_section_id id)
+{
+	const struct report_section *section = &report_sections[id];
+	json_t *rows = report_rows(run, id);
+	size_t count = json_array_size(rows);
+	size_t most = id == REPORT_PLAN ? SIZE_MAX : MOST_ROWS;
+
+	print_heading(screen, id == REPORT_PLAN ? "Preparation plan and evidence request"
+						: section->title);
+	screen_paragraph(screen, 0, "faint", count ? section->introduction : section->none);
+	for (size_t i = 0; i < MIN(count, most); i++)
+		print_row(screen, section->columns, json_array_get(rows, i));
+	if (count > most) {
+		g_autofree char *note = report_omission(count - most);
+
+		screen_paragraph(screen, 2, "strong", note);
+	}
+}
+
+static void
+print_closing(struct screen *screen, const report *run)
+{
+	print_heading(screen, "About this report");
+	print_facts(screen, 2, report_part(run, "framing"));
+	print_facts(screen, 2, report_part(run, "terms"));
+	assay_json_each (scheme, report_part(run, "schemes"))
+		if (assay_json_string(scheme, "notice") != NULL)
+			print_labelled(screen, 2, "faint", report_text(scheme, "id"),
+				       report_text(scheme, "notice"));
+	screen_end(screen);
+	assay_json_each (statement, report_part(run, "standing"))
+		screen_paragraph(screen, 0, NULL, json_string_value(statement));
+}
+
+/* The end of a long report is all that stays on the screen. */
+static void
+print_tally(struct screen *screen, const report *run)
+{
+	const json_t *alert = json_array_get(report_part(run, "alerts"), 0);
+	const char *separator = "";
+
+	screen_end(screen);
+	screen_begin(screen, 0, 0);
+	if (alert != NULL) {
+		screen_words(screen, "bad", report_text(alert, "title"));
+		separator = "|";
+	}
+	assay_json_each (group, report_part(run, "statuses")) {
+		size_t count = json_array_size(json_object_get(group, "findings"));
+		g_autofree char *text = g_strdup_printf("%s: %zu", report_text(group, "label"), count);
+
+		if (count == 0)
+			continue;
+		screen_words(screen, "faint", separator);
+		screen_words(screen, report_text(group, "tone"), text);
+		separator = "|";
+	}
+	screen_end(screen);
+}
+
+static bool
+print_report(assay_step *step, GError **error)
+{
+	g_autoptr(report) run = report_open(step);
+	g_autoptr(GString) text = g_string_new(NULL);
+	const json_t *terminal = json_object_get(step->context, "terminal");
+	gint64 columns = 80;
+
+	assay_json_integer(terminal, "columns", &columns);
+
+	struct screen screen = { .text = text,
+				 .colour = assay_json_true(terminal, "colour"),
+				 .width = (int)CLAMP(columns, NARROWEST, WIDEST) };
+
+	print_opening(&screen, run);
+	if (report_only_asks(run))
+		print_questions(&screen, run);
+	else
+		print_summary(&screen, run);
+	if (json_array_size(run->findings) > 0)
+		print_gap_map(&screen, run);
+	for (enum report_section_id id = 0; id < REPORT_SECTIONS; id++)
+		if (id != REPORT_EVIDENCE_REQUEST && report_shows(run, id))
+			print_section(&screen, run, id);
+	print_closing(&screen, run);
+	if (!report_only_asks(run))
+		print_tally(&screen, run);
+	return assay_output_write(step, "-", text->str, text->len, error);
+}
+
+ASSAY_ENTRY(print_report)
+
+ASSAY_PLUGIN(.kind = ASSAY_REPORTER, .name = "terminal", .version = PACKAGE_VERSION,
+	     .summary = "Prints the report when the run ends", .consumes = ASSAY_LIST("*"),
+	     .run = print_report_entry);
