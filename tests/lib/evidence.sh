@@ -1,11 +1,10 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Small engagements whose evidence is written out as records, for tests of what is made of it.
 
 A=sha256:$(printf 'a%.0s' {1..64})
 B=sha256:$(printf 'b%.0s' {1..64})
 C=sha256:$(printf 'c%.0s' {1..64})
 KEPT='owner = "Security"; revision = "1"; date = "2026-11-01";'
-export A B C KEPT
 
 # require ID NEED...: adds a requirement to the scheme "s".
 require() {

@@ -1,0 +1,169 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=tests/lib/evidence.sh
+. "$SRC/tests/lib/evidence.sh"
+
+test_no_evidence_demonstrates_nothing() {
+	require check 'check = "c";'
+	require document 'document = "design";'
+	require opinion 'opinion = "tester";'
+	require test 'test = "*";'
+	require record 'record = "acme.pool"; field = "/age"; at_most = 1;'
+	require any 'any = ( { test = "*"; }, { opinion = "tester"; } );'
+	require none
+	judge
+	statuses check=evidence-gap document=evidence-gap opinion=external-opinion test=evidence-gap \
+		record=evidence-gap any=external-opinion none=evidence-gap
+	same "$(records request '[.[].blocks[]] | unique | length')" 7
+	same "$(records request 'all(.owner and .revisit_when)')" true
+}
+
+test_a_check_must_hold_for_every_target() {
+	local name
+	for name in all one unknown stated; do require $name "check = \"$name\";"; done
+	{
+		result all holds configured a && result all holds configured b
+		result one holds configured a && result one fails configured b && result one unknown configured c
+		result unknown holds configured a && result unknown unknown configured b
+		result stated holds stated
+	} | supply facts
+	judge
+	statuses all=demonstrated one=control-gap unknown=inconclusive stated=documented
+	same "$(finding s/one '[.detail, .counterevidence]')" '["b: it fails.",[]]'
+	same "$(finding s/stated .reviewed)" false
+}
+
+test_basis_limits_what_passes_but_not_what_fails() {
+	local name
+	for name in configured failing both partly; do require $name "check = \"$name\"; basis = \"observed\";"; done
+	require reverse 'check = "seen"; basis = "configured";'
+	{
+		result configured holds configured
+		result failing fails configured
+		result both holds configured a && result both holds observed sandbox
+		result partly holds configured a && result partly holds configured b && result partly holds observed a
+		result seen holds observed
+	} | supply facts
+	judge
+	statuses configured=evidence-gap failing=control-gap both=demonstrated partly=evidence-gap reverse=evidence-gap
+}
+
+test_an_observation_settles_only_a_configured_unknown() {
+	local name
+	for name in settled elsewhere unseen old staged; do require $name "check = \"$name\";"; done
+	{
+		result settled unknown configured a && result settled holds observed sandbox
+		result elsewhere unknown configured a && result elsewhere holds configured b && result elsewhere holds observed b
+		result unseen holds configured a && result unseen unknown observed sandbox
+		result old unknown configured && result staged unknown configured
+	} | supply facts
+	result old holds observed | supply old 'source = { date = "2020-01-01"; };'
+	result staged holds observed | supply staged 'source = { environment = "staging"; };'
+	judge
+	statuses settled=demonstrated elsewhere=inconclusive unseen=inconclusive old=inconclusive staged=documented
+}
+
+test_a_conflict_keeps_both_sides() {
+	require r 'check = "c";'
+	{ result c holds configured a && result c fails observed sandbox; } | supply facts
+	judge
+	statuses r=control-gap
+	local side
+	for side in evidence:fails counterevidence:holds; do
+		same "$(jq -r ".findings[0].${side%:*}[] as \$id | .checks[] | select(.id == \$id).outcome" run/result.json)" "${side#*:}"
+	done
+	same "$(records disagreement 'map(.kind)')" '["conflict"]'
+}
+
+test_many_targets_are_cited_as_one_summary() {
+	require r 'check = "c";'
+	require t 'test = "t*";'
+	local n
+	{ for n in {1..20}; do result c holds configured "$n" && tested "t$n" passed; done && result c fails configured 21; } |
+		supply facts "source = { $KEPT };"
+	judge
+	same "$(records finding 'map(.evidence | length)')" '[1,1]'
+	same "$(records check.summary 'map([.holds, .fails, (.evidence | length)])')" '[[20,1,21]]'
+	same "$(records evidence.summary 'map(.evidence | length)')" '[20]'
+}
+
+test_documents_are_at_best_documented() {
+	echo words >d.txt
+	require read 'document = "read";'
+	require unread 'document = "unread";'
+	require covered 'document = "narrow";'
+	require outside 'document = "narrow";'
+	collector "plugin = \"document\"; kind = \"read\"; path = \"d.txt\"; reviewed_by = \"Lead\"; source = { $KEPT };"
+	collector "plugin = \"document\"; kind = \"unread\"; path = \"d.txt\"; source = { $KEPT };"
+	collector "plugin = \"document\"; kind = \"narrow\"; path = \"d.txt\"; covers = [ \"s/covered\" ]; source = { $KEPT };"
+	judge
+	statuses read=documented unread=documented covered=documented outside=evidence-gap
+	same "$(records finding 'map(.reviewed)')" '[true,false,false,null]'
+	finding s/unread .detail | grep -q "no one is named"
+}
+
+test_an_opinion_needs_a_conclusion_and_a_verified_credential() {
+	local role good='"conclusion":"favourable","credential":"Fictional","verified_by":"Buyer"'
+	for role in good unverified adverse vague; do require $role "opinion = \"$role\";"; done
+	supply opinions "source = { $KEPT };" <<-END
+		document {"kind":"opinion","role":"good",$good}
+		document {"kind":"opinion","role":"unverified","conclusion":"favourable","credential":"Fictional"}
+		document {"kind":"opinion","role":"adverse",$good}
+		document {"kind":"opinion","role":"adverse","conclusion":"adverse"}
+		document {"kind":"opinion","role":"vague","credential":"Fictional","verified_by":"Buyer"}
+	END
+	judge
+	statuses good=documented unverified=external-opinion adverse=control-gap vague=inconclusive
+	same "$(finding s/adverse '.counterevidence | length')" 1
+}
+
+test_every_matching_test_must_pass() {
+	local name
+	for name in pass skip fail none; do require $name "test = \"$name.*\";"; done
+	{
+		tested pass.1 passed && tested pass.2 passed
+		tested skip.1 passed && tested skip.2 skipped
+		tested fail.1 passed && tested fail.1 failed && tested fail.2 skipped
+	} | supply tests "source = { $KEPT };"
+	judge
+	statuses pass=demonstrated skip=inconclusive fail=control-gap none=evidence-gap
+}
+
+test_record_comparisons() {
+	local r='record = "acme.pool";'
+	require most "$r field = \"/age\"; at_most = 24;"
+	require least "$r field = \"/age\"; at_least = 12.5;"
+	require equals "$r field = \"/tls/on\"; equals = true;"
+	require one "$r field = \"/name\"; one_of = [ \"a-1\", \"a-2\" ];"
+	require glob "$r field = \"/name\"; matches = \"*-1\";"
+	require absent "$r field = \"/only\"; equals = 1;"
+	require text "$r field = \"/text\"; at_most = 24;"
+	require null "$r field = \"/null\"; equals = false;"
+	supply pools <<-END
+		acme.pool {"name":"a-1","age":24,"tls":{"on":true},"only":1,"text":"3","null":null}
+		acme.pool {"name":"a-2","age":12.0,"tls":{"on":true},"text":"3","null":null}
+	END
+	judge
+	statuses most=demonstrated least=control-gap equals=demonstrated one=demonstrated glob=control-gap \
+		absent=inconclusive text=inconclusive null=inconclusive
+}
+
+test_any_takes_its_best_branch_unless_one_fails() {
+	require best 'any = ( { document = "absent"; }, { check = "good"; } );'
+	require gap 'any = ( { check = "good"; }, { any = ( { check = "bad"; }, { check = "good"; } ); } );'
+	{ result good holds configured && result bad fails configured; } | supply facts
+	judge
+	statuses best=demonstrated gap=control-gap
+	same "$(records request '[.[].blocks[]]')" '["s/gap"]'
+}
+
+test_requests_merge_and_come_in_order_of_what_they_unblock() {
+	require 1 'test = "t";'
+	require 2 'document = "design"; what = "the design";'
+	require 3 'document = "design"; what = "a drawing"; owner = "Architect";'
+	judge
+	same "$(records request 'map([.blocks, .owner])')" '[[["s/2","s/3"],"Architect"],[["s/1"],"Platform"]]'
+}
+
+run_tests
