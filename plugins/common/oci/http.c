@@ -1,0 +1,408 @@
+#include "http.h"
+
+#include <arpa/inet.h>
+#include <curl/curl.h>
+#include <string.h>
+
+#define ATTEMPTS 4
+#define FIRST_PAUSE_US ((gint64)200 * 1000)
+#define PAUSE_LIMIT_S 30
+#define REDIRECT_LIMIT 10
+#define CONNECT_TIMEOUT_S 20L
+#define STALL_TIMEOUT_S 60L
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)
+
+struct oci_http {
+	char *ca_file;
+	oci_plain plain;
+	GAsyncQueue *idle; /* multi handles, each with the connections that it has open */
+};
+
+struct transfer {
+	oci_response response;
+	oci_http *http;
+	char *url;
+	char *accept;
+	char *authorisation;
+	char *form;
+	int failures;
+	CURLM *multi;
+	CURL *easy;
+	struct curl_slist *headers;
+	GByteArray *buffer;
+	size_t taken;	  /* from the buffer */
+	gint64 delivered; /* to the caller, over all attempts */
+	gint64 received;  /* in this attempt */
+	bool done;
+	CURLcode result;
+	char reason[CURL_ERROR_SIZE];
+};
+
+static void
+close_multi(void *multi)
+{
+	curl_multi_cleanup(multi);
+}
+
+oci_http *
+oci_http_new(const char *ca_file, oci_plain plain)
+{
+	oci_http *http = g_new0(oci_http, 1);
+
+	curl_global_init(CURL_GLOBAL_DEFAULT);
+	*http = (oci_http){ g_strdup(ca_file), plain, g_async_queue_new_full(close_multi) };
+	return http;
+}
+
+void
+oci_http_free(oci_http *http)
+{
+	g_async_queue_unref(http->idle);
+	g_free(http->ca_file);
+	g_free(http);
+	curl_global_cleanup();
+}
+
+/* Uses curl's parser, so that what is judged is what curl will connect to. */
+static char *
+url_part(const char *url, CURLUPart part)
+{
+	g_autoptr(CURLU) parsed = curl_url();
+	char *value = NULL;
+
+	if (curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK)
+		curl_url_get(parsed, part, &value, CURLU_DEFAULT_PORT);
+
+	char *copy = g_ascii_strdown(value ? value : "", -1);
+
+	curl_free(value);
+	return copy;
+}
+
+static char *
+url_origin(const char *url)
+{
+	g_autofree char *scheme = url_part(url, CURLUPART_SCHEME);
+	g_autofree char *host = url_part(url, CURLUPART_HOST);
+	g_autofree char *port = url_part(url, CURLUPART_PORT);
+
+	return g_strdup_printf("%s://%s:%s", scheme, host, port);
+}
+
+bool
+oci_url_is_loopback(const char *url)
+{
+	g_autofree char *host = url_part(url, CURLUPART_HOST);
+	unsigned char address[4];
+
+	return strcmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0 ||
+	       (inet_pton(AF_INET, host, address) == 1 && address[0] == 127);
+}
+
+static bool
+check_scheme(const oci_http *http, const char *url, GError **error)
+{
+	g_autofree char *origin = url_origin(url);
+
+	if (g_str_has_prefix(origin, "https://"))
+		return true;
+	if (!g_str_has_prefix(origin, "http://"))
+		return oci_fail(error, OCI_ERROR_UNREADABLE,
+				"the registry points to an address that is not HTTP or HTTPS");
+	return http->plain == OCI_PLAIN_ANYWHERE ||
+	       (http->plain == OCI_PLAIN_LOOPBACK && oci_url_is_loopback(url)) ||
+	       oci_fail(error, OCI_ERROR_UNREADABLE,
+			"the registry points to %s, without TLS; set plain_http to allow that",
+			origin);
+}
+
+static size_t
+receive(char *bytes, size_t size, size_t count, void *state)
+{
+	struct transfer *transfer = state;
+	gint64 repeated = CLAMP(transfer->delivered - transfer->received, 0, (gint64)count);
+	long status = 0;
+
+	/* A second attempt starts over, and what the caller already has is dropped. */
+	curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+	if (status != 200)
+		repeated = 0;
+	g_byte_array_append(transfer->buffer, (guint8 *)bytes + repeated,
+			    (guint)(count - (size_t)repeated));
+	transfer->received += (gint64)count;
+	return count;
+}
+
+static void
+stop(struct transfer *transfer)
+{
+	if (transfer->easy != NULL)
+		curl_multi_remove_handle(transfer->multi, transfer->easy);
+	g_clear_pointer(&transfer->easy, curl_easy_cleanup);
+	g_clear_pointer(&transfer->headers, curl_slist_free_all);
+	g_byte_array_set_size(transfer->buffer, 0);
+	transfer->taken = 0;
+	transfer->received = 0;
+	transfer->done = false;
+	transfer->result = CURLE_OK;
+	transfer->reason[0] = '\0';
+}
+
+static void
+add_header(struct transfer *transfer, const char *name, const char *value)
+{
+	g_autofree char *line = value ? g_strconcat(name, ": ", value, NULL) : NULL;
+
+	if (line != NULL)
+		transfer->headers = curl_slist_append(transfer->headers, line);
+}
+
+static void
+start(struct transfer *transfer)
+{
+	stop(transfer);
+
+	CURL *easy = transfer->easy = curl_easy_init();
+
+	add_header(transfer, "Accept", transfer->accept);
+	add_header(transfer, "Authorization",
+		   transfer->response.elsewhere ? NULL : transfer->authorisation);
+	curl_easy_setopt(easy, CURLOPT_URL, transfer->url);
+	curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
+	curl_easy_setopt(easy, CURLOPT_USERAGENT, "assay/" PACKAGE_VERSION);
+	curl_easy_setopt(easy, CURLOPT_DISALLOW_USERNAME_IN_URL, 1L);
+	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_S);
+	curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+	curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, STALL_TIMEOUT_S);
+	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->reason);
+	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
+	curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+	if (transfer->form != NULL)
+		curl_easy_setopt(easy, CURLOPT_POSTFIELDS, transfer->form);
+	if (transfer->http->ca_file != NULL)
+		curl_easy_setopt(easy, CURLOPT_CAINFO, transfer->http->ca_file);
+	if (oci_url_is_loopback(transfer->url))
+		curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
+	curl_multi_add_handle(transfer->multi, easy);
+}
+
+/* Runs until there are bytes to give, or the transfer has ended. */
+static void
+pump(struct transfer *transfer)
+{
+	while (!transfer->done && transfer->buffer->len == 0) {
+		int running = 0, queued;
+
+		curl_multi_perform(transfer->multi, &running);
+
+		const CURLMsg *message = curl_multi_info_read(transfer->multi, &queued);
+
+		transfer->done = running == 0;
+		if (transfer->done)
+			transfer->result = message ? message->data.result : CURLE_FAILED_INIT;
+		else if (transfer->buffer->len == 0)
+			curl_multi_poll(transfer->multi, NULL, 0, 1000, NULL);
+	}
+	curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &transfer->response.status);
+}
+
+static bool
+is_passing_trouble(const struct transfer *transfer)
+{
+	long status = transfer->response.status;
+
+	switch (transfer->result) {
+	case CURLE_OK:
+		return status == 408 || status == 429 || status == 500 ||
+		       (status >= 502 && status <= 504);
+	case CURLE_COULDNT_CONNECT:
+	case CURLE_GOT_NOTHING:
+	case CURLE_HTTP2:
+	case CURLE_HTTP2_STREAM:
+	case CURLE_OPERATION_TIMEDOUT:
+	case CURLE_PARTIAL_FILE:
+	case CURLE_RECV_ERROR:
+	case CURLE_SEND_ERROR:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* If another attempt is worth making, waits for as long as is polite. */
+static bool
+pause_for_retry(struct transfer *transfer)
+{
+	curl_off_t asked = 0;
+
+	if (!is_passing_trouble(transfer) || transfer->failures + 1 >= ATTEMPTS)
+		return false;
+	curl_easy_getinfo(transfer->easy, CURLINFO_RETRY_AFTER, &asked);
+
+	gint64 usual = FIRST_PAUSE_US << transfer->failures++;
+
+	g_usleep((gulong)MAX(usual, CLAMP(asked, 0, PAUSE_LIMIT_S) * G_USEC_PER_SEC));
+	return true;
+}
+
+static bool
+fail_transfer(const struct transfer *transfer, GError **error)
+{
+	g_autofree char *origin = url_origin(transfer->url);
+	const char *reason =
+		*transfer->reason ? transfer->reason : curl_easy_strerror(transfer->result);
+
+	if (transfer->result == CURLE_SSL_CONNECT_ERROR)
+		return oci_fail(error, OCI_HTTP_NOT_TLS,
+				"%s: %s; if the registry has no TLS, set plain_http", origin,
+				reason);
+	return oci_fail(error, OCI_ERROR_UNREADABLE, "%s: %s%s", origin, reason,
+			transfer->result == CURLE_PEER_FAILED_VERIFICATION
+				? "; if its authority is a private one, give that as ca_file"
+				: "");
+}
+
+/* Asks for the current URL until there is an answer to keep, or no more attempts. */
+static bool
+attempt(struct transfer *transfer, GError **error)
+{
+	do {
+		start(transfer);
+		pump(transfer);
+	} while ((transfer->buffer->len == 0 || transfer->response.status != 200) &&
+		 pause_for_retry(transfer));
+	return transfer->result == CURLE_OK || transfer->buffer->len > 0 ||
+	       fail_transfer(transfer, error);
+}
+
+static bool
+resume(struct transfer *transfer, GError **error)
+{
+	if (!pause_for_retry(transfer))
+		return fail_transfer(transfer, error);
+	return attempt(transfer, error) &&
+	       (transfer->response.status == 200 ||
+		oci_fail(error, OCI_ERROR_UNREADABLE,
+			 "a download broke off, and asking again gave HTTP %ld",
+			 transfer->response.status));
+}
+
+static gssize
+read_body(oci_stream *stream, void *buffer, size_t length, GError **error)
+{
+	struct transfer *transfer = (struct transfer *)stream;
+
+	if (transfer->taken == transfer->buffer->len) {
+		g_byte_array_set_size(transfer->buffer, 0);
+		transfer->taken = 0;
+		pump(transfer);
+		if (transfer->buffer->len == 0 && transfer->result != CURLE_OK &&
+		    !resume(transfer, error))
+			return -1;
+	}
+	length = MIN(length, transfer->buffer->len - transfer->taken);
+	if (length > 0)
+		memcpy(buffer, transfer->buffer->data + transfer->taken, length);
+	transfer->taken += length;
+	transfer->delivered += (gint64)length;
+	return (gssize)length;
+}
+
+static void
+free_transfer(oci_stream *stream)
+{
+	struct transfer *transfer = (struct transfer *)stream;
+
+	stop(transfer);
+	g_async_queue_push(transfer->http->idle, transfer->multi);
+	g_byte_array_unref(transfer->buffer);
+	g_free(transfer->url);
+	g_free(transfer->accept);
+	g_free(transfer->authorisation);
+	g_free(transfer->form);
+	g_free(transfer);
+}
+
+void
+oci_response_free(oci_response *response)
+{
+	free_transfer(&response->body);
+}
+
+char *
+oci_response_header(const oci_response *response, const char *name)
+{
+	CURL *easy = ((const struct transfer *)response)->easy;
+	g_autoptr(GString) values = g_string_new(NULL);
+	struct curl_header *header;
+
+	for (size_t i = 0; curl_easy_header(easy, name, i, CURLH_HEADER, -1, &header) == CURLHE_OK;
+	     i++)
+		g_string_append_printf(values, "%s%s", i ? ", " : "", header->value);
+	return values->len ? g_strdup(values->str) : NULL;
+}
+
+/* Where a redirect leads, or NULL if this is none. */
+static char *
+redirect_target(const struct transfer *transfer)
+{
+	g_autofree char *location = oci_response_header(&transfer->response, "Location");
+	g_autoptr(CURLU) url = curl_url();
+	char *joined = NULL;
+
+	if (transfer->response.status / 100 != 3 || transfer->form != NULL || location == NULL)
+		return NULL;
+	if (curl_url_set(url, CURLUPART_URL, transfer->url, 0) == CURLUE_OK &&
+	    curl_url_set(url, CURLUPART_URL, location, 0) == CURLUE_OK)
+		curl_url_get(url, CURLUPART_URL, &joined, 0);
+
+	char *target = g_strdup(joined ? joined : "");
+
+	curl_free(joined);
+	return target;
+}
+
+static bool
+follow(struct transfer *transfer, GError **error)
+{
+	g_autofree char *home = url_origin(transfer->url);
+
+	for (int hops = 0; hops <= REDIRECT_LIMIT; hops++) {
+		g_autofree char *origin = url_origin(transfer->url);
+
+		transfer->response.elsewhere |= strcmp(origin, home) != 0;
+		if (!check_scheme(transfer->http, transfer->url, error) ||
+		    !attempt(transfer, error))
+			return false;
+
+		char *target = redirect_target(transfer);
+
+		if (target == NULL)
+			return true;
+		g_free(transfer->url);
+		transfer->url = target;
+	}
+	return oci_fail(error, OCI_ERROR_UNREADABLE, "%s redirects more than %d times", home,
+			REDIRECT_LIMIT);
+}
+
+oci_response *
+oci_http_send(oci_http *http, const oci_request *request, GError **error)
+{
+	struct transfer *transfer = g_new0(struct transfer, 1);
+	g_autoptr(oci_response) response = &transfer->response;
+
+	response->body = (oci_stream){ read_body, free_transfer };
+	transfer->http = http;
+	transfer->url = g_strdup(request->url);
+	transfer->accept = g_strdup(request->accept);
+	transfer->authorisation = g_strdup(request->authorisation);
+	transfer->form = g_strdup(request->form);
+	transfer->buffer = g_byte_array_new();
+	transfer->multi = g_async_queue_try_pop(http->idle);
+	if (transfer->multi == NULL)
+		transfer->multi = curl_multi_init();
+	return follow(transfer, error) ? g_steal_pointer(&response) : NULL;
+}

@@ -1,0 +1,217 @@
+#include "registry.h"
+#include "sign-in.h"
+
+#include <string.h>
+
+#define PAGE_LIMIT 1000
+
+/* Some registries hide whatever is of a type that is not named. */
+#define MANIFEST_TYPES                                                                             \
+	"application/vnd.oci.image.index.v1+json, application/vnd.oci.image.manifest.v1+json, "    \
+	"application/vnd.docker.distribution.manifest.list.v2+json, "                              \
+	"application/vnd.docker.distribution.manifest.v2+json"
+
+struct oci_registry {
+	const oci_ref *ref;
+	oci_http *http;
+	char *auth_file;
+	bool allow_exec;
+	GMutex lock; /* guards what follows */
+	bool plain;
+	bool may_turn_plain;
+	bool searched;
+	oci_credentials credentials;
+	char *authorisation;
+};
+
+oci_registry *
+oci_registry_new(const assay_step *step, const oci_ref *ref)
+{
+	oci_registry *registry = g_new0(oci_registry, 1);
+	g_autofree char *url = g_strconcat("https://", ref->host, "/", NULL);
+
+	registry->ref = ref;
+	registry->auth_file = g_strdup(assay_json_string(step->settings, "auth_file"));
+	registry->allow_exec = assay_json_true(step->context, "allow_exec");
+	registry->plain = assay_json_true(step->settings, "plain_http");
+	registry->may_turn_plain = !registry->plain && oci_url_is_loopback(url);
+	registry->http = oci_http_new(assay_json_string(step->settings, "ca_file"),
+				      registry->plain		 ? OCI_PLAIN_ANYWHERE
+				      : registry->may_turn_plain ? OCI_PLAIN_LOOPBACK
+								 : OCI_PLAIN_NEVER);
+	g_mutex_init(&registry->lock);
+	return registry;
+}
+
+void
+oci_registry_free(oci_registry *registry)
+{
+	oci_http_free(registry->http);
+	oci_credentials_clear(&registry->credentials);
+	g_mutex_clear(&registry->lock);
+	g_free(registry->auth_file);
+	g_free(registry->authorisation);
+	g_free(registry);
+}
+
+/* A registry on this machine is tried with TLS, and without if its first answer is not TLS. */
+static oci_response *
+send_once(oci_registry *registry, const char *path, const char *accept, GError **error)
+{
+	const oci_ref *ref = registry->ref;
+	const char *host = strcmp(ref->host, "docker.io") == 0 ? "registry-1.docker.io" : ref->host;
+
+	g_mutex_lock(&registry->lock);
+	g_autofree char *authorisation = g_strdup(registry->authorisation);
+	g_autofree char *url =
+		g_strdup_printf("%s://%s/v2/%s/%s", registry->plain ? "http" : "https", host,
+				ref->repository, path);
+	bool may_turn_plain = registry->may_turn_plain;
+
+	registry->may_turn_plain = false;
+	g_mutex_unlock(&registry->lock);
+
+	g_autoptr(GError) problem = NULL;
+	oci_response *response = oci_http_send(
+		registry->http, &(oci_request){ url, accept, authorisation }, &problem);
+
+	if (response != NULL)
+		return response;
+	if (!may_turn_plain || problem->code != OCI_HTTP_NOT_TLS) {
+		oci_fail(error, OCI_ERROR_UNREADABLE, "%s", problem->message);
+		return NULL;
+	}
+	g_mutex_lock(&registry->lock);
+	registry->plain = true;
+	g_mutex_unlock(&registry->lock);
+	return send_once(registry, path, accept, error);
+}
+
+static bool
+answer_challenge(oci_registry *registry, const oci_response *response, GError **error)
+{
+	g_autofree char *challenge = oci_response_header(response, "WWW-Authenticate");
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+	g_autoptr(GError) problem = NULL;
+
+	if (!registry->searched &&
+	    !oci_credentials_find(registry->ref, registry->auth_file, registry->allow_exec,
+				  &registry->credentials, error))
+		return false;
+	registry->searched = true;
+
+	char *authorisation = oci_sign_in(registry->http, registry->ref, &registry->credentials,
+					  challenge ? challenge : "", &problem);
+
+	if (authorisation == NULL)
+		return oci_fail(error, OCI_ERROR_UNREADABLE, "%s", problem->message);
+	g_free(registry->authorisation);
+	registry->authorisation = authorisation;
+	return true;
+}
+
+static bool
+check_status(oci_registry *registry, const oci_response *response, const char *path, GError **error)
+{
+	const oci_ref *ref = registry->ref;
+	long status = response->status;
+
+	if (status == 200)
+		return true;
+	if (status == 404)
+		return oci_fail(error, OCI_ERROR_MISSING, "%s has no %s in %s", ref->host, path,
+				ref->repository);
+	if ((status == 401 || status == 403) && !response->elsewhere) {
+		G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+
+		return oci_sign_in_refused(ref, &registry->credentials, error);
+	}
+	return oci_fail(error, OCI_ERROR_UNREADABLE, "%s%s gave HTTP %ld for %s", ref->host,
+			response->elsewhere ? " redirected to a server that" : "", status, path);
+}
+
+/* Signs in when challenged, which a token that has run out brings about again. A challenge from
+ * the far end of a redirect is not the registry's, and gets no answer. */
+static oci_response *
+fetch(oci_registry *registry, const char *path, const char *accept, GError **error)
+{
+	g_autoptr(oci_response) response = send_once(registry, path, accept, error);
+
+	if (response != NULL && response->status == 401 && !response->elsewhere) {
+		if (!answer_challenge(registry, response, error))
+			return NULL;
+		oci_response_free(response);
+		response = send_once(registry, path, accept, error);
+	}
+	if (response == NULL || !check_status(registry, response, path, error))
+		return NULL;
+	return g_steal_pointer(&response);
+}
+
+oci_stream *
+oci_registry_get(oci_registry *registry, const char *endpoint, const char *digest, GError **error)
+{
+	g_autofree char *path = g_strconcat(endpoint, "/", digest, NULL);
+	oci_response *response =
+		fetch(registry, path, strcmp(endpoint, "blobs") ? MANIFEST_TYPES : NULL, error);
+
+	return response ? &response->body : NULL;
+}
+
+GBytes *
+oci_registry_tagged(oci_registry *registry, const char *tag, char **claimed, GError **error)
+{
+	g_autofree char *escaped = g_uri_escape_string(tag, NULL, false);
+	g_autofree char *path = g_strconcat("manifests/", escaped, NULL);
+	g_autoptr(oci_response) response = fetch(registry, path, MANIFEST_TYPES, error);
+
+	if (response == NULL)
+		return NULL;
+	*claimed = oci_response_header(response, "Docker-Content-Digest");
+	return oci_stream_load(&response->body, path, OCI_DOCUMENT_LIMIT, error);
+}
+
+/* Only the query of the link is taken, so the next page cannot be on another host. */
+static char *
+next_page(const oci_response *response, const char *path)
+{
+	g_autofree char *link = oci_response_header(response, "Link");
+	g_autoptr(GRegex) regex = g_regex_new("<[^?>]*(\\?[^>\\s]*)>[^,]*rel=\"?next",
+					      G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	if (link == NULL || !g_regex_match(regex, link, 0, &match))
+		return NULL;
+
+	g_autofree char *query = g_match_info_fetch(match, 1);
+
+	return g_strconcat(path, query, NULL);
+}
+
+json_t *
+oci_registry_list(oci_registry *registry, const char *path, const char *member, size_t enough,
+		  GError **error)
+{
+	json_auto_t *all = json_array();
+	g_autofree char *page = g_strdup(path);
+
+	for (int pages = 0; page != NULL && json_array_size(all) <= enough; pages++) {
+		if (pages == PAGE_LIMIT) {
+			oci_fail(error, OCI_ERROR_MALFORMED, "%s has over %d pages", path, pages);
+			return NULL;
+		}
+
+		g_autoptr(oci_response) response = fetch(registry, page, NULL, error);
+		g_autoptr(GBytes) body =
+			response ? oci_stream_load(&response->body, path, OCI_DOCUMENT_LIMIT, error)
+				 : NULL;
+		json_auto_t *listing = body ? oci_json_parse(body, path, error) : NULL;
+
+		if (listing == NULL)
+			return NULL;
+		json_array_extend(all, json_object_get(listing, member));
+		g_free(page);
+		page = next_page(response, path);
+	}
+	return g_steal_pointer(&all);
+}

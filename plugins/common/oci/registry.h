@@ -1,0 +1,27 @@
+/* One repository, through the pull side of the OCI distribution API. What comes back is not yet
+ * checked. A 404 is OCI_ERROR_MISSING. */
+#ifndef OCI_REGISTRY_H
+#define OCI_REGISTRY_H
+
+#include "store.h"
+
+typedef struct oci_registry oci_registry;
+
+/* It connects when first asked for something. */
+oci_registry *oci_registry_new(const assay_step *step, const oci_ref *ref);
+void oci_registry_free(oci_registry *registry);
+
+/* endpoint is "blobs" or "manifests". Safe in any thread. */
+oci_stream *oci_registry_get(oci_registry *registry, const char *endpoint, const char *digest,
+			     GError **error);
+
+/* What a tag serves, and in *claimed the digest that the registry gives for it, if any. */
+GBytes *oci_registry_tagged(oci_registry *registry, const char *tag, char **claimed,
+			    GError **error);
+
+/* A new array that joins the named array of every page of a listing, such as "tags/list". It may
+ * stop early once there are more than enough. */
+json_t *oci_registry_list(oci_registry *registry, const char *path, const char *member,
+			  size_t enough, GError **error);
+
+#endif
