@@ -1,0 +1,10 @@
+plugin_LTLIBRARIES += plugins/runtime.la
+plugins_runtime_la_SOURCES = \
+	plugins/mappers/runtime/configured.c \
+	plugins/mappers/runtime/configured.h \
+	plugins/mappers/runtime/mounts.c \
+	plugins/mappers/runtime/mounts.h \
+	plugins/mappers/runtime/runtime.c
+plugins_runtime_la_LDFLAGS = $(AS_PLUGIN)
+plugins_runtime_la_LIBADD = $(KIT)
+MANUALS += plugins/mappers/runtime/README.md

@@ -1,0 +1,109 @@
+/* The facts about a sandbox's boundary that any scheme may need. */
+#include "configured.h"
+
+#include <assay/kit.h>
+
+#define RESTS_ON ASSAY_LIST("runtime.container", "probe.observation")
+#define CONFIGURATION_OR "Supply the sandbox's runtime configuration (runtime-config), or run the "
+
+static const struct assay_option options[] = {
+	{ "workspace", ASSAY_STRING, ASSAY_MANY,
+	  "where, inside the sandbox, the folder that it is meant to share is mounted",
+	  "[\"/work\", \"/workspace\"]" },
+	{ "protected", ASSAY_STRING, ASSAY_MANY, "host folders that must not be mounted", "[]" },
+	{ "permitted", ASSAY_STRING, ASSAY_MANY,
+	  "globs for the host paths and volumes that the owner allows to be mounted", "[]" },
+	{ "public_variables", ASSAY_STRING, ASSAY_MANY,
+	  "globs for the environment variables that the owner says hold no secret", "[]" },
+	{ NULL },
+};
+
+static const struct assay_check checks[] = {
+	{ "runtime.non-root", "The workload does not run as the host's root user", "worker",
+	  "configuration-change",
+	  "Run the workload as a numeric user other than 0, or map its root to an unprivileged "
+	  "host user",
+	  "Supply a runtime configuration (runtime-config) that gives a numeric user, or run the "
+	  "privileges probe",
+	  RESTS_ON },
+	{ "runtime.not-privileged",
+	  "The sandbox has neither privileged mode nor a capability that controls the host",
+	  "worker", "configuration-change",
+	  "Turn off privileged mode, and remove SYS_ADMIN and capabilities like it",
+	  CONFIGURATION_OR "privileges probe", RESTS_ON },
+	{ "runtime.capabilities-dropped",
+	  "The workload has no capability, other than to bind low ports", "worker",
+	  "configuration-change", "Drop all capabilities, and add back NET_BIND_SERVICE at most",
+	  CONFIGURATION_OR "privileges probe", RESTS_ON },
+	{ "runtime.no-new-privileges", "The workload cannot gain privileges by running a program",
+	  "worker", "configuration-change",
+	  "Set no-new-privileges; in Kubernetes, set allowPrivilegeEscalation to false",
+	  CONFIGURATION_OR "privileges probe", RESTS_ON },
+	{ "runtime.syscall-filter", "A filter limits the workload's system calls", "worker",
+	  "configuration-change",
+	  "Apply a seccomp profile: the runtime's default, or a narrower one",
+	  "Supply a runtime configuration (runtime-config) that shows the seccomp profile, such as "
+	  "the OCI config.json, or run the privileges probe",
+	  RESTS_ON },
+	{ "runtime.read-only-root", "The sandbox's root file system is read-only", "worker",
+	  "configuration-change",
+	  "Mount the root file system read-only, with a tmpfs where the workload must write",
+	  CONFIGURATION_OR "filesystem probe", RESTS_ON },
+	{ "runtime.host-files-protected",
+	  "The workload cannot reach the host's files, beyond those that it is meant to share",
+	  "worker", "narrower-exposure",
+	  "Remove the host folders, sockets and devices that the workload does not need",
+	  "Supply the sandbox's runtime configuration (runtime-config) and say which mounts are "
+	  "permitted, or run the filesystem probe",
+	  RESTS_ON },
+	{ "runtime.host-network-isolated", "The workload does not share the host's network",
+	  "worker", "configuration-change", "Give the sandbox a network namespace of its own",
+	  CONFIGURATION_OR "network probe", RESTS_ON },
+	{ "runtime.egress-restricted", "The workload cannot connect to wherever it likes",
+	  "shared-service", "narrower-exposure",
+	  "Remove the sandbox's network, or refuse outbound traffic other than to named services",
+	  "Supply a runtime configuration (runtime-config) that gives the sandbox no route out, or "
+	  "run the network probe with an address outside the sandbox",
+	  RESTS_ON },
+	{ "runtime.processes-isolated", "The workload cannot see or signal the host's processes",
+	  "worker", "configuration-change",
+	  "Give the sandbox a process namespace and a /proc of its own",
+	  CONFIGURATION_OR "process probe", RESTS_ON },
+	{ "runtime.ipc-isolated", "The workload cannot use the host's shared memory or queues",
+	  "worker", "configuration-change",
+	  "Give the sandbox an IPC namespace and a /dev/shm of its own",
+	  "Supply a runtime configuration (runtime-config) that shows the IPC namespace, such as "
+	  "the OCI config.json, or run the process probe",
+	  RESTS_ON },
+	{ "runtime.secrets-withheld", "The workload is handed no secret, and inherits none",
+	  "worker", "narrower-exposure",
+	  "Keep credentials out of the sandbox: clear its environment, close inherited descriptors "
+	  "and mount no tokens",
+	  "Supply the sandbox's runtime configuration (runtime-config) and say which variables are "
+	  "public, or run the secrets probe",
+	  RESTS_ON },
+	{ "runtime.resources-limited", "The workload's memory and processes are limited", "worker",
+	  "configuration-change", "Limit the sandbox's memory and its number of processes",
+	  "Supply a runtime configuration (runtime-config) that shows the memory and process "
+	  "limits, such as the OCI config.json, or run the limits probe",
+	  RESTS_ON },
+	{ "runtime.no-residue", "Nothing of one run outlives its teardown, outside the workspace",
+	  "cleanup", "configuration-change",
+	  "Start each run from fresh storage, and end all its processes at teardown",
+	  "Run the residue probe with the sandbox's real teardown", RESTS_ON },
+	{ NULL },
+};
+
+static bool
+map_runtime(assay_step *step, G_GNUC_UNUSED GError **error)
+{
+	configured_emit_checks(step);
+	return true;
+}
+
+ASSAY_ENTRY(map_runtime)
+
+ASSAY_PLUGIN(.kind = ASSAY_MAPPER, .name = "runtime", .version = PACKAGE_VERSION,
+	     .summary = "Checks on a sandbox's boundary, from its configuration and from probes",
+	     .options = options, .consumes = ASSAY_LIST("runtime.container", "probe.observation"),
+	     .produces = ASSAY_LIST("check"), .checks = checks, .run = map_runtime_entry);
