@@ -1,0 +1,18 @@
+plugin_LTLIBRARIES += plugins/runtime-config.la
+plugins_runtime_config_la_SOURCES = \
+	plugins/collectors/runtime-config/arguments.c \
+	plugins/collectors/runtime-config/bwrap.c \
+	plugins/collectors/runtime-config/compose.c \
+	plugins/collectors/runtime-config/container.c \
+	plugins/collectors/runtime-config/container.h \
+	plugins/collectors/runtime-config/engine.c \
+	plugins/collectors/runtime-config/engine.h \
+	plugins/collectors/runtime-config/formats.h \
+	plugins/collectors/runtime-config/inspect.c \
+	plugins/collectors/runtime-config/oci.c \
+	plugins/collectors/runtime-config/pod-extract.c \
+	plugins/collectors/runtime-config/pod.c \
+	plugins/collectors/runtime-config/runtime-config.c
+plugins_runtime_config_la_LDFLAGS = $(AS_PLUGIN)
+plugins_runtime_config_la_LIBADD = plugins/common/libkube.la plugins/common/libyaml.la $(KIT)
+MANUALS += plugins/collectors/runtime-config/README.md

@@ -1,0 +1,94 @@
+/* The ways in which people save a bwrap command. */
+#include "formats.h"
+
+#include <assay/text.h>
+
+#include <string.h>
+
+#define ARGUMENTS_LIMIT (4 * ASSAY_MIB)
+
+static bool
+starts_command(const char *word)
+{
+	const char *slash = strrchr(word, '/');
+
+	return (g_str_has_prefix(word, "--") && g_ascii_isalpha(word[2])) ||
+	       g_strv_contains(ASSAY_LIST("bwrap", "exec", "sudo", "env", "nice", "prlimit",
+					  "setpriv", "systemd-run", "timeout"),
+			       slash ? slash + 1 : word);
+}
+
+bool
+bwrap_recognises(const json_t *value)
+{
+	assay_json_each (word, value)
+		if (!json_is_string(word))
+			return false;
+	return json_array_size(value) > 0 &&
+	       starts_command(json_string_value(json_array_get(value, 0)));
+}
+
+static json_t *
+split_at_nuls(const assay_input *input)
+{
+	json_t *words = json_array();
+
+	for (size_t at = 0; at < input->length; at += strlen(input->bytes + at) + 1)
+		assay_json_append(words, input->bytes + at);
+	return words;
+}
+
+static const char *
+skip_comments(const char *text)
+{
+	while (*(text += strspn(text, " \t\n")) == '#')
+		text += strcspn(text, "\n");
+	return text;
+}
+
+/* With one argument to a line, neither the program nor an option has a space after it. */
+static bool
+is_shell_command(char **lines)
+{
+	for (char **line = lines; *line; line++) {
+		g_autofree char *bare = g_strstrip(g_strdup(*line));
+
+		if (strcmp(bare, "--") == 0)
+			break;
+		if ((line == lines || g_str_has_prefix(bare, "--")) && strpbrk(bare, " \t\\"))
+			return true;
+	}
+	return false;
+}
+
+json_t *
+bwrap_arguments(const assay_input *input, GError **error)
+{
+	if (input->length > ARGUMENTS_LIMIT)
+		return NULL;
+	if (strlen(input->bytes) < input->length && !strpbrk(input->bytes, " \n") &&
+	    starts_command(input->bytes))
+		return split_at_nuls(input);
+
+	g_autofree char *text = assay_input_text(input, 0, NULL);
+	const char *start = text ? skip_comments(text) : "";
+	g_autofree char *first = g_strndup(start, strcspn(start, " \t\n"));
+
+	if (!starts_command(first))
+		return NULL;
+
+	g_auto(GStrv) lines = g_strsplit(start, "\n", -1);
+	g_auto(GStrv) words = NULL;
+
+	if (!is_shell_command(lines)) {
+		g_strstrip(lines[0]);
+		return assay_json_list((const char *const *)lines);
+	}
+
+	/* GLib's own message quotes the text, which may hold a secret. */
+	if (g_shell_parse_argv(start, NULL, &words, NULL))
+		return assay_json_list((const char *const *)words);
+	assay_fail(error, "%s: the command ends within a quotation or after a backslash",
+		   input->path);
+	return NULL;
+}

@@ -1,0 +1,84 @@
+#include <common/kube/capture.h>
+
+#include <assay/text.h>
+#include <common/kube/kube.h>
+
+/* A file of the wrong sort has a fault in every item, and a few are enough to say so. */
+#define FAULT_LIMIT 20
+
+struct capture {
+	assay_step *step;
+	const assay_input *input;
+	capture_visitor *visit;
+	void *state;
+	size_t items;
+	size_t faults;
+};
+
+static void
+report(struct capture *capture, int line, const char *problem)
+{
+	if (capture->faults++ < FAULT_LIMIT)
+		assay_step_fail(capture->step, "%s:%d: %s", capture->input->path, line, problem);
+}
+
+static bool
+is_list_of_things(const json_t *value)
+{
+	const json_t *first = json_array_get(value, 0);
+
+	return json_is_array(value) && !json_is_string(first);
+}
+
+static void
+unpack(struct capture *capture, struct document *document, const json_t *value, int line)
+{
+	const char *shortfall = kube_shortfall(value);
+	const json_t *items = is_list_of_things(value) ? value : kube_items(value);
+	struct capture_item item = { capture->step, capture->input, value, line, document };
+	g_autoptr(GError) error = NULL;
+
+	if (shortfall != NULL)
+		report(capture, line, shortfall);
+	assay_json_each (member, items)
+		unpack(capture, document, member, document_line(document, member));
+
+	/* A workload stays one even if it has something named "items". */
+	if (shortfall != NULL || (items != NULL && json_object_get(value, "spec") == NULL))
+		return;
+	capture->items++;
+	if (!capture->visit(&item, capture->state, &error))
+		report(capture, line, error->message);
+}
+
+static bool
+visit_document(struct document *document, void *capture, G_GNUC_UNUSED GError **error)
+{
+	unpack(capture, document, document->root, document->line);
+	return true;
+}
+
+bool
+capture_read(assay_step *step, const assay_input *input, capture_visitor *visit, void *state,
+	     GError **error)
+{
+	struct capture capture = { step, input, visit, state, 0, 0 };
+
+	if (!documents_read(input, DOCUMENTS_SPLIT_LISTS, visit_document, &capture, error))
+		return false;
+	if (capture.faults > FAULT_LIMIT)
+		return assay_fail(error, "%s: %zu more items have faults", input->path,
+				  capture.faults - FAULT_LIMIT);
+	if (capture.items + capture.faults == 0)
+		assay_unexamined(
+			step, NULL, input->path,
+			"it holds only an empty list; check the namespace, the selector or "
+			"the name with which it was captured");
+	return true;
+}
+
+const char *
+capture_emit(const struct capture_item *item, const char *type, json_t *data)
+{
+	return assay_emit(item->step, type, data, item->input->id, item->line);
+}

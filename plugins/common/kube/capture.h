@@ -1,0 +1,27 @@
+/* The things in a saved file of resources or of inspect output, with the lists around them taken
+ * away. This needs common/yaml. */
+#ifndef COMMON_KUBE_CAPTURE_H
+#define COMMON_KUBE_CAPTURE_H
+
+#include <common/yaml/documents.h>
+
+struct capture_item {
+	assay_step *step;
+	const assay_input *input;
+	const json_t *value; /* borrowed for the call */
+	int line;
+	struct document *document; /* that holds the value */
+};
+
+/* Returning false, with an error that has no place, fails the step. The reading goes on. */
+typedef bool capture_visitor(const struct capture_item *item, void *state, GError **error);
+
+/* Visits each thing in a JSON or YAML input. A list that is incomplete fails the step, and one that
+ * is empty is reported as unexamined. */
+bool capture_read(assay_step *step, const assay_input *input, capture_visitor *visit, void *state,
+		  GError **error);
+
+/* Emits a record that cites the item, taking the reference to data. */
+const char *capture_emit(const struct capture_item *item, const char *type, json_t *data);
+
+#endif
