@@ -6,3 +6,4 @@ plugins_command_la_SOURCES = \
 plugins_command_la_LDFLAGS = $(AS_PLUGIN)
 plugins_command_la_LIBADD = $(KIT)
 MANUALS += plugins/collectors/command/README.md
+SHELL_TESTS += tests/plugins/command.sh

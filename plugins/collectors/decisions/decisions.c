@@ -1,5 +1,6 @@
 /* What people decided about requirements. */
 #include <assay/kit.h>
+#include <common/table/table.h>
 
 #include <string.h>
 
@@ -11,6 +12,17 @@ static const struct assay_option entry_options[] = {
 	{ "reason", ASSAY_STRING, ASSAY_REQUIRED, "why" },
 	{ "until", ASSAY_DATE },
 	{ "date", ASSAY_DATE },
+	{ NULL },
+};
+
+static const struct table_column columns[] = {
+	{ "requirement", true, ASSAY_LIST("requirement id", "control", "id") },
+	{ "kind", true, ASSAY_LIST("decision", "type") },
+	{ "by", true, ASSAY_LIST("decided by", "approved by", "approver", "who") },
+	{ "reason", true, ASSAY_LIST("justification", "rationale", "why") },
+	{ "until", false, ASSAY_LIST("valid until", "expires", "expiry", "expiry date") },
+	{ "date", false, ASSAY_LIST("decided on", "decision date") },
+	{ "scheme" },
 	{ NULL },
 };
 
@@ -36,14 +48,70 @@ vet_entry(json_t *entry, GError **error)
 	return true;
 }
 
+static json_t *
+entry_of(const struct table *table, size_t row)
+{
+	const char *scheme = table_value(table, row, "scheme");
+	const char *requirement = table_cell(table, row, "requirement");
+	const char *written = table_cell(table, row, "kind");
+	g_autofree char *kind = written ? g_strdelimit(table_word(written), "_", '-') : NULL;
+	g_autofree char *prefix = g_strconcat(scheme ? scheme : "", scheme ? "/" : "", NULL);
+	json_t *entry = json_object();
+
+	if (requirement != NULL)
+		json_object_set_new(entry, "requirement",
+				    assay_json_format("%s%s", g_str_has_prefix(requirement, prefix) ? "" : prefix, requirement));
+	assay_json_set(entry, "kind", g_strcmp0(kind, "n/a") == 0 ? "not-applicable" : kind);
+	assay_json_set(entry, "by", table_value(table, row, "by"));
+	assay_json_set(entry, "reason", table_value(table, row, "reason"));
+	return entry;
+}
+
+static bool
+take_row(assay_step *step, const assay_input *input, const struct table *table, size_t row,
+	 GError **error)
+{
+	json_auto_t *entry = entry_of(table, row);
+	g_autoptr(GError) problem = NULL;
+
+	if (!table_day(table, row, "until", entry, error) || !table_day(table, row, "date", entry, error))
+		return false;
+	if (!vet_entry(entry, &problem))
+		return table_fail(table, row, error, "%s", problem->message);
+	assay_emit(step, "decision", json_incref(entry), input->id, table_line(table, row));
+	return true;
+}
+
+static bool
+read_table(assay_step *step, const assay_input *input, void *unused, GError **error)
+{
+	g_autoptr(table_t) table =
+		table_read(input->bytes, input->length, input->path, columns, step->settings, error);
+
+	if (table == NULL)
+		return false;
+	table_warn_unread(table, step);
+	for (size_t row = 0; row < table_rows(table); row++) {
+		g_autoptr(GError) problem = NULL;
+
+		if (!take_row(step, input, table, row, &problem))
+			assay_step_fail(step, "%s", problem->message);
+	}
+	return true;
+}
+
+/* This is the check too, so that a decision about no requirement is caught before anything runs. */
 static bool
 collect(assay_step *step, GError **error)
 {
+	if (!json_object_get(step->settings, "entries") && !json_object_get(step->settings, "path"))
+		return assay_fail(error, "give \"entries\", a list of decisions, or \"path\", a table of them");
 	assay_json_each (entry, json_object_get(step->settings, "entries")) {
 		if (!vet_entry(entry, error))
 			return assay_fail_within(error, "entry %zu: ", entry_index + 1);
 		assay_emit(step, "decision", json_incref(entry), NULL, 0);
 	}
+	assay_inputs_read(step, "path", TABLE_LIMIT, read_table, NULL);
 	return true;
 }
 
@@ -52,6 +120,8 @@ ASSAY_ENTRY(collect)
 static const struct assay_option options[] = {
 	{ "entries", ASSAY_GROUP, ASSAY_MANY,
 	  "the decisions, each with requirement, kind, by, reason and perhaps until" },
+	{ "path", ASSAY_PATH, ASSAY_MANY, "a table with those columns" },
+	TABLE_OPTIONS,
 	{ NULL },
 };
 

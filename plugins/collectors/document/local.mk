@@ -1,6 +1,11 @@
 plugin_LTLIBRARIES += plugins/document.la
 plugins_document_la_SOURCES = \
-	plugins/collectors/document/document.c
+	plugins/collectors/document/document.c \
+	plugins/collectors/document/entry.c \
+	plugins/collectors/document/entry.h \
+	plugins/collectors/document/register.c \
+	plugins/collectors/document/register.h
 plugins_document_la_LDFLAGS = $(AS_PLUGIN)
-plugins_document_la_LIBADD = $(KIT)
+plugins_document_la_LIBADD = plugins/common/libtable.la plugins/common/libxml.la $(KIT)
 MANUALS += plugins/collectors/document/README.md
+SHELL_TESTS += tests/plugins/document.sh

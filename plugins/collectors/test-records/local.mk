@@ -1,0 +1,13 @@
+plugin_LTLIBRARIES += plugins/test-records.la
+plugins_test_records_la_SOURCES = \
+	plugins/collectors/test-records/junit.c \
+	plugins/collectors/test-records/results.c \
+	plugins/collectors/test-records/results.h \
+	plugins/collectors/test-records/sarif.c \
+	plugins/collectors/test-records/tap.c \
+	plugins/collectors/test-records/test-records.c \
+	plugins/collectors/test-records/xccdf.c
+plugins_test_records_la_LDFLAGS = $(AS_PLUGIN)
+plugins_test_records_la_LIBADD = plugins/common/libxml.la $(KIT)
+MANUALS += plugins/collectors/test-records/README.md
+SHELL_TESTS += tests/plugins/test-records.sh

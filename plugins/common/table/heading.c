@@ -117,7 +117,8 @@ heading_find(const struct grid *grid, const struct table_column *columns, const 
 	g_autoptr(GHashTable) names = names_of(columns, renamed);
 	struct heading best = { .missing = columns[0].name };
 
-	for (guint i = 0; i < MIN(grid->rows->len, HEADING_ROWS + 1) && best.missing; i++) {
+	/* One cell is too little to go by: a title block may well hold "Reference". */
+	for (guint i = 0; i < MIN(grid->rows->len, HEADING_ROWS + 1) && (best.missing || best.found < 2); i++) {
 		struct heading heading = read_row(grid, i, columns, renamed, names);
 
 		if (i == 0 || heading_better(&heading, &best))

@@ -14,6 +14,9 @@ static const char *const broken_values[] = { "#N/A",   "#REF!", "#NAME?",  "#VAL
 					     "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!",
 					     CELLS_UNCALCULATED, NULL };
 
+/* As table_fold gives them. */
+static const char *const placeholders[] = { "na", "no", "none", "nobody", "noone", "notyet", "notapplicable", "notreviewed", "notverified", "unreviewed", "unverified", "unassigned", "unknown", "pending", "tba", "tbc", "tbd", "todo", "false", "null", "nil", NULL };
+
 struct table {
 	char *name;
 	const struct table_column *columns;
@@ -196,8 +199,8 @@ table_read(const char *bytes, size_t length, const char *name, const struct tabl
 	return g_steal_pointer(&table);
 }
 
-char *
-table_unread(const struct table *table)
+void
+table_warn_unread(const struct table *table, assay_step *step)
 {
 	const struct grid_row *row = grid_row(table->grid, table->heading.row);
 	json_auto_t *unread = json_array();
@@ -211,7 +214,11 @@ table_unread(const struct table *table)
 		if (!read)
 			json_array_append_new(unread, assay_json_format("\"%s\"", cell->text));
 	}
-	return json_array_size(unread) ? assay_json_join(unread, ", ") : NULL;
+
+	g_autofree char *list = assay_json_join(unread, ", ");
+
+	if (*list != '\0' && !assay_step_checking(step))
+		assay_step_warn(step, "%s:%d: these columns are not read: %s", table->name, row->line, list);
 }
 
 size_t
@@ -235,10 +242,37 @@ table_cell(const struct table *table, size_t row, const char *column)
 	g_return_val_if_reached(NULL);
 }
 
+const char *
+table_value(const struct table *table, size_t row, const char *column)
+{
+	const char *cell = table_cell(table, row, column);
+	g_autofree char *folded = cell ? table_fold(cell) : NULL;
+	const char *at = cell;
+
+	while (at && *at && !g_unichar_isalnum(g_utf8_get_char(at)) && *at != '*')
+		at = g_utf8_next_char(at);
+	return at && *at && !g_strv_contains(placeholders, folded) ? cell : NULL;
+}
+
+char *
+table_word(const char *text)
+{
+	g_autofree char *lower = g_utf8_strdown(text, -1);
+	GString *word = g_string_new(NULL);
+
+	for (const char *at = lower; *at; at = g_utf8_next_char(at)) {
+		if (!g_unichar_isspace(g_utf8_get_char(at)))
+			g_string_append_unichar(word, g_utf8_get_char(at));
+		else if (word->len > 0 && word->str[word->len - 1] != '-')
+			g_string_append_c(word, '-');
+	}
+	return g_string_free(word, FALSE);
+}
+
 json_t *
 table_list(const struct table *table, size_t row, const char *column)
 {
-	const char *cell = table_cell(table, row, column);
+	const char *cell = table_value(table, row, column);
 	g_auto(GStrv) items = g_strsplit_set(cell ? cell : "", ",;\n", -1);
 	json_t *list = json_array();
 
@@ -265,7 +299,7 @@ table_day(const struct table *table, size_t row, const char *column, json_t *int
 {
 	g_autofree char *date = NULL;
 
-	if (!table_date(table, row, column, &date, error))
+	if (table_value(table, row, column) && !table_date(table, row, column, &date, error))
 		return false;
 	if (date != NULL)
 		json_object_set_new(into, column, json_stringn(date, strlen("YYYY-MM-DD")));

@@ -4,8 +4,7 @@
 #ifndef COMMON_TABLE_H
 #define COMMON_TABLE_H
 
-#include <assay/json.h>
-#include <assay/plugin.h>
+#include <assay/step.h>
 
 /* The largest file that a plugin should pass. */
 #define TABLE_LIMIT ((size_t)64 * 1024 * 1024)
@@ -41,8 +40,8 @@ void table_free(struct table *table);
 typedef struct table table_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(table_t, table_free)
 
-/* The headings that match no column, quoted and joined, for g_free; NULL if there are none. */
-char *table_unread(const struct table *table);
+/* Warns, in the run only, of headings that match no column: one may be a mistyped limit. */
+void table_warn_unread(const struct table *table, assay_step *step);
 
 /* A word as headings are compared: in lower case, without accents, spaces or punctuation. */
 char *table_fold(const char *text);
@@ -55,6 +54,13 @@ int table_line(const struct table *table, size_t row);
 /* A cell as trimmed UTF-8, borrowed. NULL if it is blank or the table lacks the column. */
 const char *table_cell(const struct table *table, size_t row, const char *column);
 
+/* The same, but NULL too for what people write in place of a value, such as "TBD", "n/a" or "no".
+ * Use it wherever having a value counts for something, as the name of a reviewer does. */
+const char *table_value(const struct table *table, size_t row, const char *column);
+
+/* Text as a kind or role is written, for g_free: "Network policy" gives "network-policy". */
+char *table_word(const char *text);
+
 /* A new array of a cell's items, which commas, semicolons or line breaks separate. */
 json_t *table_list(const struct table *table, size_t row, const char *column);
 
@@ -64,7 +70,7 @@ json_t *table_list(const struct table *table, size_t row, const char *column);
 bool table_date(const struct table *table, size_t row, const char *column, char **date,
 		GError **error);
 
-/* Sets the member of into that has the column's name to the cell's YYYY-MM-DD, unless blank. */
+/* Sets the member of into that has the column's name to the cell's YYYY-MM-DD, if it has a value. */
 bool table_day(const struct table *table, size_t row, const char *column, json_t *into,
 	       GError **error);
 

@@ -1,0 +1,12 @@
+/* A table of documents and their custody. */
+#ifndef DOCUMENT_REGISTER_H
+#define DOCUMENT_REGISTER_H
+
+#include <common/table/table.h>
+
+extern const struct table_column register_columns[];
+
+/* Emits each row's document. A bad row fails the step, and the others are still read. */
+assay_input_reader register_read;
+
+#endif

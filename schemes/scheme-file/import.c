@@ -1,0 +1,41 @@
+#include "import.h"
+
+#include <assay/text.h>
+#include <common/xml/xml.h>
+
+#include <string.h>
+
+enum import_form
+import_form(const assay_input *input)
+{
+	g_autofree char *text = assay_input_text(input, ASSAY_TEXT_LEGACY, NULL);
+
+	if (xml_sniff(input->bytes, input->length))
+		return IMPORT_XML;
+	if (text != NULL && text[strspn(text, " \t\n")] == '{')
+		return IMPORT_JSON;
+
+	/* The name counts too, so that a damaged scheme file gets the error that fits it. */
+	if (g_str_has_suffix(input->path, ".cfg") ||
+	    (text && g_regex_match_simple("^[ \\t]*+(scheme|requirements)\\s*+[=:]\\s*+[({]", text,
+					  G_REGEX_MULTILINE, 0)))
+		return IMPORT_CONFIG;
+	return IMPORT_TABLE;
+}
+
+bool
+import_describe(json_t *head, const json_t *from, GError **error)
+{
+	const char *own = assay_json_string(head, "revision");
+	const char *given = assay_json_string(from, "revision");
+
+	if (own != NULL && given != NULL && strcmp(own, given) != 0)
+		return assay_fail(error,
+				  "the revision is given as \"%s\", but the scheme states \"%s\"; "
+				  "supply the right file, or correct the revision",
+				  given, own);
+	for (const char *const *key = ASSAY_LIST("id", "title", "revision", "interpreter", "notice");
+	     *key; key++)
+		assay_json_copy(head, from, *key);
+	return true;
+}
