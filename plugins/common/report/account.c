@@ -61,17 +61,34 @@ add_leads(json_t *lines, const char *label, const json_t *leads)
 }
 
 json_t *
-report_account(report *run, const json_t *finding, size_t most_leads)
+report_need_lines(const json_t *finding)
 {
 	json_t *lines = json_array();
+
+	assay_json_each (need, json_object_get(finding, "needs")) {
+		const char *detail = report_text(need, "detail");
+		bool said = *detail == '\0' || assay_json_is(finding, "detail", detail);
+
+		json_array_append_new(lines,
+				      json_sprintf("%s (%s)%s%s", report_text(need, "heading"),
+						   report_text(need, "label"), said ? "" : ": ",
+						   said ? "" : detail));
+	}
+	return lines;
+}
+
+json_t *
+report_account(report *run, const json_t *finding, size_t most_leads)
+{
+	json_t *lines = json_pack("[s++]", report_text(finding, "label"), ": ",
+				  assay_json_string_or(finding, "detail", report_text(finding, "heading")));
+	json_auto_t *needs = report_need_lines(finding);
 	json_auto_t *leads = report_finding_leads(run, finding, most_leads);
 	json_auto_t *against =
 		report_trace(run, json_object_get(finding, "counterevidence"), most_leads);
 
-	assay_json_each (need, json_object_get(finding, "needs"))
-		json_array_append_new(lines, json_sprintf("%s: %s. %s", report_text(need, "label"),
-							  report_text(need, "heading"),
-							  report_text(need, "detail")));
+	assay_json_each (need, needs)
+		json_array_append_new(lines, json_sprintf("Needs: %s", json_string_value(need)));
 	add_leads(lines, "Evidence", leads);
 	add_leads(lines, "Counterevidence", json_object_get(against, "leads"));
 	assay_json_each (fact, json_object_get(finding, "facts"))

@@ -119,8 +119,7 @@ word_facts(json_t *finding)
 	word_decision(finding, facts);
 	if (assay_json_is(finding, "status", "documented") && !assay_json_true(finding, "reviewed"))
 		wording_fact(facts, "Review", "no one is named as having reviewed what is stated");
-	if (assay_json_is(finding, "status", "control-gap"))
-		wording_fact(facts, "Lies in",
+	wording_fact(facts, "Lies in",
 			     wording_find(locations, assay_json_string(finding, "location"))->label);
 	wording_fact(facts, "Calls for",
 		     wording_find(actions, assay_json_string(finding, "action"))->label);

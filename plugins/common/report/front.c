@@ -120,10 +120,10 @@ write_schemes(report *run)
 }
 
 static void
-alert(report *run, const char *title, json_t *text)
+alert(report *run, const char *kind, const char *about, const char *title, json_t *text)
 {
 	json_array_append_new(part_list(run, "alerts"),
-			      json_pack("{s:s,s:o}", "title", title, "text", text));
+			      json_pack("{s:s,s:s,s:s,s:o}", "kind", kind, "about", about, "title", title, "text", text));
 }
 
 /* Returns whether every step ran to its end. */
@@ -137,7 +137,7 @@ alert_failures(report *run)
 		const json_t *step = assay_record_data(record);
 
 		if (!assay_json_true(step, "complete"))
-			alert(run, "This run is incomplete",
+			alert(run, "incomplete", id, "This run is incomplete",
 			      assay_json_format("The %s step \"%s\" failed: %s",
 						report_text(step, "kind"), id,
 						assay_json_string_or(step, "error", "no reason given")));
@@ -275,7 +275,7 @@ front_write(report *run)
 	if (report_only_asks(run))
 		return;
 	if (json_array_size(run->findings) == 0)
-		alert(run, "This run has no findings",
+		alert(run, "no-findings", "run", "This run has no findings",
 		      json_string("That is not a pass. Findings need a scheme with requirements, and a "
 				  "mapper such as gap-map that runs to its end."));
 	write_claims(run);

@@ -7,6 +7,8 @@ plugins_common_libreport_la_SOURCES = \
 	plugins/common/report/front.c \
 	plugins/common/report/internal.h \
 	plugins/common/report/maps.c \
+	plugins/common/report/markdown.c \
+	plugins/common/report/markdown.h \
 	plugins/common/report/plan.c \
 	plugins/common/report/records.c \
 	plugins/common/report/report.c \

@@ -54,3 +54,39 @@ report_only_asks(const report *run)
 {
 	return json_array_size(report_part(run, "questions")) > 0;
 }
+
+json_t *
+report_obstacles(const report *run)
+{
+	json_t *obstacles = json_copy(report_part(run, "alerts"));
+
+	assay_json_each (question, report_part(run, "questions")) {
+		g_autofree char *about =
+			g_strdup_printf("%s-%zu", report_text(question, "missing"), question_index + 1);
+
+		json_array_append_new(obstacles,
+				      json_pack("{s:s,s:s,s:s,s:s}", "kind", "clarification", "about", about,
+						"title", "Clarification needed", "text",
+						report_text(question, "question")));
+	}
+	return obstacles;
+}
+
+json_t *
+report_notices(const report *run)
+{
+	json_t *notices = json_array();
+	g_autofree char *caveats = assay_json_join(report_part(run, "caveats"), " ");
+	g_autofree char *standing = assay_json_join(report_part(run, "standing"), " ");
+
+	wording_fact(notices, "Conclusion", report_text(run->front, "conclusion"));
+	wording_fact(notices, "Caution", *caveats ? caveats : NULL);
+	wording_fact(notices, "Limits", standing);
+	assay_json_each (scheme, report_part(run, "schemes")) {
+		g_autofree char *label = g_strconcat("About ", report_text(scheme, "id"), NULL);
+
+		wording_fact(notices, label, assay_json_string(scheme, "notice"));
+	}
+	json_array_extend(notices, report_part(run, "terms"));
+	return notices;
+}

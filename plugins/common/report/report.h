@@ -13,7 +13,7 @@ typedef struct report {
 
 	/* The front of the report.
 	 *   title, kind, date, version
-	 *   alerts       [{title, text}]: why the run cannot be relied on. Show these first.
+	 *   alerts       [{kind, about, title, text}]: why the run cannot be relied on. Show these first.
 	 *   conclusion   which decision the evidence can support; tone goes with it
 	 *   questions    [{missing, question}]. If there are any, there are no findings or rows.
 	 *   statuses     [{status, label, heading, meaning, tone, open, count, findings}]
@@ -52,6 +52,12 @@ const char *report_text(const json_t *object, const char *key);
 
 /* Whether the report is only a request for clarification. */
 bool report_only_asks(const report *run);
+
+/* For formats that programs read, as new arrays. The obstacles are the alerts and the questions,
+ * all in the form of alerts. The notices are what must be said beside any findings, as
+ * [{label, text}]: the conclusion, its caveats, the terms and the standing statements. */
+json_t *report_obstacles(const report *run);
+json_t *report_notices(const report *run);
 
 /* "1 source" or "1,200 sources", for g_free. */
 char *report_count(size_t count, const char *one, const char *many);

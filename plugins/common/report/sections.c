@@ -97,10 +97,10 @@ static const struct report_column untested_columns[] = {
 const struct report_section report_sections[REPORT_SECTIONS] = {
 	[REPORT_PLAN] = { "plan", "Preparation plan",
 			  "What to change, supply or settle, numbered by how much each unblocks.",
-			  "This run makes no requests.", request_columns, rows_of_plan },
+			  "This run makes no requests.", request_columns, rows_of_plan, true },
 	[REPORT_EVIDENCE_REQUEST] = { "request", "Evidence request",
 				      "The entries of the plan that ask for evidence or an opinion.",
-				      NULL, request_columns, rows_of_evidence_request },
+				      NULL, request_columns, rows_of_evidence_request, true },
 	[REPORT_CHAIN] = { "chain", "Supply-chain map",
 			   "Each link from the build's inputs to the running workers. Only a verified "
 			   "link is proved.",

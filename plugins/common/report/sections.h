@@ -42,6 +42,7 @@ struct report_section {
 	const char *none; /* what to say if there are no rows; NULL to leave the section out */
 	const struct report_column *columns;
 	json_t *(*read)(report *run);
+	bool whole; /* no format may leave out any of its rows */
 };
 
 extern const struct report_section report_sections[REPORT_SECTIONS];

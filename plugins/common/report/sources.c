@@ -10,7 +10,7 @@ last_valid_day(const json_t *custody)
 	gint64 date;
 	gint64 validity;
 
-	if (!assay_time_parse(assay_json_string(custody, "date"), &date) ||
+	if (!assay_time_parse(assay_json_string_or(custody, "date", assay_json_string(custody, "collected")), &date) ||
 	    !assay_duration_parse(assay_json_string_or(custody, "valid_for", DEFAULT_VALIDITY),
 				  &validity))
 		return NULL;
@@ -39,7 +39,7 @@ sources_add_caveats(const report *run, json_t *row, const json_t *custody)
 		add_caveat(row, "stale", assay_json_format("stale: valid until %s", last));
 	if (sanitised != NULL)
 		add_caveat(row, "sanitised", assay_json_format("sanitised: %s", sanitised));
-	if (from != NULL && scope != NULL && !g_str_equal(from, scope))
+	if (from != NULL && scope != NULL && g_ascii_strcasecmp(from, scope) != 0)
 		add_caveat(row, "elsewhere", assay_json_format("from %s, not %s", from, scope));
 }
 
@@ -48,7 +48,7 @@ describe_custody(const json_t *custody)
 {
 	static const struct term fields[] = {
 		{ "owner", "owner" },		{ "revision", "revision" },
-		{ "date", "dated" },		{ "valid_for", "valid for" },
+		{ "date", "dated" }, { "collected", "collected" },		{ "valid_for", "valid for" },
 		{ "environment", "from" },	{ "applies_to", "applies to" },
 		{ "refresh_when", "refresh when" }, { NULL },
 	};

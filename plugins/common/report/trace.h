@@ -26,7 +26,10 @@ char *report_origin_line(const json_t *origin, bool with_digest);
 /* A new array with a line for each of the leads' places. */
 json_t *report_place_lines(const json_t *leads);
 
-/* A new array of lines that account for a finding in full: its needs, evidence and facts. */
+/* A new array with a line for each of a finding's needs. */
+json_t *report_need_lines(const json_t *finding);
+
+/* A new array of lines that account for a finding: its status, needs, evidence and facts. */
 json_t *report_account(report *run, const json_t *finding, size_t most_leads);
 
 #endif

@@ -187,7 +187,7 @@ print_section(struct screen *screen, report *run, enum report_section_id id)
 	const struct report_section *section = &report_sections[id];
 	json_t *rows = report_rows(run, id);
 	size_t count = json_array_size(rows);
-	size_t most = id == REPORT_PLAN ? SIZE_MAX : MOST_ROWS;
+	size_t most = section->whole ? SIZE_MAX : MOST_ROWS;
 
 	print_heading(screen, id == REPORT_PLAN ? "Preparation plan and evidence request"
 						: section->title);

@@ -1,0 +1,116 @@
+/* The whole report, as a document to hand over. */
+#include "page.h"
+
+#include <common/report/markdown.h>
+#include <common/report/trace.h>
+
+#define MOST_ROWS 300
+#define MOST_ITEMS 12
+#define MOST_LEADS 5
+
+static void
+write_summary(struct page *page)
+{
+	page_add(page, "\n## What the evidence supports\n\n");
+	assay_json_each (claim, report_part(page->run, "supported"))
+		page_add(page, "- %s.\n", report_text(claim, "text"));
+	page_add(page, "\n## What it does not, or leaves uncertain\n\n");
+	assay_json_each (claim, report_part(page->run, "unsupported"))
+		page_add(page, "- %s.\n", report_text(claim, "text"));
+	assay_json_each (caveat, report_part(page->run, "caveats"))
+		page_add(page, "- %s\n", json_string_value(caveat));
+	page_add(page, "\n## What was examined\n\n");
+	page_facts(page, "examined");
+}
+
+static void
+write_gap_map(struct page *page)
+{
+	page_add(page, "\n## Gap map\n\n");
+	page_counts(page);
+	assay_json_each (group, report_part(page->run, "statuses")) {
+		const json_t *findings = json_object_get(group, "findings");
+
+		if (json_array_size(findings) > 0)
+			page_add(page, "\n### %s\n", report_text(group, "heading"));
+		assay_json_each (finding, findings) {
+			json_auto_t *lines = report_account(page->run, finding, MOST_LEADS);
+
+			page_add(page, "\n#### %s\n\n", report_text(finding, "heading"));
+			assay_json_each (line, lines)
+				page_add(page, "- %s\n", json_string_value(line));
+		}
+	}
+}
+
+static void
+write_cell(struct page *page, const json_t *row, const struct report_column *column)
+{
+	g_autofree char *text = report_cell(row, column, MOST_ITEMS);
+
+	page_add(page, " ");
+	if (column->style == REPORT_LITERAL)
+		report_markdown_literal(page->text, text);
+	else if (column->style == REPORT_STATE && assay_json_is(row, "tone", "bad"))
+		page_add(page, "**%s**", text);
+	else
+		page_add(page, "%s", text);
+	page_add(page, " |");
+}
+
+static void
+write_table(struct page *page, const struct report_column *all, const json_t *rows, size_t count)
+{
+	g_autoptr(GPtrArray) columns = g_ptr_array_new();
+
+	page_add(page, "\n|");
+	for (const struct report_column *column = all; column->key; column++) {
+		if (column->style == REPORT_FOLDED || !report_column_used(column, rows))
+			continue;
+		g_ptr_array_add(columns, (void *)column);
+		page_add(page, " %s |", column->title);
+	}
+	page_add(page, "\n|");
+	for (guint i = 0; i < columns->len; i++)
+		page_add(page, " --- |");
+	for (size_t row = 0; row < count; row++) {
+		page_add(page, "\n|");
+		for (guint i = 0; i < columns->len; i++)
+			write_cell(page, json_array_get(rows, row), columns->pdata[i]);
+	}
+	page_add(page, "\n");
+}
+
+static void
+write_section(struct page *page, enum report_section_id id)
+{
+	const struct report_section *section = &report_sections[id];
+	const json_t *rows = report_rows(page->run, id);
+	size_t count = json_array_size(rows);
+	size_t shown = section->whole ? count : MIN(count, MOST_ROWS);
+	g_autofree char *omission = report_omission(count - shown);
+
+	page_add(page, "\n## %s\n\n%s\n", section->title,
+		 count ? section->introduction : section->none);
+	if (count > 0)
+		write_table(page, section->columns, rows, shown);
+	if (shown < count)
+		page_add(page, "\n**%s**\n", omission);
+}
+
+void
+page_write_full(struct page *page)
+{
+	page_opening(page);
+	if (!report_only_asks(page->run))
+		write_summary(page);
+	if (json_array_size(page->run->findings) > 0)
+		write_gap_map(page);
+	for (enum report_section_id id = 0; id < REPORT_SECTIONS; id++)
+		if (report_shows(page->run, id))
+			write_section(page, id);
+	page_add(page, "\n## About this report\n\n");
+	page_facts(page, "framing");
+	page_facts(page, "terms");
+	page_notices(page);
+}

@@ -1,0 +1,223 @@
+/* Writes report.sarif (SARIF 2.1.0): a rule for each requirement, and a result for each open one. */
+#include <common/report/markdown.h>
+#include <common/report/trace.h>
+
+#include <string.h>
+
+#define SCHEMA                                                                                     \
+	"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+#define MOST_LEADS 20
+
+struct log {
+	report *run;
+	json_t *rules;
+	json_t *results;
+	json_t *artifacts; /* by URI */
+};
+
+/* Even a plain message has links in square brackets and placeholders in braces (3.11.5, 3.11.6). */
+static json_t *
+message_new(const char *text)
+{
+	g_autoptr(GString) plain = g_string_new(NULL);
+
+	for (const char *at = text; *at != '\0'; at++) {
+		if (strchr("[]\\", *at) != NULL)
+			g_string_append_c(plain, '\\');
+		else if (strchr("{}", *at) != NULL)
+			g_string_append_c(plain, *at);
+		g_string_append_c(plain, *at);
+	}
+	return json_pack("{s:s}", "text", plain->str);
+}
+
+/* Some viewers render a plain message as Markdown unless they are given both. */
+static json_t *
+account_message(const json_t *lines)
+{
+	g_autofree char *text = assay_json_join(lines, "\n");
+	g_autoptr(GString) markdown = g_string_new(NULL);
+	json_t *message = message_new(text);
+
+	assay_json_each (line, lines) {
+		g_string_append(markdown, line_index ? "\n- " : "- ");
+		report_markdown(markdown, json_string_value(line));
+	}
+	g_string_replace(markdown, "\\{", "{{", 0);
+	g_string_replace(markdown, "\\}", "}}", 0);
+	assay_json_set(message, "markdown", markdown->str);
+	return message;
+}
+
+/* A colon is escaped too, or "oci:images" would read as a URI with a scheme. */
+static json_t *
+artifact_location(const char *path)
+{
+	g_autofree char *raw = assay_text_unescape(path);
+	g_autofree char *escaped = g_uri_escape_string(raw, "/", FALSE);
+
+	if (*escaped == '/')
+		return json_pack("{s:s+}", "uri", "file://", escaped);
+	return json_pack("{s:s,s:s}", "uri", escaped, "uriBaseId", "ENGAGEMENT");
+}
+
+static json_t *
+location_new(struct log *log, const json_t *origin)
+{
+	json_t *file = artifact_location(report_text(origin, "path"));
+	json_t *physical = json_pack("{s:o}", "artifactLocation", file);
+	json_t *artifact = assay_json_ensure(log->artifacts, report_text(file, "uri"), json_object);
+
+	json_object_set(artifact, "location", file);
+	if (json_object_get(origin, "sha256") != NULL)
+		json_object_set_new(artifact, "hashes",
+				    json_pack("{s:O}", "sha-256", json_object_get(origin, "sha256")));
+	if (json_object_get(origin, "line") != NULL)
+		json_object_set_new(physical, "region",
+				    json_pack("{s:O}", "startLine", json_object_get(origin, "line")));
+	return json_pack("{s:o}", "physicalLocation", physical);
+}
+
+/* Code scanning drops a result that has no file. What is missing belongs in the engagement. */
+static json_t *
+engagement_location(void)
+{
+	return json_pack("{s:{s:{s:s,s:s},s:{s:i}}}", "physicalLocation", "artifactLocation", "uri",
+			 "engagement.cfg", "uriBaseId", "RUN", "region", "startLine", 1);
+}
+
+static void
+add_locations(struct log *log, json_t *result, const json_t *finding)
+{
+	json_auto_t *leads = report_finding_leads(log->run, finding, MOST_LEADS);
+	json_auto_t *places = report_places(leads);
+
+	assay_json_each (origin, places) {
+		json_t *location = location_new(log, origin);
+
+		if (origin_index == 0) {
+			json_object_set_new(result, "locations", json_pack("[o]", location));
+			continue;
+		}
+		json_object_set_new(location, "id", json_integer((json_int_t)origin_index));
+		json_array_append_new(assay_json_ensure(result, "relatedLocations", json_array),
+				      location);
+	}
+}
+
+static json_t *
+add_result(struct log *log, const char *rule, const char *level, json_t *message,
+	   const char *identity)
+{
+	g_autofree char *fingerprint = assay_sha256(identity, strlen(identity));
+	json_t *result = json_pack("{s:s,s:s,s:s,s:o,s:[o],s:{s:s}}", "ruleId", rule, "kind", "fail",
+				   "level", level, "message", message, "locations",
+				   engagement_location(), "partialFingerprints", "assay/v1", fingerprint);
+
+	json_array_append_new(log->results, result);
+	return result;
+}
+
+static json_t *
+add_rule(struct log *log, const char *id, const char *title)
+{
+	json_t *rule = json_pack("{s:s,s:o}", "id", id, "shortDescription", message_new(title));
+
+	json_object_set_new(log->rules, id, rule);
+	return rule;
+}
+
+static void
+add_finding(struct log *log, const json_t *finding)
+{
+	const char *ref = report_text(finding, "ref");
+	json_auto_t *properties = json_pack("{s:s}", "status", report_text(finding, "status"));
+
+	assay_json_copy(properties, finding, "owner");
+	json_object_set(add_rule(log, ref, assay_json_string_or(finding, "title", ref)), "properties",
+			properties);
+	if (!assay_json_true(finding, "open"))
+		return;
+
+	json_auto_t *lines = report_account(log->run, finding, MOST_LEADS);
+	json_t *result =
+		add_result(log, ref, assay_json_is(finding, "status", "control-gap") ? "error" : "warning",
+			   account_message(lines), ref);
+
+	json_object_set(result, "properties", properties);
+	add_locations(log, result, finding);
+	if (assay_json_true(finding, "accepted"))
+		json_object_set_new(result, "suppressions",
+				    json_pack("[{s:s,s:s,s:s}]", "kind", "external", "status", "accepted",
+					      "justification", report_text(finding, "decided_text")));
+}
+
+/* Few viewers show notifications, so each obstacle is a result as well. */
+static json_t *
+add_obstacles(struct log *log)
+{
+	json_auto_t *obstacles = report_obstacles(log->run);
+	json_t *notifications = json_array();
+
+	assay_json_each (obstacle, obstacles) {
+		g_autofree char *rule = g_strconcat("assay/", report_text(obstacle, "kind"), NULL);
+		g_autofree char *identity = g_strconcat(rule, "/", report_text(obstacle, "about"), NULL);
+		json_auto_t *lines = json_pack("[s++]", report_text(obstacle, "title"), ". ",
+					       report_text(obstacle, "text"));
+		json_t *message = account_message(lines);
+
+		add_rule(log, rule, report_text(obstacle, "title"));
+		add_result(log, rule, "error", message, identity);
+		json_array_append_new(notifications,
+				      json_pack("{s:s,s:O}", "level", "error", "message", message));
+	}
+	return json_pack("[{s:b,s:o}]", "executionSuccessful", json_array_size(obstacles) == 0,
+			 "toolExecutionNotifications", notifications);
+}
+
+static json_t *
+values_of(json_t *object)
+{
+	json_t *values = json_array();
+	const char *key;
+	json_t *value;
+
+	json_object_foreach (object, key, value)
+		json_array_append(values, value);
+	return values;
+}
+
+static bool
+write_report(assay_step *step, GError **error)
+{
+	g_autoptr(report) run = report_open(step);
+	json_auto_t *rules = json_object();
+	json_auto_t *results = json_array();
+	json_auto_t *artifacts = json_object();
+	struct log log = { run, rules, results, artifacts };
+	json_t *invocations = add_obstacles(&log);
+
+	assay_json_each (finding, run->findings)
+		add_finding(&log, finding);
+
+	json_t *tool = json_pack("{s:{s:s,s:s,s:o}}", "driver", "name", "assay", "version",
+				 report_text(run->front, "version"), "rules", values_of(rules));
+	json_t *bases = json_pack("{s:{s:o},s:{s:o}}", "ENGAGEMENT", "description",
+				  message_new("The folder of the engagement file."), "RUN",
+				  "description", message_new("The folder of this report."));
+	json_t *properties = json_pack("{s:s,s:s,s:o}", "engagement", report_text(run->front, "title"),
+				       "date", report_text(run->front, "date"), "notices",
+				       report_notices(run));
+	json_auto_t *document = json_pack(
+		"{s:s,s:s,s:[{s:o,s:o,s:O,s:o,s:o,s:o}]}", "$schema", SCHEMA, "version", "2.1.0", "runs",
+		"tool", tool, "invocations", invocations, "results", results, "artifacts",
+		values_of(artifacts), "originalUriBaseIds", bases, "properties", properties);
+
+	return assay_output_json(step, "report.sarif", document, error);
+}
+
+ASSAY_ENTRY(write_report)
+
+ASSAY_PLUGIN(.kind = ASSAY_REPORTER, .name = "sarif", .version = PACKAGE_VERSION,
+	     .summary = "Writes report.sarif, for code scanning", .consumes = ASSAY_LIST("*"),
+	     .run = write_report_entry);
