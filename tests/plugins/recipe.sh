@@ -236,11 +236,12 @@ test_bad_recipes_name_their_place_and_spare_the_rest() {
 	{ printf 'FROM a\nRUN ' && printf '$(%.0s' {1..5000}; } >deep
 	{ printf 'FROM a\nENV A=1\n' && printf 'ENV A=$A$A\n%.0s' {1..60}; } >wide
 	echo 'FROM good' >good
-	collect 3 recipe path=stray path=open path=from path=empty path=deep path=wide path=good
+	collect 3 recipe path=stray path=open path=from path=empty
 	has err 'stray:3: this is no Dockerfile instruction'
 	has err 'open:2: the here-document is never closed'
 	has err 'from:1: write FROM IMAGE'
 	has err 'empty:1: there are no instructions'
+	collect 3 recipe path=deep path=wide path=good
 	has err 'deep:2: the recipe nests'
 	grep -q 'wide:2[0-9]: the recipe nests' err
 	same "$(inputs)" 'image good'
