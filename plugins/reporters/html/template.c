@@ -1,0 +1,199 @@
+#include "template.h"
+
+#include <string.h>
+
+#define FOLDER "plugins/reporters/html/page/"
+#define TEXT '\0'
+#define VALUE ' '
+
+struct token {
+	char kind; /* TEXT, VALUE or the tag's first character */
+	const char *text;
+	guint end; /* for a block, the index of its closing tag */
+};
+
+struct renderer {
+	const assay_step *step;
+	GString *page;
+	GStringChunk *strings;
+	GHashTable *files; /* arrays of tokens, by name */
+};
+
+char *
+template_file(const assay_step *step, const char *name, GError **error)
+{
+	g_autofree char *path = g_strconcat(FOLDER, name, NULL);
+
+	return assay_step_data(step, path, error);
+}
+
+/* Also drops the line break after a tag that stands alone, which would leave a blank line. */
+static void
+drop_indentation(char *text)
+{
+	char *to = text;
+	const char *line = text;
+
+	for (const char *from = text; *from != '\0'; from++) {
+		if (to == line && (*from == '\t' || *from == ' ' || *from == '\n'))
+			continue;
+		if (*from != '\n' || !(line[0] == '{' && to[-1] == '}' && strchr("#?^/>!", line[2])))
+			*to++ = *from;
+		if (*from == '\n')
+			line = to;
+	}
+	*to = '\0';
+}
+
+static void
+add_token(struct renderer *renderer, GArray *tokens, char kind, const char *from, const char *to)
+{
+	struct token token = { kind, g_string_chunk_insert_len(renderer->strings, from, to - from) };
+
+	g_array_append_val(tokens, token);
+}
+
+static bool
+match_blocks(GArray *tokens)
+{
+	g_autoptr(GPtrArray) open = g_ptr_array_new();
+
+	for (guint i = 0; i < tokens->len; i++) {
+		struct token *token = &g_array_index(tokens, struct token, i);
+		struct token *block = open->len ? open->pdata[open->len - 1] : NULL;
+
+		if (token->kind == '#' || token->kind == '?' || token->kind == '^')
+			g_ptr_array_add(open, token);
+		if (token->kind != '/')
+			continue;
+		if (block == NULL || !g_str_equal(block->text, token->text))
+			return false;
+		block->end = i;
+		g_ptr_array_remove_index(open, open->len - 1);
+	}
+	return open->len == 0;
+}
+
+static GArray *
+load(struct renderer *renderer, const char *name, GError **error)
+{
+	GArray *tokens = g_hash_table_lookup(renderer->files, name);
+
+	if (tokens != NULL)
+		return tokens;
+
+	g_autofree char *file = g_strconcat(name, ".html", NULL);
+	g_autofree char *text = template_file(renderer->step, file, error);
+	const char *at = text;
+
+	if (text == NULL)
+		return NULL;
+	drop_indentation(text);
+	tokens = g_array_new(FALSE, FALSE, sizeof(struct token));
+	g_hash_table_insert(renderer->files, (char *)name, tokens);
+	for (const char *tag, *end; (tag = strstr(at, "{{")) && (end = strstr(tag, "}}")); at = end + 2) {
+		bool marked = strchr("#?^/>=!", tag[2]) != NULL;
+
+		add_token(renderer, tokens, TEXT, at, tag);
+		add_token(renderer, tokens, marked ? tag[2] : VALUE, tag + 2 + marked, end);
+	}
+	add_token(renderer, tokens, TEXT, at, strchr(at, '\0'));
+	if (match_blocks(tokens))
+		return tokens;
+	assay_fail(error, "the installation is damaged: the blocks of " FOLDER "%s do not match", file);
+	return NULL;
+}
+
+static void
+append_escaped(GString *page, const json_t *value)
+{
+	static const char special[] = "&<>\"'";
+	static const char *const entities[] = { "&amp;", "&lt;", "&gt;", "&quot;", "&#39;" };
+
+	if (json_is_integer(value))
+		g_string_append_printf(page, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+	for (const char *at = json_string_value(value); at != NULL && *at != '\0';) {
+		size_t plain = strcspn(at, special);
+
+		g_string_append_len(page, at, (gssize)plain);
+		at += plain;
+		if (*at != '\0')
+			g_string_append(page, entities[strchr(special, *at++) - special]);
+	}
+}
+
+static bool
+is_set(const json_t *value)
+{
+	return json_is_true(value) || json_integer_value(value) != 0 || json_string_length(value) > 0 ||
+	       json_array_size(value) > 0 || json_object_size(value) > 0;
+}
+
+static bool render_file(struct renderer *renderer, const char *name, const json_t *scope,
+			GError **error);
+
+static bool render(struct renderer *renderer, const GArray *tokens, guint from, guint to,
+		   const json_t *scope, GError **error);
+
+static bool
+render_block(struct renderer *renderer, const GArray *tokens, guint at, const json_t *scope,
+	     GError **error)
+{
+	const struct token *block = &g_array_index(tokens, struct token, at);
+	const json_t *value = json_object_get(scope, block->text);
+
+	if (is_set(value) == (block->kind == '^'))
+		return true;
+	if (block->kind != '#' || !json_is_array(value))
+		return render(renderer, tokens, at + 1, block->end, block->kind == '#' ? value : scope,
+			      error);
+	assay_json_each (item, value)
+		if (!render(renderer, tokens, at + 1, block->end, item, error))
+			return false;
+	return true;
+}
+
+static bool
+render(struct renderer *renderer, const GArray *tokens, guint from, guint to, const json_t *scope,
+       GError **error)
+{
+	for (guint at = from; at < to; at++) {
+		const struct token *token = &g_array_index(tokens, struct token, at);
+
+		if (token->kind == TEXT)
+			g_string_append(renderer->page, token->text);
+		else if (token->kind == VALUE)
+			append_escaped(renderer->page,
+				       *token->text == '.' ? scope : json_object_get(scope, token->text));
+		else if (token->kind == '=')
+			g_string_append(renderer->page, assay_json_string_or(scope, token->text, ""));
+		else if (token->kind == '>' && !render_file(renderer, token->text, scope, error))
+			return false;
+		if (token->end == 0)
+			continue;
+		if (!render_block(renderer, tokens, at, scope, error))
+			return false;
+		at = token->end;
+	}
+	return true;
+}
+
+static bool
+render_file(struct renderer *renderer, const char *name, const json_t *scope, GError **error)
+{
+	const GArray *tokens = load(renderer, name, error);
+
+	return tokens != NULL && render(renderer, tokens, 0, tokens->len, scope, error);
+}
+
+bool
+template_render(const assay_step *step, const char *name, const json_t *value, GString *page,
+		GError **error)
+{
+	g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
+	g_autoptr(GHashTable) files =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+	struct renderer renderer = { step, page, strings, files };
+
+	return render_file(&renderer, name, value, error);
+}
