@@ -144,11 +144,11 @@ GArray *
 kube_containers(const json_t *spec, bool *mistyped)
 {
 	static const struct {
-		const char *key, *role, *statuses;
+		const char *key, *role;
 	} lists[] = {
-		{ "initContainers", "init", "initContainerStatuses" },
-		{ "containers", NULL, "containerStatuses" },
-		{ "ephemeralContainers", "ephemeral", "ephemeralContainerStatuses" },
+		{ "initContainers", "init" },
+		{ "containers", NULL },
+		{ "ephemeralContainers", "ephemeral" },
 	};
 	GArray *containers = g_array_new(FALSE, FALSE, sizeof(struct kube_container));
 
@@ -158,8 +158,7 @@ kube_containers(const json_t *spec, bool *mistyped)
 		*mistyped |= list != NULL && !json_is_null(list) && !json_is_array(list);
 		assay_json_each (item, list) {
 			struct kube_container container = {
-				item, assay_json_string_or(item, "name", "unnamed"), lists[i].role,
-				lists[i].statuses
+				item, assay_json_string_or(item, "name", "unnamed"), lists[i].role
 			};
 
 			if (json_is_object(item))

@@ -34,8 +34,7 @@ GPtrArray *kube_pods(const json_t *resource, GError **error);
 struct kube_container {
 	const json_t *spec;
 	const char *name;
-	const char *role;     /* "init", "ephemeral" or NULL */
-	const char *statuses; /* the list in the pod's status that reports on it */
+	const char *role; /* "init", "ephemeral" or NULL */
 };
 
 /* A new array of the struct kube_container in a pod's spec, in the order in which they start.

@@ -1,0 +1,174 @@
+/* What "kubectl get pods" prints. The spec says what was asked for; only the status says what the
+ * node resolved. */
+#include "readers.h"
+
+#include <assay/text.h>
+#include <common/kube/kube.h>
+
+#include <string.h>
+
+static const char *
+text_at(const json_t *value, const char *pointer)
+{
+	return json_string_value(assay_json_at(value, pointer));
+}
+
+/* A Deployment names each of its ReplicaSets after itself and the hash of the template. */
+static json_t *
+controller_of(const json_t *metadata)
+{
+	const char *hash = text_at(metadata, "/labels/pod-template-hash");
+
+	assay_json_each (owner, json_object_get(metadata, "ownerReferences")) {
+		const char *kind = assay_json_string_or(owner, "kind", "");
+		const char *name = assay_json_string_or(owner, "name", "");
+		const char *dash = strrchr(name, '-');
+
+		if (!assay_json_true(owner, "controller"))
+			continue;
+		if (strcmp(kind, "ReplicaSet") == 0 && dash && g_strcmp0(dash + 1, hash) == 0)
+			return assay_json_format("Deployment/%.*s", (int)MIN(dash - name, 253),
+						 name);
+		return assay_json_format("%.253s/%.253s", kind, name);
+	}
+	return NULL;
+}
+
+/* An id with a repository is a digest in the registry. One without is the runtime's own id for an
+ * image that came from none. */
+static void
+read_image_id(json_t *data, const json_t *status)
+{
+	const char *id = assay_json_string_or(status, "imageID", "");
+	const char *scheme = strstr(id, "://");
+
+	if (worker_set_digest(data, scheme ? scheme + 3 : id,
+			      strchr(id, '@') ? ASSAY_LIST("index", "manifest")
+					      : ASSAY_LIST("config", "manifest", "index")))
+		return;
+
+	const char *reason = text_at(status, "/state/waiting/reason");
+
+	if (status == NULL)
+		worker_set(data, "why", "its pod has no status for it");
+	else if (*id)
+		worker_set(data, "why", "its imageID holds no SHA-256 digest");
+	else
+		json_object_set_new(data, "why",
+				    assay_json_format("it has no imageID%s%s", reason ? ": " : "",
+						      reason ? reason : ""));
+}
+
+static void
+read_state(json_t *data, const json_t *status)
+{
+	const char *started = text_at(status, "/lastState/terminated/startedAt");
+
+	for (const char *const *name = ASSAY_LIST("waiting", "terminated", "running"); *name;
+	     name++) {
+		const json_t *state = json_object_get(json_object_get(status, "state"), *name);
+
+		if (json_is_object(state))
+			worker_set(data, "state", *name);
+		started = assay_json_string_or(state, "startedAt", started);
+	}
+	worker_set_started(data, started);
+}
+
+static void
+add_container(struct workers *workers, const struct capture_item *item, const struct kube_pod *pod,
+	      const struct kube_container *container, const json_t *status)
+{
+	const char *space = assay_json_string(pod->metadata, "namespace");
+	g_autofree char *node = g_strndup(assay_json_string(pod->spec, "nodeName"), 253);
+	g_autofree char *member = g_strdup_printf("(%.253s%s%s)", space ? space : "",
+						  space ? "/" : "", container->name);
+	json_t *data = json_pack("{s:o, s:s, s:s*}", "name",
+				 assay_json_format("%s/%s", pod->name, container->name), "format",
+				 "kubernetes", "role", container->role);
+
+	worker_set_ref(data, assay_json_string(container->spec, "image"));
+	read_image_id(data, status);
+	worker_set(data, "worker", node);
+	json_object_set_new(data, "platform",
+			    worker_platform(json_object_get(pod->spec, "nodeSelector"),
+					    "kubernetes.io/os", "kubernetes.io/arch", ""));
+	read_state(data, status);
+	worker_set(data, "pull_policy", assay_json_string(container->spec, "imagePullPolicy"));
+	json_object_set_new(data, "controller", controller_of(pod->metadata));
+	workers_add(workers, item, data, member);
+}
+
+/* The statuses of all three kinds of container, by name. A name has several only by mistake. */
+static json_t *
+index_statuses(const json_t *resource)
+{
+	json_t *index = json_object();
+
+	for (const char *const *list = ASSAY_LIST("initContainerStatuses", "containerStatuses",
+						  "ephemeralContainerStatuses");
+	     *list; list++)
+		assay_json_each (status,
+				 json_object_get(json_object_get(resource, "status"), *list))
+			json_array_append(
+				assay_json_ensure(index,
+						  assay_json_string_or(status, "name", "unnamed"),
+						  json_array),
+				status);
+	return index;
+}
+
+static bool
+read_pod(struct workers *workers, const struct capture_item *item, const struct kube_pod *pod,
+	 GError **error)
+{
+	bool mistyped = false;
+	g_autoptr(GArray) containers = kube_containers(pod->spec, &mistyped);
+	json_auto_t *statuses = index_statuses(item->value);
+	const char *name;
+	json_t *list;
+
+	for (guint i = 0; i < containers->len; i++) {
+		const struct kube_container *container =
+			&g_array_index(containers, struct kube_container, i);
+
+		list = json_object_get(statuses, container->name);
+
+		size_t last = json_array_size(list) - (list != NULL);
+
+		add_container(workers, item, pod, container, json_array_get(list, last));
+		json_array_remove(list, last);
+	}
+
+	/* What the node reports is there, even if the spec no longer asks for it. */
+	json_object_foreach (statuses, name, list)
+		assay_json_each (status, list)
+			add_container(workers, item, pod, &(struct kube_container){ status, name },
+				      status);
+	if (mistyped)
+		return assay_fail(error, "%s: each list of containers must hold only mappings",
+				  pod->name);
+	return true;
+}
+
+bool
+cluster_read(struct workers *workers, const struct capture_item *item, GError **error)
+{
+	const json_t *resource = item->value;
+	const char *name = text_at(resource, "/metadata/name");
+	const json_t *node = assay_json_at(resource, "/status/nodeInfo");
+
+	if (name != NULL && node != NULL) {
+		json_object_set_new(workers->platforms, name,
+				    worker_platform(node, "operatingSystem", "architecture", ""));
+		return true;
+	}
+	if (strcmp(kube_kind(resource), "Pod") != 0) {
+		workers->passed_over++;
+		return true;
+	}
+
+	g_autoptr(GPtrArray) pods = kube_pods(resource, error);
+
+	return pods != NULL && read_pod(workers, item, pods->pdata[0], error);
+}

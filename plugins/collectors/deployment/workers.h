@@ -1,0 +1,47 @@
+/* What the readers gather. Records are held back until every file is read, since a node or an image
+ * that says more about a container may come after it. */
+#ifndef DEPLOYMENT_WORKERS_H
+#define DEPLOYMENT_WORKERS_H
+
+#include <common/kube/capture.h>
+
+struct worker {
+	json_t *data; /* of a "deployment.container" record */
+	char *input;
+	int line;
+	char *group; /* its controller and its name within that, or NULL */
+};
+
+struct workers {
+	GArray *all;	    /* of struct worker */
+	json_t *platforms;  /* by node */
+	json_t *images;	    /* the data of each "deployment.image" record, by digest */
+	size_t passed_over; /* how many resources were neither pods nor nodes */
+};
+
+void workers_init(struct workers *workers);
+void workers_clear(struct workers *workers);
+
+/* Takes the reference to data. member names the container within its controller. */
+void workers_add(struct workers *workers, const struct capture_item *item, json_t *data,
+		 const char *member);
+
+/* Emits the containers, those that match no glob as outside, and the replicas that differ. With no
+ * globs, all are inside. */
+void workers_emit(struct workers *workers, assay_step *step, const json_t *globs);
+
+/* These leave out what is NULL, empty or not understood. */
+void worker_set(json_t *data, const char *key, const char *text);
+void worker_set_ref(json_t *data, const char *ref);
+void worker_set_started(json_t *data, const char *time);
+void worker_add_alias(json_t *data, const char *digest);
+
+/* Returns whether the text held a digest. kinds is what that may be the digest of. */
+bool worker_set_digest(json_t *data, const char *text, const char *const *kinds);
+
+/* OS/ARCHITECTURE[/VARIANT] from the members with those three names. NULL if it lacks either of the
+ * first two. */
+json_t *worker_platform(const json_t *object, const char *os, const char *architecture,
+			const char *variant);
+
+#endif
