@@ -1,0 +1,220 @@
+/* The image collector: finds one image, verifies it and lists what it holds. */
+#include "survey.h"
+
+#include <assay/kit.h>
+
+#include <string.h>
+
+#define CONTENTS ASSAY_LIST("image.file", "image.package", "image.secret")
+
+typedef struct survey survey_t;
+
+static void
+survey_clear(struct survey *survey)
+{
+	inventory_clear(&survey->inventory);
+	g_clear_pointer(&survey->nodes, g_ptr_array_unref);
+	g_clear_pointer(&survey->files, tree_free);
+	stack_clear(&survey->stack);
+	config_clear(&survey->config);
+	json_decref(survey->problems);
+	oci_image_clear(&survey->image);
+	g_clear_pointer(&survey->store, oci_store_free);
+	g_clear_pointer(&survey->ref, oci_ref_free);
+	g_free(survey->stated);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(survey_t, survey_clear)
+
+static bool
+read_settings(struct survey *survey, assay_step *step, GError **error)
+{
+	const char *ref = assay_json_string_or(step->settings, "ref", "");
+	const char *digest = assay_json_string_or(step->settings, "digest", "");
+
+	survey->step = step;
+	survey->role = assay_json_string(step->settings, "role");
+	survey->stated = assay_digest_normal(digest);
+	survey->problems = json_array();
+	if (*digest != '\0' && survey->stated == NULL)
+		return assay_fail(error, "\"digest\" must be sha256: and 64 hex digits, not \"%s\"",
+				  digest);
+	if (*ref == '\0')
+		return survey->stated != NULL ||
+		       assay_fail(error, "name the image with \"ref\", \"digest\" or both");
+	survey->ref = oci_ref_parse(step, "ref", ref, error);
+	if (survey->ref != NULL && survey->stated == NULL)
+		survey->stated = g_strdup(survey->ref->digest);
+	return survey->ref != NULL;
+}
+
+/* What is corrupt or missing is a finding about the image. What cannot be read fails the step. */
+static void
+note_problem(struct survey *survey, enum reading_state state, const char *part, const char *why)
+{
+	g_autofree char *what = g_strdup_printf("%s of %s", part, survey->ref->text);
+
+	json_array_append_new(survey->problems, assay_json_format("%s: %s", part, why));
+	survey->corrupt |= state == READING_CORRUPT;
+	if (state == READING_UNREADABLE)
+		assay_step_fail(survey->step, "%s: %s", what, why);
+	else
+		assay_unexamined(survey->step, CONTENTS, what, "%s", why);
+}
+
+static void
+note_layer_problem(struct survey *survey, enum reading_state state, guint index, const char *why)
+{
+	g_autofree char *part = g_strdup_printf("layer %u", index);
+
+	note_problem(survey, state, part, why);
+}
+
+static void
+read_contents(struct survey *survey)
+{
+	const GPtrArray *readings = survey->stack.readings;
+	g_autoptr(GError) error = NULL;
+	bool whole = true;
+
+	for (guint i = 0; i < readings->len; i++) {
+		const struct reading *reading = readings->pdata[i];
+
+		if (reading->state != READING_VERIFIED) {
+			note_layer_problem(survey, reading->state, i, reading->problem);
+			whole = false;
+		}
+	}
+	survey->files = tree_new();
+	for (guint i = 0; whole && i < readings->len; i++) {
+		whole = tree_apply(survey->files, ((struct reading *)readings->pdata[i])->layer,
+				   &error);
+		if (!whole)
+			note_layer_problem(survey, READING_UNREADABLE, i, error->message);
+	}
+	if (whole) {
+		survey->nodes = tree_list(survey->files);
+		inventory_take(&survey->inventory, survey->files, survey->nodes);
+	}
+}
+
+static void
+examine(struct survey *survey)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (!config_read(&survey->config, survey->image.config, survey->image.layers->len, &error))
+		note_problem(survey, READING_UNREADABLE, "the config", error->message);
+	g_clear_error(&error);
+	if (stack_read(survey->step, survey->store, &survey->image, &survey->stack, &error))
+		read_contents(survey);
+	else
+		note_problem(survey, READING_UNREADABLE, "the contents", error->message);
+}
+
+static bool
+is_stated_image(const struct survey *survey)
+{
+	const oci_image *image = &survey->image;
+
+	return survey->stated == NULL || g_strcmp0(survey->stated, image->manifest_digest) == 0 ||
+	       g_strcmp0(survey->stated, image->config_digest) == 0 ||
+	       assay_json_holds(image->index_digests, survey->stated);
+}
+
+static void
+declare_input(struct survey *survey)
+{
+	const oci_image *image = &survey->image;
+	const assay_host *host = survey->step->host;
+	g_autofree char *digest = assay_digest_normal(
+		image->manifest_digest ? image->manifest_digest : image->config_digest);
+
+	survey->input = host->declare_input(host, survey->ref->text,
+					    digest ? digest + strlen("sha256:") : NULL, NULL);
+}
+
+/* An image whose manifest or config is corrupt or missing can still be named, and reported. */
+static bool
+is_reportable(const struct survey *survey, const GError *error)
+{
+	const oci_image *image = &survey->image;
+
+	return g_error_matches(error, OCI_ERROR, OCI_ERROR_CORRUPT) ||
+	       (g_error_matches(error, OCI_ERROR, OCI_ERROR_MISSING) &&
+		(image->index_digest || image->manifest_digest || image->config_digest));
+}
+
+static bool
+read_image(struct survey *survey, GError **error)
+{
+	g_autoptr(GError) problem = NULL;
+
+	survey->store = oci_store_open(survey->step, survey->ref, error);
+	if (survey->store == NULL)
+		return false;
+	if (!oci_image_resolve(survey->store, assay_json_string(survey->step->settings, "platform"),
+			       survey->stated, &survey->image, &problem) &&
+	    !is_reportable(survey, problem))
+		return assay_fail(error, "%s", problem->message);
+	declare_input(survey);
+	survey->mismatched = problem == NULL && !is_stated_image(survey);
+	if (problem != NULL) {
+		note_problem(survey,
+			     problem->code == OCI_ERROR_CORRUPT ? READING_CORRUPT : READING_MISSING,
+			     "the contents", problem->message);
+	} else if (survey->mismatched) {
+		g_autofree char *why = g_strdup_printf(
+			"the reference leads to an image that %s does not name; supply that image",
+			survey->stated);
+
+		note_problem(survey, READING_MISSING, "the contents", why);
+	} else {
+		examine(survey);
+	}
+	return true;
+}
+
+static bool
+check(assay_step *step, GError **error)
+{
+	g_auto(survey_t) survey = { 0 };
+
+	return read_settings(&survey, step, error);
+}
+
+static bool
+collect(assay_step *step, GError **error)
+{
+	g_auto(survey_t) survey = { 0 };
+
+	if (!read_settings(&survey, step, error) || (survey.ref && !read_image(&survey, error)))
+		return false;
+	identity_emit(&survey);
+	contents_emit(&survey);
+	return true;
+}
+
+static const struct assay_option options[] = {
+	{ "ref", ASSAY_STRING, 0,
+	  "The image: oci:DIR[:TAG], oci-archive:FILE, docker-archive:FILE, "
+	  "docker://HOST/REPO[:TAG|@DIGEST] or a path" },
+	{ "role", ASSAY_STRING, 0, "Its part in the review", "\"deployed\"",
+	  ASSAY_LIST("reviewed", "deployed", "base", "rollback") },
+	{ "digest", ASSAY_STRING, 0, "The digest of its index, manifest or config" },
+	{ "platform", ASSAY_STRING, 0, "OS/ARCHITECTURE[/VARIANT], to choose within an index" },
+	{ "cache_mib", ASSAY_INTEGER, 0, "The most that the layer cache may hold; 0 turns it off",
+	  "512" },
+	OCI_STORE_OPTIONS,
+	{ NULL },
+};
+
+ASSAY_ENTRY(check)
+ASSAY_ENTRY(collect)
+
+ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "image", .version = PACKAGE_VERSION,
+	     .summary = "Verifies a container image, and lists its files, packages and secrets",
+	     .options = options,
+	     .produces = ASSAY_LIST("image.identity", "image.file", "image.package",
+				    "image.secret"),
+	     .check = check_entry, .run = collect_entry);

@@ -1,0 +1,24 @@
+/* Keeps credentials, and the values of variables, out of what is stored of an image's config. */
+#ifndef IMAGE_REDACT_H
+#define IMAGE_REDACT_H
+
+#include <assay/json.h>
+
+#define WITHHELD "[withheld]"
+
+/* Whether text appears to hold a credential: a password in an address, a token of a known form, or
+ * a value given to a name such as API_TOKEN. */
+bool redact_finds_credential(const char *text, size_t length);
+
+/* The text with each of those withheld. For g_free. */
+char *redact_text(const char *text);
+
+/* A new copy of a string, array or object in which every string is so treated. An item that
+ * follows an option such as --password, and a member of such a name, are withheld whole. */
+json_t *redact_json(const json_t *value);
+
+/* The same for a history entry, which also loses the values of ENV, ARG and build arguments. env
+ * has a member for each variable of the image. */
+char *redact_history(const char *text, const json_t *env);
+
+#endif
