@@ -86,7 +86,7 @@ rows_of_disagreements(report *run)
 	assay_json_each (record, records) {
 		const json_t *entry = assay_record_data(record);
 		bool conflict = assay_json_is(entry, "kind", "conflict");
-		json_t *row = records_row(record, ASSAY_LIST("what", "by"));
+		json_t *row = records_row(record, ASSAY_LIST("what", "by", "subjects"));
 
 		wording_set(row, "state", disagreement_kinds, assay_json_string(entry, "kind"));
 		if (assay_json_true(entry, "resolved")) {
@@ -98,6 +98,10 @@ rows_of_disagreements(report *run)
 						    assay_json_string(entry, "check")));
 		add_side(run, row, json_object_get(entry, "evidence"), conflict);
 		add_side(run, row, json_object_get(entry, "counterevidence"), conflict);
+
+		/* The record's own words would repeat both sides. */
+		if (json_object_get(row, "configured") && json_object_get(row, "observed"))
+			assay_json_set(row, "what", "The two disagree, and the failure stands.");
 		json_array_append_new(rows, row);
 	}
 	return rows;

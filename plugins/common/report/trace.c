@@ -157,7 +157,8 @@ add_leads(report *run, json_t *leads, const char *id, size_t most)
 	const json_t *record = records_fetch(run, id);
 	const json_t *members = json_object_get(assay_record_data(record), "evidence");
 
-	if (!assay_json_is(record, "type", "check.summary")) {
+	if (!assay_json_is(record, "type", "check.summary") &&
+	    !assay_json_is(record, "type", "evidence.summary")) {
 		json_array_append(leads, lead_of(run, id));
 		return 1;
 	}

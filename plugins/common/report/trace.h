@@ -4,7 +4,7 @@
 
 #include "report.h"
 
-/* Describes the records with these ids as a new object {leads, more}. A summary of a check gives way
+/* Describes the records with these ids as a new object {leads, more}. A summary gives way
  * to its own records, failures first. At most so many are described, and "more" counts the others.
  *
  * A lead has id, type, text and origins, and where they apply state, tone, basis and more_origins.
