@@ -7,6 +7,7 @@
 
 #define DEPTH_LIMIT 8
 #define NODE_LIMIT 20000
+#define COSIGN_KIND "dev.cosignproject.cosign/"
 #define CONTAINERD_NAME "io.containerd.image.name"
 
 static const char *const manifest_types[] = {
@@ -28,6 +29,14 @@ oci_entry_name(const json_t *entry)
 	const char *whole = oci_annotation(entry, CONTAINERD_NAME);
 
 	return whole ? whole : oci_annotation(entry, OCI_NAME);
+}
+
+const char *
+oci_entry_cosign_kind(const json_t *entry)
+{
+	const char *kind = oci_annotation(entry, "kind");
+
+	return kind && g_str_has_prefix(kind, COSIGN_KIND) ? kind + strlen(COSIGN_KIND) : NULL;
 }
 
 char *
@@ -56,13 +65,12 @@ bool
 oci_node_is_accessory(const oci_node *node)
 {
 	const json_t *entry = node->descriptor->json;
-	const char *cosign_kind = oci_annotation(entry, "kind");
+	const char *cosign_kind = oci_entry_cosign_kind(entry);
 	g_autofree char *subject = oci_tag_subject(oci_entry_name(entry));
 
 	return subject != NULL || g_strcmp0(node->platform, "unknown/unknown") == 0 ||
 	       oci_annotation(entry, OCI_BUILDKIT_SUBJECT) ||
-	       g_strcmp0(cosign_kind, "dev.cosignproject.cosign/sigs") == 0 ||
-	       g_strcmp0(cosign_kind, "dev.cosignproject.cosign/atts") == 0 ||
+	       (cosign_kind != NULL && !g_str_has_prefix(cosign_kind, "image")) ||
 	       (node->parent != NULL && oci_node_is_accessory(node->parent));
 }
 

@@ -28,6 +28,9 @@ const oci_node *oci_node_root(const oci_node *node);
 /* The tag or whole name under which a layout lists a descriptor, or NULL. */
 const char *oci_entry_name(const json_t *entry);
 
+/* What "cosign save" says that an entry is: image, imageIndex, sigs or atts. Else NULL. */
+const char *oci_entry_cosign_kind(const json_t *entry);
+
 /* The digest in a tag such as sha256-HEX.sig, under which things are stored beside an image. */
 char *oci_tag_subject(const char *tag);
 

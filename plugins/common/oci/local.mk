@@ -1,5 +1,7 @@
 noinst_LTLIBRARIES += plugins/common/liboci.la
 plugins_common_liboci_la_SOURCES = \
+	plugins/common/oci/attached.c \
+	plugins/common/oci/attached.h \
 	plugins/common/oci/blob.c \
 	plugins/common/oci/choose.c \
 	plugins/common/oci/choose.h \
@@ -13,6 +15,8 @@ plugins_common_liboci_la_SOURCES = \
 	plugins/common/oci/http.c \
 	plugins/common/oci/http.h \
 	plugins/common/oci/image.c \
+	plugins/common/oci/listing.c \
+	plugins/common/oci/listing.h \
 	plugins/common/oci/oci.h \
 	plugins/common/oci/platform.c \
 	plugins/common/oci/platform.h \

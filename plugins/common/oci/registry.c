@@ -118,7 +118,12 @@ check_status(oci_registry *registry, const oci_response *response, const char *p
 
 	if (status == 200)
 		return true;
-	if (status == 404)
+
+	/* These are how registries without the referrers API answer, besides 404. */
+	bool unsupported = g_str_has_prefix(path, "referrers/") && !strchr(path, '?') &&
+			   (status == 400 || status == 405 || status == 406 || status == 501);
+
+	if (status == 404 || unsupported)
 		return oci_fail(error, OCI_ERROR_MISSING, "%s has no %s in %s", ref->host, path,
 				ref->repository);
 	if ((status == 401 || status == 403) && !response->elsewhere) {
@@ -207,6 +212,8 @@ oci_registry_list(oci_registry *registry, const char *path, const char *member, 
 				 : NULL;
 		json_auto_t *listing = body ? oci_json_parse(body, path, error) : NULL;
 
+		if (listing == NULL && pages > 0 && (*error)->code == OCI_ERROR_MISSING)
+			(*error)->code = OCI_ERROR_UNREADABLE;
 		if (listing == NULL)
 			return NULL;
 		json_array_extend(all, json_object_get(listing, member));

@@ -20,7 +20,7 @@ GBytes *oci_registry_tagged(oci_registry *registry, const char *tag, char **clai
 			    GError **error);
 
 /* A new array that joins the named array of every page of a listing, such as "tags/list". It may
- * stop early once there are more than enough. */
+ * stop early once there are more than enough. error must not be NULL. */
 json_t *oci_registry_list(oci_registry *registry, const char *path, const char *member,
 			  size_t enough, GError **error);
 
