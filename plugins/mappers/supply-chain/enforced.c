@@ -1,0 +1,283 @@
+/* Would an unsigned image under the deployed name be refused? */
+#include "questions.h"
+
+#include <string.h>
+
+#define CHECK "image.signatures-enforced"
+
+/* Where an image is asked for. */
+struct place {
+	const char *ref;       /* in full; NULL if not known */
+	const char *namespace; /* NULL if not known */
+};
+
+/* HOST/PATH[:TAG][@DIGEST], as runtimes complete a short name. NULL for a bare id or tag. */
+static char *
+full_reference(const char *written)
+{
+	const char *ref =
+		g_str_has_prefix(written, "docker://") ? written + strlen("docker://") : written;
+	const char *slash = strchr(ref, '/');
+	bool host = slash && (strcspn(ref, ".:") < (size_t)(slash - ref) ||
+			      g_str_has_prefix(ref, "localhost/"));
+	const char *path = host ? slash + 1 : ref;
+	bool official = (!host || g_str_has_prefix(ref, "docker.io/")) && !strchr(path, '/');
+	g_autofree char *id = strchr(ref, '@') ? NULL : assay_digest_normal(ref);
+
+	if (*ref == '\0' || id != NULL)
+		return NULL;
+	return g_strdup_printf("%.*s%s%s%s", host ? (int)(path - ref) : (int)strlen("docker.io/"),
+			       host ? ref : "docker.io/", official ? "library/" : "", path,
+			       strpbrk(path, ":@") ? "" : ":latest");
+}
+
+static size_t
+repository_length(const char *ref)
+{
+	const char *slash = strchr(ref, '/');
+
+	return (size_t)(slash - ref) + strcspn(slash, ":@");
+}
+
+static bool
+any_pattern_fits(GHashTable *compiled, const json_t *patterns, const char *ref)
+{
+	assay_json_each (pattern, patterns) {
+		char *text = (char *)json_string_value(pattern);
+
+		if (text != NULL && !g_hash_table_contains(compiled, text))
+			g_hash_table_insert(compiled, text, g_regex_new(text, 0, 0, NULL));
+
+		GRegex *regex = text ? g_hash_table_lookup(compiled, text) : NULL;
+
+		if (regex != NULL && g_regex_match(regex, ref, 0, NULL))
+			return true;
+	}
+	return false;
+}
+
+static bool
+any_glob_fits(const json_t *globs, const char *text)
+{
+	assay_json_each (glob, globs)
+		if (json_is_string(glob) && assay_text_matches(json_string_value(glob), text))
+			return true;
+	return false;
+}
+
+static bool
+enforces(const json_t *rule)
+{
+	return assay_json_holds(assay_json_at(rule, "/data/requires"), "signature") &&
+	       assay_json_is(assay_record_data(rule), "mode", "enforced");
+}
+
+static const char *
+rule_name(const json_t *rule)
+{
+	return field_or(rule, "policy", "The policy");
+}
+
+static void
+judge_rule(const json_t *rule, const struct place *place, struct verdict *verdict)
+{
+	const json_t *data = assay_record_data(rule);
+	const json_t *only = json_object_get(data, "namespaces");
+	const json_t *except = json_object_get(data, "except_namespaces");
+	g_autofree char *conditions = assay_json_join(json_object_get(data, "conditions"), "; ");
+	bool signature = assay_json_holds(json_object_get(data, "requires"), "signature");
+	const char *name = rule_name(rule);
+
+	if (place->namespace != NULL && ((only && !any_glob_fits(only, place->namespace)) ||
+					 any_glob_fits(except, place->namespace)))
+		verdict_set(verdict, BROKEN, "%s is not enforced in the namespace %s", name,
+			    place->namespace);
+	else if (assay_json_is(data, "mode", "rejected"))
+		verdict_set(verdict, UNPROVED,
+			    "%s refuses this image outright, so it cannot be what admitted it",
+			    name);
+	else if (assay_json_is(data, "mode", "unknown"))
+		verdict_set(verdict, UNPROVED, "assay cannot tell what %s requires", name);
+	else if (!signature || assay_json_is(data, "mode", "unchecked"))
+		verdict_set(verdict, LACKING, "%s checks no signature on this image", name);
+	else if (!enforces(rule))
+		verdict_set(verdict, FORGEABLE, "%s only audits signatures", name);
+	else if (*conditions != '\0')
+		verdict_set(verdict, UNPROVED, "%s may not cover every worker: %s", name,
+			    conditions);
+	else if (place->namespace == NULL && json_array_size(only) + json_array_size(except) > 0)
+		verdict_set(verdict, UNPROVED,
+			    "%s depends on the namespace, and the workers' is not known", name);
+	else
+		verdict_set(verdict, PROVED, "%s requires a signature on this image", name);
+}
+
+/* The matching rules that have the highest precedence in their set. */
+static json_t *
+rules_for(GHashTable *compiled, const json_t *rules, const char *ref)
+{
+	json_auto_t *by_set = json_object();
+	json_t *applied = json_array();
+	const char *set;
+	json_t *best;
+
+	assay_json_each (rule, rules) {
+		if (!any_pattern_fits(compiled, assay_json_at(rule, "/data/match"), ref) ||
+		    any_pattern_fits(compiled, assay_json_at(rule, "/data/except"), ref))
+			continue;
+		best = assay_json_ensure(by_set, field_or(rule, "set", ""), json_array);
+
+		json_int_t own = json_integer_value(assay_json_at(rule, "/data/precedence"));
+		json_int_t top = json_integer_value(assay_json_at(best, "/0/data/precedence"));
+
+		if (own > top)
+			json_array_clear(best);
+		if (own >= top || json_array_size(best) == 0)
+			json_array_append(best, rule);
+	}
+	json_object_foreach (by_set, set, best)
+		json_array_extend(applied, best);
+	return applied;
+}
+
+static void
+judge_rules(GHashTable *compiled, const json_t *rules, const struct place *place,
+	    struct verdict *verdict)
+{
+	json_auto_t *applied =
+		place->ref ? rules_for(compiled, rules, place->ref) : json_incref((json_t *)rules);
+	const json_t *best = NULL;
+
+	verdict_set(verdict, LACKING, "No rule of the policies covers this image");
+	assay_json_each (rule, applied) {
+		g_auto(verdict_t) own = { 0 };
+
+		judge_rule(rule, place, &own);
+		if (best == NULL || own.state > verdict->state) {
+			best = rule;
+			verdict_set(verdict, own.state, "%s", own.detail);
+		}
+	}
+	verdict_cite(verdict, best ? best : json_array_get(rules, 0));
+	if (place->ref == NULL && !verdict_fails(verdict))
+		verdict_set(
+			verdict, UNPROVED,
+			"The name by which workers ask for the image is not known, so neither is "
+			"the rule that covers it");
+}
+
+/* A refusal shows only what happens to that repository, and in that namespace if it names one. */
+static const json_t *
+refusal_for(const json_t *refusals, const struct place *place)
+{
+	assay_json_each (refusal, place->ref ? refusals : NULL) {
+		g_autofree char *ref = full_reference(field_or(refusal, "image", ""));
+		const char *namespace = field(refusal, "namespace");
+		size_t length = repository_length(place->ref);
+
+		if (ref != NULL &&
+		    assay_json_is(assay_record_data(refusal), "cause", "signature") &&
+		    repository_length(ref) == length && strncmp(ref, place->ref, length) == 0 &&
+		    (!namespace || !place->namespace || strcmp(namespace, place->namespace) == 0))
+			return refusal;
+	}
+	return NULL;
+}
+
+struct policies {
+	struct review *review;
+	json_t *rules;
+	json_t *refusals;
+	json_t *judged; /* targets, as a set */
+	GHashTable *compiled;
+};
+
+static void
+judge_place(const struct policies *policies, const char *written, const char *namespace,
+	    const json_t *asker)
+{
+	g_autofree char *ref = written ? full_reference(written) : NULL;
+	g_autofree char *target = g_strconcat(ref ? ref : "the deployed image",
+					      namespace ? " in " : NULL, namespace, NULL);
+	const struct place place = { ref, namespace };
+	g_auto(verdict_t) configured = { .basis = "configured" };
+	g_auto(verdict_t) observed = { 0 };
+
+	if (json_object_get(policies->judged, target) != NULL)
+		return;
+	json_object_set_new(policies->judged, target, json_true());
+
+	const json_t *refusal = refusal_for(policies->refusals, &place);
+
+	if (json_array_size(policies->rules) > 0) {
+		verdict_cite(&configured, asker);
+		judge_rules(policies->compiled, policies->rules, &place, &configured);
+		if (verdict_fails(&configured) && review_doubts(policies->review, "admission.rule"))
+			verdict_set(&configured, UNSEEN, "%s; not every policy could be read",
+				    configured.detail);
+		review_check(policies->review, CHECK, target, &configured);
+	}
+	verdict_cite(&observed, asker);
+	verdict_cite(&observed, refusal ? refusal : json_array_get(policies->refusals, 0));
+	if (refusal != NULL)
+		verdict_set(&observed, PROVED, "%s was refused for want of a valid signature",
+			    field(refusal, "image"));
+	else
+		verdict_set(
+			&observed, UNSEEN,
+			"No record shows an image of this repository refused for its signature");
+	if (refusal != NULL || json_array_size(policies->rules) == 0)
+		review_check(policies->review, CHECK, target, &observed);
+}
+
+static void
+judge_container(const struct policies *policies, const json_t *container)
+{
+	const char *name = field_or(container, "name", "");
+	const char *slash = strchr(name, '/');
+	g_autofree char *namespace = slash && slash != strrchr(name, '/')
+					     ? g_strndup(name, (size_t)(slash - name))
+					     : NULL;
+
+	judge_place(policies, field(container, "ref"), namespace, container);
+}
+
+/* A local copy may still carry the name under which it was pulled. */
+static const char *
+registry_name(const struct image *image)
+{
+	if (assay_json_is(image->data, "origin", "registry"))
+		return field(image->record, "ref");
+	assay_json_each (name, json_object_get(image->data, "names"))
+		if (json_is_string(name) && strchr(json_string_value(name), '/') != NULL)
+			return json_string_value(name);
+	return NULL;
+}
+
+static void
+regex_free(void *regex)
+{
+	if (regex != NULL)
+		g_regex_unref(regex);
+}
+
+void
+enforced_judge(struct review *review)
+{
+	json_auto_t *rules = assay_records_load(review->step, "admission.rule");
+	json_auto_t *refusals = assay_records_load(review->step, "admission.refusal");
+	json_auto_t *judged = json_object();
+	g_autoptr(GHashTable) compiled =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, regex_free);
+	const struct policies policies = { review, rules, refusals, judged, compiled };
+
+	if (json_array_size(rules) + json_array_size(refusals) == 0)
+		return;
+	assay_json_each (container, review->containers)
+		judge_container(&policies, container);
+	images_each (image, review)
+		if (json_array_size(review->containers) == 0 && image_has_role(image, "deployed"))
+			judge_place(&policies, registry_name(image), NULL, image->record);
+	if (json_object_size(judged) == 0)
+		judge_place(&policies, NULL, NULL, NULL);
+}

@@ -1,0 +1,422 @@
+/* Do the image's contents trace back to identified inputs? */
+#include "history.h"
+#include "map.h"
+#include "questions.h"
+
+#include <common/purl/purl.h>
+
+#include <string.h>
+
+#define CHECK "image.inputs-verified"
+
+/* One build held against the recipes. */
+struct trace {
+	struct review *review;
+	const struct build *build; /* NULL if there are recipes and no image */
+	const struct image *image; /* NULL unless its config was read */
+	const struct image *base;  /* whose layers are at the bottom of the image */
+	const struct image *stray; /* a base that was supplied, if none fits */
+	const json_t *provenance;
+	json_t *materials; /* what the provenance identifies by digest, as a set */
+};
+
+static const struct kind {
+	const char *name;
+	const char *noun;
+	const char *remedy;
+	const char *revisit_when;
+} kinds[] = {
+	{ "image", "the image",
+	  "name it by digest, with no build argument to replace it, or supply provenance that "
+	  "records the digest used",
+	  "Its digest changes." },
+	{ "package", "the packages",
+	  "supply the versions, archive hashes and repository that the build used, as provenance "
+	  "or a lock file with hashes, and say who reviewed them",
+	  "The image is rebuilt, or the list of packages changes." },
+	{ "download", "the download",
+	  "check it against a recorded checksum in the recipe, and say who reviewed it",
+	  "The image is rebuilt, or the address changes." },
+	{ "repository", "the repository", "fetch it at a full commit id, and say who reviewed it",
+	  "The commit changes." },
+	{ "context", "the files copied from",
+	  "supply provenance that names the revision from which they came",
+	  "The image is rebuilt from another revision." },
+};
+
+static const struct kind *
+kind_of(const json_t *input)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (assay_json_is(assay_record_data(input), "kind", kinds[i].name))
+			return &kinds[i];
+	return &kinds[0];
+}
+
+static bool
+starts_with_layers(const struct image *image, const struct image *base)
+{
+	const json_t *own = json_object_get(image->data, "diff_ids");
+	const json_t *lower = json_object_get(base->data, "diff_ids");
+
+	assay_json_each (layer, lower)
+		if (!json_equal(layer, json_array_get(own, layer_index)))
+			return false;
+	return json_array_size(lower) > 0;
+}
+
+static size_t
+count_layers(const struct image *image)
+{
+	return image ? json_array_size(json_object_get(image->data, "diff_ids")) : 0;
+}
+
+static void
+find_base(struct trace *trace)
+{
+	images_each (base, trace->review) {
+		if (!image_has_role(base, "base") || base->corrupt || count_layers(base) == 0)
+			continue;
+		if (!starts_with_layers(trace->image, base))
+			trace->stray = base;
+		else if (count_layers(base) > count_layers(trace->base))
+			trace->base = base;
+	}
+	if (trace->base != NULL)
+		trace->stray = NULL;
+}
+
+/* An address or reference without its scheme, revision or digest. For g_free. */
+static char *
+address_of(const char *uri)
+{
+	const char *start = strstr(uri, "://") ? strstr(uri, "://") + strlen("://") : uri;
+	g_autofree char *address = g_strndup(start, strcspn(start, "#"));
+
+	if (g_str_has_suffix(address, ".git"))
+		address[strlen(address) - strlen(".git")] = '\0';
+	return g_steal_pointer(&address);
+}
+
+/* How a material and an input that are one thing both come to be written. For g_free. */
+static char *
+material_key(const char *uri)
+{
+	g_autoptr(purl_t) purl = purl_parse(uri);
+
+	if (purl == NULL)
+		return address_of(uri);
+	if (strcmp(purl->type, "docker") != 0)
+		return purl_key(purl);
+	return g_strconcat(purl->namespace ? purl->namespace : "", purl->namespace ? "/" : "",
+			   purl->name, ":", purl->version ? purl->version : "latest", NULL);
+}
+
+static char *
+input_key(const json_t *input)
+{
+	const char *name = field_or(input, "name", "");
+	g_autoptr(purl_t) purl = field(input, "ecosystem")
+					 ? purl_named(field(input, "ecosystem"), name, NULL)
+					 : NULL;
+
+	return purl ? purl_key(purl) : address_of(name);
+}
+
+static void
+read_materials(struct trace *trace)
+{
+	assay_json_each (material, assay_json_at(trace->provenance, "/data/materials")) {
+		const json_t *digests = json_object_get(material, "digests");
+		g_autofree char *key = material_key(assay_json_string_or(material, "uri", ""));
+
+		if (json_array_size(digests) > 0 && *key != '\0')
+			json_object_set_new(trace->materials, key, json_true());
+		assay_json_each (digest, digests)
+			json_object_set_new(trace->materials, json_string_value(digest),
+					    json_true());
+	}
+}
+
+static bool
+is_recorded(const struct trace *trace, const json_t *input)
+{
+	if (assay_json_is(assay_record_data(input), "kind", "context"))
+		return json_array_size(assay_json_at(trace->provenance, "/data/source/digests")) >
+		       0;
+
+	g_autofree char *key = input_key(input);
+
+	return !assay_json_true(assay_record_data(input), "list") &&
+	       json_object_get(trace->materials, field_or(input, "digest", key)) != NULL;
+}
+
+static enum state
+judge_base(const struct trace *trace, const json_t *input, const char **why)
+{
+	const char *digest = field(input, "digest");
+	bool overridable = assay_json_at(input, "/data/overridable") != NULL;
+
+	if (trace->stray != NULL) {
+		*why = "the image does not start with the layers of the base that was supplied";
+		return BROKEN;
+	}
+	if (trace->base == NULL) {
+		*why = digest ? "pinned by digest, but not proved by its layers"
+			      : "named by a tag, and not proved by its layers";
+		return digest ? UNPROVED : FORGEABLE;
+	}
+	if (digest != NULL && !image_names(trace->base, digest)) {
+		*why = overridable ? "the layers are those of a base with another digest, which a "
+				     "build argument may have chosen"
+				   : "the layers are those of a base with another digest";
+		return UNPROVED;
+	}
+	*why = "proved by its layers";
+	return PROVED;
+}
+
+static enum state
+judge_input(const struct trace *trace, const json_t *input, const char **why)
+{
+	const json_t *data = assay_record_data(input);
+	bool fixed = g_strv_contains(ASSAY_LIST("digest", "checksum", "commit"),
+				     field_or(input, "pin", ""));
+
+	if (assay_json_true(data, "base"))
+		return judge_base(trace, input, why);
+	if (is_recorded(trace, input)) {
+		*why = "recorded in verified provenance";
+		return PROVED;
+	}
+	if (assay_json_true(data, "pinned") && fixed && !json_object_get(data, "overridable")) {
+		*why = "fixed by a digest, checksum or commit";
+		return PROVED;
+	}
+	if (assay_json_true(data, "pinned"))
+		*why = fixed ? "pinned by default, but a build argument can replace it"
+			     : "pinned by version, which does not show what was delivered";
+	else if (assay_json_is(data, "kind", "context"))
+		*why = "taken from the build's folder, whose revision is not on record";
+	else
+		*why = assay_json_true(data, "executed") ? "not pinned, and run as it arrives"
+							 : "not pinned";
+	return assay_json_true(data, "pinned") || assay_json_is(data, "kind", "context")
+		       ? UNPROVED
+		       : FORGEABLE;
+}
+
+static void
+request_evidence(struct review *review, const json_t *input, const char *target, const char *names,
+		 const struct verdict *verdict)
+{
+	const struct kind *kind = kind_of(input);
+	bool base = assay_json_true(assay_record_data(input), "base");
+	json_auto_t *custody = review_custody(review, input);
+
+	review_request(review, CHECK,
+		       assay_json_format("Verify %s %s (%s): %s.",
+					 base ? "the base image" : kind->noun, names, target,
+					 base ? "name it by digest, and supply that image with "
+						"role = \"base\" so that its layers can be compared"
+					      : kind->remedy),
+		       assay_json_string_or(custody, "owner", "Build owner"), kind->revisit_when,
+		       verdict->evidence);
+}
+
+static struct verdict
+trace_verdict(const struct trace *trace)
+{
+	return trace->build ? build_verdict(trace->build, "configured")
+			    : (struct verdict){ .basis = "configured" };
+}
+
+/* One command's inputs give one result and one request, naming those that are not verified. */
+static void
+judge_group(const struct trace *trace, const char *target, const json_t *inputs)
+{
+	g_auto(verdict_t) verdict = trace_verdict(trace);
+	json_auto_t *open = json_array();
+	json_auto_t *all = json_array();
+	const json_t *worst = NULL;
+	const char *reason = NULL;
+
+	assay_json_each (input, inputs) {
+		const char *why;
+		enum state state = judge_input(trace, input, &why);
+
+		assay_json_append(all, field_or(input, "name", "?"));
+		if (state != PROVED)
+			assay_json_append(open, field_or(input, "name", "?"));
+		if (worst == NULL || state < verdict.state) {
+			worst = input;
+			reason = why;
+			verdict.state = state;
+		}
+		verdict_cite(&verdict, input);
+	}
+
+	g_autofree char *names = some_of(json_array_size(open) > 0 ? open : all);
+
+	if (assay_json_true(assay_record_data(worst), "base") && (trace->base || trace->stray))
+		verdict_cite(&verdict, trace->base ? trace->base->record : trace->stray->record);
+	else
+		verdict_cite(&verdict, trace->provenance);
+	verdict_set(&verdict, verdict.state, "%s: %s", names, reason);
+	review_check(trace->review, CHECK, target, &verdict);
+	if (verdict.state != PROVED)
+		request_evidence(trace->review, worst, target, names, &verdict);
+	verdict_set(&verdict, verdict.state, "%s, %s", target, verdict.detail);
+	map_note(trace->review, LINK_INPUTS, &verdict);
+}
+
+/* Several recipes may be given, as for an image and its base; one of them must be the image's. */
+static struct verdict
+best_history(const struct trace *trace, const json_t *recipes, const json_t *stages)
+{
+	struct verdict best = trace_verdict(trace);
+
+	verdict_set(&best, UNSEEN, "No deployed image was read to hold the recipe against");
+	assay_json_each (recipe, trace->image ? recipes : NULL) {
+		struct verdict verdict = trace_verdict(trace);
+
+		history_judge(recipe, stages, trace->image, trace->base, &verdict);
+		verdict_cite(&verdict, recipe);
+		verdict_cite(&verdict, trace->base ? trace->base->record : NULL);
+		if (recipe_index > 0 && verdict.state <= best.state) {
+			verdict_clear(&verdict);
+			continue;
+		}
+		verdict_clear(&best);
+		best = verdict;
+	}
+	return best;
+}
+
+static void
+judge_history(const struct trace *trace, const json_t *recipes, const json_t *stages)
+{
+	g_auto(verdict_t) verdict = best_history(trace, recipes, stages);
+	const char *digest = trace->build ? trace->build->digest : "the deployed image";
+
+	review_check(trace->review, CHECK, digest, &verdict);
+	if (verdict.state != PROVED)
+		review_request(trace->review, CHECK,
+			       assay_json_format("Supply the recipe that built %s, with that image "
+						 "and its base, and account for any step that the "
+						 "reviewed recipe lacks.",
+						 digest),
+			       "Build owner", "The recipe changes, or the image is rebuilt.",
+			       verdict.evidence);
+
+	/* History is the builder's own word, and so only as good as the builder. */
+	if (verdict.state == PROVED && trace->provenance == NULL)
+		verdict_set(&verdict, UNPROVED, "%s, but no trusted builder vouches for it",
+			    verdict.detail);
+	verdict_cite(&verdict, trace->provenance);
+	map_note(trace->review, LINK_RECIPE, &verdict);
+}
+
+/* The inputs that the target needs, by the command that brings them in. */
+static json_t *
+load_groups(struct review *review, const json_t *recipes)
+{
+	json_auto_t *paths = json_object();
+	json_t *groups = json_object();
+	size_t count = 0;
+
+	assay_json_each (recipe, recipes) {
+		assay_json_set(paths, assay_record_id(recipe), field(recipe, "path"));
+		map_label(review, "recipe", field(recipe, "path"));
+	}
+	assay_records_each (input, review->step, "recipe.input") {
+		const json_t *data = assay_record_data(input);
+		g_autofree char *target = g_strdup_printf(
+			"%s line %d, %s",
+			assay_json_string_or(paths, field_or(input, "recipe", ""), "the recipe"),
+			(int)json_integer_value(json_object_get(data, "line")),
+			field_or(input, "via", kind_of(input)->name));
+
+		if (json_is_false(json_object_get(data, "used")))
+			continue;
+		json_array_append(assay_json_ensure(groups, target, json_array), input);
+		count++;
+	}
+
+	g_autofree char *label = g_strdup_printf("%zu input%s", count, count == 1 ? "" : "s");
+
+	map_label(review, "inputs", json_array_size(recipes) > 0 ? label : NULL);
+	return groups;
+}
+
+static void
+judge_stray_base(const struct trace *trace)
+{
+	g_auto(verdict_t) verdict = trace_verdict(trace);
+
+	verdict_cite(&verdict, trace->stray->record);
+	verdict_set(&verdict, BROKEN, "It does not start with the layers of its base, %s",
+		    image_digest(trace->stray));
+	review_check(trace->review, CHECK, trace->build->digest, &verdict);
+	map_note(trace->review, LINK_INPUTS, &verdict);
+}
+
+static void
+note_no_inputs(const struct trace *trace, const json_t *recipes)
+{
+	g_auto(verdict_t) verdict = { 0 };
+
+	verdict_cite(&verdict, json_array_get(recipes, 0));
+	verdict_set(&verdict, PROVED, "The recipe takes nothing from outside");
+	map_note(trace->review, LINK_INPUTS, &verdict);
+}
+
+static bool
+has_config(const struct build *build)
+{
+	return build != NULL && build->image != NULL && !build->image->corrupt &&
+	       !image_has_role(build->image, "found") && count_layers(build->image) > 0;
+}
+
+static void
+judge_build(struct review *review, const struct build *build, const json_t *recipes,
+	    const json_t *stages, json_t *groups)
+{
+	json_auto_t *materials = json_object();
+	struct trace trace = { review, build, .materials = materials };
+	const char *target;
+	json_t *inputs;
+
+	if (has_config(build)) {
+		trace.image = build->image;
+		find_base(&trace);
+	}
+	if (json_array_size(recipes) == 0) {
+		if (trace.stray != NULL)
+			judge_stray_base(&trace);
+		return;
+	}
+	trace.provenance = build ? provenance_of(review, build) : NULL;
+	read_materials(&trace);
+	judge_history(&trace, recipes, stages);
+	json_object_foreach (groups, target, inputs)
+		judge_group(&trace, target, inputs);
+	if (groups != NULL && json_object_size(groups) == 0)
+		note_no_inputs(&trace, recipes);
+}
+
+void
+inputs_judge(struct review *review)
+{
+	json_auto_t *recipes = assay_records_load(review->step, "recipe");
+	json_auto_t *stages = assay_records_load(review->step, "recipe.stage");
+	json_auto_t *groups = load_groups(review, recipes);
+
+	/* Without its image a build is unknown whatever its inputs, so they are listed only once.
+	 */
+	builds_each (build, review)
+		judge_build(review, build, recipes, stages,
+			    has_config(build) || build == review->builds->pdata[0] ? groups : NULL);
+	if (review->builds->len == 0)
+		judge_build(review, NULL, recipes, stages, groups);
+}

@@ -1,0 +1,26 @@
+/* What the change log says of an image. */
+#ifndef SUPPLY_CHAIN_LOG_H
+#define SUPPLY_CHAIN_LOG_H
+
+#include "builds.h"
+
+struct standing {
+	/* PROVED: approved. BROKEN: rejected or revoked. UNPROVED: see why. LACKING: no decision.
+	 */
+	enum state state;
+	const char *why;
+	const json_t *latest; /* the decision that counts */
+	const json_t *since;  /* if approved, the earliest approval that nothing has undone */
+};
+
+/* The decisions on any of a build's digests, or an image's, or those of a recompressed copy. */
+struct standing log_standing(const struct review *review, const struct build *build);
+struct standing log_standing_of_image(const struct review *review, const struct image *image);
+
+/* The first and last second that a decision's date may mean. False if it has none. */
+bool log_span(const json_t *decision, gint64 *first, gint64 *last);
+
+/* "approved by WHO on DATE (TICKET)", for g_free. */
+char *log_describe(const json_t *decision);
+
+#endif

@@ -1,0 +1,124 @@
+#include "map.h"
+
+#include <string.h>
+
+/* Past these, a link or a node would repeat what the checks hold. */
+#define MAX_EVIDENCE 100
+#define MAX_LABELS 3
+
+static const char *const nodes[] = { "inputs",	  "recipe",   "build", "digest",
+				     "signature", "approval", "tag",   "workers" };
+
+static const struct {
+	const char *const *checks;
+	const char *missing;
+} links[LINK_COUNT] = {
+	[LINK_INPUTS] = { ASSAY_LIST("image.inputs-verified"),
+			  "No recipe was supplied, so the build's inputs are not known" },
+	[LINK_RECIPE] = { ASSAY_LIST("image.inputs-verified"),
+			  "No recipe was supplied to hold against the image's history" },
+	[LINK_BUILD] = { ASSAY_LIST("image.provenance-bound", "image.intact"),
+			 "No provenance was supplied" },
+	[LINK_DIGEST] = { ASSAY_LIST("image.signed"), "No signature was supplied" },
+	[LINK_SIGNATURE] = { ASSAY_LIST("image.change-approved"), "No change log was supplied" },
+	[LINK_APPROVAL] = { ASSAY_LIST("image.deployed-is-reviewed", "image.change-approved"),
+			    "Nothing shows that what is served was reviewed or approved" },
+	[LINK_TAG] = { ASSAY_LIST("image.pinned"), "No record of the workers was supplied" },
+};
+
+static int
+rank(const struct verdict *verdict)
+{
+	bool stated = verdict->state == PROVED && g_strcmp0(verdict->basis, "stated") == 0;
+
+	return 2 * (int)verdict->state - stated;
+}
+
+void
+map_note(struct review *review, enum link link, const struct verdict *verdict)
+{
+	struct verdict *worst = &review->links[link];
+
+	if (worst->detail == NULL || rank(verdict) < rank(worst)) {
+		verdict_clear(worst);
+		verdict_set(worst, verdict->state, "%s", verdict->detail);
+		worst->basis = verdict->basis;
+	}
+	if (rank(verdict) == rank(worst) && json_array_size(worst->evidence) < MAX_EVIDENCE)
+		verdict_cite_all(worst, verdict->evidence);
+}
+
+void
+map_label(struct review *review, const char *node, const char *label)
+{
+	if (label != NULL)
+		json_object_set_new(assay_json_ensure(review->labels, node, json_object), label,
+				    json_true());
+}
+
+static char *
+label_of(const struct review *review, const char *node)
+{
+	json_t *labels = json_object_get(review->labels, node);
+	GString *text = g_string_new(NULL);
+	size_t count = 0;
+	const char *label;
+	json_t *unused;
+
+	json_object_foreach (labels, label, unused)
+		if (count++ < MAX_LABELS)
+			g_string_append_printf(text, "%s%s", count > 1 ? ", " : "", label);
+	if (count > MAX_LABELS)
+		g_string_append_printf(text, " and %zu more", count - MAX_LABELS);
+	return g_string_free(text, count == 0);
+}
+
+/* The gap map applies doubt to checks, but never sees the links. */
+static bool
+rests_on_doubt(const struct review *review, enum link link)
+{
+	for (const struct assay_check *check = review->checks; check->name; check++)
+		for (const char *const *type = check->rests_on; *type; type++)
+			if (strcmp(check->name, links[link].checks[0]) == 0 &&
+			    review_doubts(review, *type))
+				return true;
+	return false;
+}
+
+static const char *
+status_of(const struct verdict *verdict)
+{
+	static const char *const statuses[] = {
+		[BROKEN] = "contradicted", [LACKING] = "missing",  [FORGEABLE] = "claimed",
+		[UNSEEN] = "missing",	   [UNPROVED] = "claimed", [PROVED] = "verified",
+	};
+
+	return statuses[rank(verdict) == 2 * PROVED - 1 ? UNPROVED : verdict->state];
+}
+
+void
+map_emit(struct review *review)
+{
+	for (enum link link = 0; link < LINK_COUNT; link++) {
+		struct verdict *verdict = &review->links[link];
+		g_autofree char *from = label_of(review, nodes[link]);
+		g_autofree char *to = label_of(review, nodes[link + 1]);
+		json_t *data = json_pack("{s:s,s:s}", "from", nodes[link], "to", nodes[link + 1]);
+
+		if (verdict->detail == NULL)
+			verdict_set(verdict, UNSEEN, "%s", links[link].missing);
+		if (verdict->state == PROVED && rests_on_doubt(review, link))
+			verdict_set(verdict, UNPROVED,
+				    "%s, but some of the evidence could not be examined",
+				    verdict->detail);
+		assay_json_set(data, "status", status_of(verdict));
+		assay_json_set(data, "detail", verdict->detail);
+		assay_json_set(data, "from_label", from);
+		assay_json_set(data, "to_label", to);
+		json_object_set_new(data, "checks", assay_json_list(links[link].checks));
+		json_object_set_new(data, "evidence",
+				    verdict->evidence ? json_incref(verdict->evidence)
+						      : json_array());
+		assay_emit(review->step, "chain.link", data, NULL, 0);
+	}
+}

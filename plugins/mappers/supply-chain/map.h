@@ -1,0 +1,15 @@
+/* The supply-chain map. Each link shows the worst that was noted of it. */
+#ifndef SUPPLY_CHAIN_MAP_H
+#define SUPPLY_CHAIN_MAP_H
+
+#include "review.h"
+
+void map_note(struct review *review, enum link link, const struct verdict *verdict);
+
+/* Names what stands at a node. label may be NULL. */
+void map_label(struct review *review, const char *node, const char *label);
+
+/* Emits the chain.link records. */
+void map_emit(struct review *review);
+
+#endif

@@ -1,0 +1,36 @@
+/* As whom does the image ask to be run? */
+#include "questions.h"
+
+static void
+judge_user(const struct image *image, struct verdict *verdict)
+{
+	const char *user = json_string_value(assay_json_at(image->data, "/config/user"));
+	gint64 uid;
+
+	if (user == NULL || image->corrupt)
+		verdict_set(verdict, UNSEEN, "The image's config could not be read");
+	else if (*user == '\0')
+		verdict_set(verdict, BROKEN, "The image names no user, and so runs as root");
+	else if (!assay_json_integer(image->data, "uid", &uid))
+		verdict_set(verdict, UNPROVED,
+			    "The image's /etc/passwd does not show the uid of its user, %s", user);
+	else
+		verdict_set(verdict, uid == 0 ? BROKEN : PROVED,
+			    "The image runs as %s, uid %" G_GINT64_FORMAT, user, uid);
+}
+
+void
+non_root_judge(struct review *review)
+{
+	if (json_array_size(review->identities) == 0)
+		return;
+	builds_each (build, review) {
+		g_auto(verdict_t) verdict = build_verdict(build, "configured");
+
+		if (build->image != NULL && !image_has_role(build->image, "found"))
+			judge_user(build->image, &verdict);
+		else
+			build_examined(build, &verdict);
+		review_check(review, "image.non-root", build->digest, &verdict);
+	}
+}

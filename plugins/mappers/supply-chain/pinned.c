@@ -1,0 +1,128 @@
+/* Do workers ask for the image by digest, and do they run what its tag now serves? */
+#include "map.h"
+#include "questions.h"
+
+#include <string.h>
+
+static bool
+asks_by_digest(const json_t *container)
+{
+	g_autofree char *id = assay_digest_normal(field(container, "ref"));
+
+	return field(container, "ref_digest") != NULL || id != NULL;
+}
+
+static void
+judge_container(struct review *review, const json_t *container)
+{
+	g_auto(verdict_t) verdict = { .basis = "configured" };
+	const char *ref = field(container, "ref");
+	const char *policy = field(container, "pull_policy");
+
+	verdict_cite(&verdict, container);
+	if (ref == NULL)
+		verdict_set(&verdict, UNSEEN, "The record does not say what it asked for");
+	else if (asks_by_digest(container))
+		verdict_set(&verdict, PROVED, "It asks for %s", ref);
+	else
+		verdict_set(&verdict, BROKEN, "It asks for %s, a tag that can move%s%s", ref,
+			    policy ? "; its pull policy is " : "", policy ? policy : "");
+	review_check(review, "image.pinned", field(container, "name"), &verdict);
+	map_label(review, "tag", ref);
+}
+
+/* The path of a local copy does not show how workers ask for the image. */
+static void
+judge_reference(struct review *review, const struct image *image)
+{
+	g_auto(verdict_t) verdict = { .basis = "stated" };
+	const char *ref = field(image->record, "ref");
+
+	map_label(review, "tag", ref);
+	if (ref == NULL || !assay_json_is(image->data, "origin", "registry"))
+		return;
+	verdict_cite(&verdict, image->record);
+	if (strchr(ref, '@') != NULL)
+		verdict_set(&verdict, PROVED, "The deployed image is named by digest");
+	else
+		verdict_set(&verdict, BROKEN,
+			    "The deployed image is named by a tag, which can move");
+	review_check(review, "image.pinned", ref, &verdict);
+}
+
+static bool
+all_ask_by_digest(const struct build *build)
+{
+	assay_json_each (container, build->containers)
+		if (!asks_by_digest(container))
+			return false;
+	return true;
+}
+
+static void
+note_workers(struct review *review, const struct build *build)
+{
+	g_auto(verdict_t) verdict = build_verdict(build, NULL);
+	const struct image *served = NULL;
+	enum match best = DIFFERENT;
+
+	images_each (image, review) {
+		if (!image_has_role(image, "deployed"))
+			continue;
+
+		enum match match = build_compare(review, build, image);
+
+		if (served == NULL || match > best) {
+			served = image;
+			best = match;
+		}
+	}
+	verdict_cite(&verdict, served ? served->record : NULL);
+	if (build->source != FROM_WORKERS)
+		verdict_set(&verdict, UNPROVED,
+			    "The engagement says that %s is deployed; no worker's record shows it",
+			    build->digest);
+	else if (served != NULL && best == DIFFERENT)
+		verdict_set(&verdict, BROKEN, "Workers run %s, while the deployed image is %s",
+			    build->digest, image_digest(served));
+	else if (served != NULL && best == SAME)
+		verdict_set(&verdict, PROVED, "Workers run the deployed image, %s", build->digest);
+	else if (served == NULL && all_ask_by_digest(build))
+		verdict_set(&verdict, PROVED, "Workers ask for their image by digest");
+	else
+		verdict_set(&verdict, UNPROVED,
+			    "Workers run %s; nothing shows that this is what their tag serves",
+			    build->digest);
+	map_note(review, LINK_TAG, &verdict);
+}
+
+static void
+note_unresolved(struct review *review, const json_t *container)
+{
+	g_auto(verdict_t) verdict = { 0 };
+
+	verdict_cite(&verdict, container);
+	verdict_set(&verdict, UNSEEN, "%s reports no digest",
+		    field_or(container, "name", "A worker"));
+	map_note(review, LINK_TAG, &verdict);
+}
+
+void
+pinned_judge(struct review *review)
+{
+	size_t count = json_array_size(review->containers);
+	g_autofree char *workers = g_strdup_printf("%zu container%s", count, count == 1 ? "" : "s");
+
+	map_label(review, "workers", count > 0 ? workers : NULL);
+	assay_json_each (container, review->containers) {
+		judge_container(review, container);
+		if (field(container, "digest") == NULL)
+			note_unresolved(review, container);
+	}
+	images_each (image, review)
+		if (count == 0 && image_has_role(image, "deployed"))
+			judge_reference(review, image);
+	builds_each (build, review)
+		if (build->source != FROM_REVIEWED)
+			note_workers(review, build);
+}

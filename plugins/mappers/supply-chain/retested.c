@@ -1,0 +1,269 @@
+/* Was what changed tested again, on the new digest? An approval does not answer this. */
+#include "effects.h"
+#include "questions.h"
+
+#include <string.h>
+
+#define CHECK "image.change-retested"
+
+/* How a result bears on a build. */
+enum tie {
+	TIED_ELSEWHERE,
+	UNTIED,
+	TIED_BY_DAY, /* a probe of today's sandbox, which the engagement says runs the build */
+	TIED,
+};
+
+/* What the results on one item of the list come to. The records are borrowed. */
+struct item {
+	const json_t *failed;
+	const json_t *undecided;
+	const json_t *outdated;
+	json_t *passed;
+	bool stated;
+};
+
+/* Whether the name has the word in it, between characters that are not letters. */
+static bool
+has_word(const char *name, const char *word)
+{
+	for (const char *at = name; (at = strcasestr(at, word)) != NULL; at++)
+		if ((at == name || !g_ascii_isalpha(at[-1])) && !g_ascii_isalpha(at[strlen(word)]))
+			return true;
+	return false;
+}
+
+static bool
+bears_on(const struct review *review, const json_t *result, const char *probe)
+{
+	const json_t *globs =
+		json_object_get(json_object_get(review->step->settings, "retests"), probe);
+	const char *name = field_or(result, "name", "");
+
+	if (!assay_json_is(result, "type", "test.result"))
+		return assay_json_is(assay_record_data(result), "probe", probe);
+	if (json_is_string(globs))
+		return assay_text_matches(json_string_value(globs), name);
+	assay_json_each (glob, globs)
+		if (assay_text_matches(json_string_value(glob), name))
+			return true;
+	return globs == NULL && has_word(name, probe);
+}
+
+/* The digests that a result, and its input, are stated to apply to: a list of lists. */
+static json_t *
+ties_of(const struct review *review, const json_t *result, json_t *custodies)
+{
+	const char *input = assay_json_string_or(json_object_get(result, "source"), "input", "");
+	json_t *ties = json_array();
+
+	if (json_object_get(custodies, input) == NULL)
+		json_object_set_new(custodies, input, review_custody(review, result));
+
+	const json_t *holders[] = { assay_record_data(result), json_object_get(custodies, input) };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(holders); i++)
+		if (json_array_size(json_object_get(holders[i], "applies_to")) > 0)
+			json_array_append(ties, json_object_get(holders[i], "applies_to"));
+	return ties;
+}
+
+static enum tie
+tie_of(const struct review *review, const struct build *build, const json_t *result)
+{
+	const json_t *ties = json_object_get(result, "ties");
+
+	assay_json_each (digests, ties)
+		if (build_coverage(review, build, digests) < COVERS_COPY)
+			return TIED_ELSEWHERE;
+	if (json_array_size(ties) > 0)
+		return TIED;
+	return !assay_json_is(result, "type", "test.result") && review->builds->len == 1 &&
+			       g_strcmp0(field(result, "date"),
+					 assay_json_string(review->step->context, "date")) == 0
+		       ? TIED_BY_DAY
+		       : UNTIED;
+}
+
+static enum state
+outcome_of(const json_t *result)
+{
+	const json_t *data = assay_record_data(result);
+
+	if (assay_json_is(data, "outcome", "failed") ||
+	    (assay_json_is(data, "result", "reached") && assay_json_is(data, "expected", "denied")))
+		return BROKEN;
+	if (assay_json_is(data, "outcome", "passed") || assay_json_is(data, "result", "denied") ||
+	    (assay_json_is(data, "result", "reached") &&
+	     assay_json_is(data, "expected", "reached")))
+		return PROVED;
+	return UNPROVED;
+}
+
+static void
+take_result(struct item *item, const json_t *result, enum tie tie)
+{
+	enum state outcome = outcome_of(result);
+
+	if (outcome == BROKEN && tie != TIED_ELSEWHERE) {
+		item->failed = result;
+	} else if (tie < TIED_BY_DAY) {
+		item->outdated = result;
+	} else if (outcome == UNPROVED) {
+		item->undecided = result;
+	} else {
+		assay_json_append(item->passed, assay_record_id(result));
+		item->stated |= tie == TIED_BY_DAY;
+	}
+}
+
+/* Adds a phrase about an item that is still open, or fails; returns its state. */
+static enum state
+judge_item(const struct review *review, const struct build *build, const json_t *results,
+	   const char *probe, json_t *phrases, struct verdict *verdict)
+{
+	json_auto_t *passed = json_array();
+	struct item item = { .passed = passed };
+
+	assay_json_each (result, results)
+		if (bears_on(review, result, probe))
+			take_result(&item, result, tie_of(review, build, result));
+
+	const json_t *culprit = item.failed ? item.failed : item.undecided;
+
+	if (culprit == NULL && json_array_size(passed) > 0) {
+		verdict_cite_all(verdict, passed);
+		verdict->basis = item.stated ? "stated" : verdict->basis;
+		return PROVED;
+	}
+	verdict_cite(verdict, culprit ? culprit : item.outdated);
+	if (culprit != NULL)
+		json_array_append_new(
+			phrases, assay_json_format("%s (%s %s)", probe,
+						   field_or(culprit, "name",
+							    field_or(culprit, "case", "a case")),
+						   item.failed ? "failed" : "did not decide"));
+	else
+		json_array_append_new(
+			phrases,
+			assay_json_format("%s (%s)", probe,
+					  item.outdated ? "not run on this digest" : "no result"));
+	return item.failed ? BROKEN : UNPROVED;
+}
+
+static void
+judge_change(struct review *review, const struct build *build, const json_t *results)
+{
+	g_auto(verdict_t) verdict = build_verdict(build, NULL);
+	bool known = build->retest != NULL && !review_doubts(review, "image.file");
+	json_auto_t *list = known ? json_incref(build->retest) : effects_probes(~0U);
+	json_auto_t *phrases = json_array();
+	json_auto_t *open = json_array();
+	enum state worst = PROVED;
+
+	verdict_cite(&verdict, build->reviewed->record);
+	assay_json_each (probe, list) {
+		enum state state = judge_item(review, build, results, json_string_value(probe),
+					      phrases, &verdict);
+
+		worst = MIN(worst, state);
+		if (state != PROVED)
+			json_array_append(open, probe);
+	}
+
+	g_autofree char *names = some_of(worst == PROVED ? list : open);
+	g_autofree char *reasons = some_of(phrases);
+
+	if (worst == PROVED)
+		verdict_set(&verdict, PROVED, "The retest list passed on this digest: %s", names);
+	else
+		verdict_set(&verdict, worst, "Still open on the retest list: %s", reasons);
+	if (json_array_size(results) > 0 || build->match == UNDECIDED)
+		review_check(review, CHECK, build->digest, &verdict);
+	if (worst != PROVED)
+		review_request(
+			review, CHECK,
+			assay_json_format("Retest %s: run the probes %s, or tests of those "
+					  "names, and give that digest as their "
+					  "\"applies_to\".%s",
+					  build->digest, names,
+					  known ? ""
+						: " What changed is not known, so the list is "
+						  "complete."),
+			"Runtime owner", "The deployed digest changes again.", verdict.evidence);
+}
+
+static bool
+needs_retest(const struct review *review, const struct build *build, struct verdict *verdict)
+{
+	if (build->image != NULL && build->image->corrupt)
+		verdict_set(verdict, UNSEEN,
+			    "What changed is not known: the image does not match its digests");
+	else if (build->match == SAME)
+		verdict_set(verdict, PROVED, "Nothing has changed since the review");
+	else if (rollback_of(review, build, verdict) != NULL)
+		verdict_set(verdict, PROVED, "It is the approved rollback target");
+	else
+		return true;
+	return false;
+}
+
+static json_t *
+load_results(const struct review *review)
+{
+	json_t *results = assay_records_load(review->step, "probe.observation");
+	json_auto_t *custodies = json_object();
+
+	assay_records_each (result, review->step, "test.result")
+		json_array_append(results, result);
+	assay_json_each (result, results)
+		json_object_set_new(result, "ties", ties_of(review, result, custodies));
+	return results;
+}
+
+void
+retested_judge(struct review *review)
+{
+	json_auto_t *results = NULL;
+
+	builds_each (build, review) {
+		g_auto(verdict_t) verdict =
+			build_verdict(build, build->source == FROM_WORKERS ? NULL : "stated");
+
+		if (build->reviewed == NULL)
+			continue;
+		verdict_cite(&verdict, build->reviewed->record);
+		if (!needs_retest(review, build, &verdict)) {
+			review_check(review, CHECK, build->digest, &verdict);
+			continue;
+		}
+		if (results == NULL)
+			results = load_results(review);
+		judge_change(review, build, results);
+	}
+}
+
+bool
+retests_check(const json_t *retests, GError **error)
+{
+	json_auto_t *probes = effects_probes(~0U);
+	g_autofree const char **names = assay_json_strings(probes);
+	const char *name;
+	json_t *globs;
+
+	json_object_foreach ((json_t *)retests, name, globs) {
+		g_autofree const char **texts = assay_json_strings(globs);
+
+		if (!g_strv_contains(names, name))
+			return assay_fail(
+				error, "\"retests\" has no setting \"%s\"; the nearest is \"%s\"",
+				name, assay_text_nearest(name, names));
+		if (!json_is_string(globs) &&
+		    (*texts == NULL || g_strv_length((char **)texts) != json_array_size(globs)))
+			return assay_fail(error,
+					  "\"%s\" in \"retests\" must be a glob of test names in "
+					  "quotes, or a list of them",
+					  name);
+	}
+	return true;
+}

@@ -1,0 +1,221 @@
+#include "review.h"
+
+#define NAMES_SHOWN 8
+
+static void
+add_types(json_t *set, const json_t *types)
+{
+	assay_json_each (type, types)
+		if (json_is_string(type))
+			json_object_set_new(set, json_string_value(type), json_true());
+}
+
+static void
+read_steps(struct review *review)
+{
+	assay_records_each (record, review->step, "step") {
+		const json_t *data = assay_record_data(record);
+		const json_t *produces = json_object_get(data, "produces");
+
+		add_types(review->sought, produces);
+		if (assay_json_true(data, "complete"))
+			json_object_set_new(review->complete, field_or(record, "step", ""),
+					    json_true());
+		else
+			add_types(review->doubted, produces);
+	}
+	assay_records_each (record, review->step, "unexamined")
+		add_types(review->doubted, json_object_get(assay_record_data(record), "affects"));
+}
+
+void
+review_open(struct review *review, assay_step *step, const struct assay_check *checks)
+{
+	*review = (struct review){
+		.step = step,
+		.checks = checks,
+		.complete = json_object(),
+		.sought = json_object(),
+		.doubted = json_object(),
+		.asked = json_object(),
+		.identities = assay_records_load(step, "image.identity"),
+		.containers = json_array(),
+		.attestations = assay_records_load(step, "attestation"),
+		.searches = assay_records_load(step, "attestation.search"),
+		.decisions = json_object(),
+		.labels = json_object(),
+	};
+	read_steps(review);
+	assay_records_each (record, step, "deployment.container")
+		if (!assay_json_true(assay_record_data(record), "outside"))
+			json_array_append(review->containers, record);
+	assay_records_each (record, step, "approval")
+		json_array_append(assay_json_ensure(review->decisions,
+						    field_or(record, "digest", ""), json_array),
+				  record);
+}
+
+void
+review_close(struct review *review)
+{
+	json_t *held[] = { review->complete,	 review->sought,     review->doubted,
+			   review->asked,	 review->identities, review->containers,
+			   review->attestations, review->searches,   review->decisions,
+			   review->labels };
+
+	g_clear_pointer(&review->builds, g_ptr_array_unref);
+	g_clear_pointer(&review->images, g_ptr_array_unref);
+	for (size_t i = 0; i < G_N_ELEMENTS(held); i++)
+		json_decref(held[i]);
+	for (size_t i = 0; i < LINK_COUNT; i++)
+		verdict_clear(&review->links[i]);
+}
+
+bool
+review_sought(const struct review *review, const char *type)
+{
+	return json_object_get(review->sought, type) != NULL;
+}
+
+bool
+review_doubts(const struct review *review, const char *type)
+{
+	return json_object_get(review->doubted, type) || json_object_get(review->doubted, "*");
+}
+
+json_t *
+review_custody(const struct review *review, const json_t *record)
+{
+	json_auto_t *input = assay_record_fetch(
+		review->step, json_string_value(assay_json_at(record, "/source/input")));
+	json_t *custody = assay_json_at(input, "/data/custody");
+
+	return custody ? json_incref(custody) : json_object();
+}
+
+void
+review_check(struct review *review, const char *check, const char *target,
+	     const struct verdict *verdict)
+{
+	static const char *const outcomes[] = {
+		[BROKEN] = "fails",   [LACKING] = "fails",    [FORGEABLE] = "fails",
+		[UNSEEN] = "unknown", [UNPROVED] = "unknown", [PROVED] = "holds",
+	};
+	json_t *data = json_object();
+
+	assay_json_set(data, "check", check);
+	assay_json_set(data, "target", target);
+	assay_json_set(data, "outcome", outcomes[verdict->state]);
+	assay_json_set(data, "basis", verdict->basis ? verdict->basis : "observed");
+	assay_json_set(data, "detail", verdict->detail);
+	if (verdict->extra != NULL)
+		json_object_update(data, verdict->extra);
+	if (verdict->evidence != NULL)
+		json_object_set(data, "evidence", verdict->evidence);
+	if (verdict->against != NULL)
+		json_object_set(data, "counterevidence", verdict->against);
+	assay_emit(review->step, "check", data, NULL, 0);
+}
+
+void
+review_request(struct review *review, const char *check, json_t *what, const char *owner,
+	       const char *revisit_when, const json_t *evidence)
+{
+	json_auto_t *text = what;
+
+	if (json_object_get(review->asked, json_string_value(text)) != NULL)
+		return;
+	json_object_set_new(review->asked, json_string_value(text), json_true());
+	assay_emit(review->step, "check.request",
+		   json_pack("{s:s,s:O,s:s,s:s,s:O*}", "check", check, "what", text, "owner", owner,
+			     "revisit_when", revisit_when, "evidence", evidence),
+		   NULL, 0);
+}
+
+void
+verdict_set(struct verdict *verdict, enum state state, const char *format, ...)
+{
+	/* The old detail may be among the arguments. */
+	g_autofree char *old = verdict->detail;
+	va_list arguments;
+
+	va_start(arguments, format);
+	verdict->detail = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	verdict->state = state;
+}
+
+bool
+verdict_fails(const struct verdict *verdict)
+{
+	return verdict->state < UNSEEN;
+}
+
+static void
+cite_id(struct verdict *verdict, const char *id)
+{
+	/* Repeats come from the few records that identify an image, which are cited early. */
+	const size_t searched = 32;
+
+	if (id == NULL)
+		return;
+	if (verdict->evidence == NULL)
+		verdict->evidence = json_array();
+	if (json_array_size(verdict->evidence) < searched)
+		assay_json_append_once(verdict->evidence, id);
+	else
+		assay_json_append(verdict->evidence, id);
+}
+
+void
+verdict_cite(struct verdict *verdict, const json_t *record)
+{
+	cite_id(verdict, assay_record_id(record));
+}
+
+void
+verdict_cite_all(struct verdict *verdict, const json_t *ids)
+{
+	assay_json_each (id, ids)
+		cite_id(verdict, json_string_value(id));
+}
+
+void
+verdict_clear(struct verdict *verdict)
+{
+	g_free(verdict->detail);
+	json_decref(verdict->evidence);
+	json_decref(verdict->against);
+	json_decref(verdict->extra);
+	*verdict = (struct verdict){ 0 };
+}
+
+const char *
+field(const json_t *record, const char *key)
+{
+	return assay_json_string(assay_record_data(record), key);
+}
+
+const char *
+field_or(const json_t *record, const char *key, const char *fallback)
+{
+	return assay_json_string_or(assay_record_data(record), key, fallback);
+}
+
+char *
+some_of(const json_t *names)
+{
+	size_t count = json_array_size(names);
+	size_t shown = count > NAMES_SHOWN + 1 ? NAMES_SHOWN : count;
+	GString *text = g_string_new(NULL);
+
+	for (size_t i = 0; i < shown; i++)
+		g_string_append_printf(text, "%s%s",
+				       i == 0		? ""
+				       : i + 1 == count ? " and "
+							: ", ",
+				       json_string_value(json_array_get(names, i)));
+	if (shown < count)
+		g_string_append_printf(text, " and %zu more", count - shown);
+	return g_string_free(text, FALSE);
+}

@@ -1,0 +1,99 @@
+/* One subject's review: what is known of its images, and how an answer is recorded. */
+#ifndef SUPPLY_CHAIN_REVIEW_H
+#define SUPPLY_CHAIN_REVIEW_H
+
+#include <assay/kit.h>
+
+/* The links of the map, each named after its earlier node. */
+enum link {
+	LINK_INPUTS,
+	LINK_RECIPE,
+	LINK_BUILD,
+	LINK_DIGEST,
+	LINK_SIGNATURE,
+	LINK_APPROVAL,
+	LINK_TAG,
+	LINK_COUNT,
+};
+
+/* An answer, from worst to best. It gives both a check's outcome and a link's status. */
+enum state {
+	BROKEN,	   /* fails: the evidence contradicts it */
+	LACKING,   /* fails: what it needs was sought, and is not there */
+	FORGEABLE, /* fails: it is only claimed, and nothing could prove it */
+	UNSEEN,	   /* unknown: nothing speaks to it */
+	UNPROVED,  /* unknown: something speaks to it, and cannot be proved */
+	PROVED,	   /* holds */
+};
+
+struct verdict {
+	enum state state;
+	const char *basis; /* NULL for "observed" */
+	char *detail;
+	json_t *evidence;
+	json_t *against;
+	json_t *extra; /* more fields for the record */
+};
+typedef struct verdict verdict_t;
+
+struct review {
+	assay_step *step;
+	const struct assay_check *checks;
+	json_t *complete; /* the steps that ended well, as a set */
+	json_t *sought;	  /* the types that some step set out to give */
+	json_t *doubted;  /* the types that are incomplete */
+	json_t *asked;	  /* the requests made so far */
+
+	json_t *identities;
+	json_t *containers; /* those within the conclusion */
+	json_t *attestations;
+	json_t *searches;
+	json_t *decisions; /* by digest, the rows of the change log; "" for those without one */
+
+	GPtrArray *images;
+	GPtrArray *builds;
+
+	struct verdict links[LINK_COUNT];
+	json_t *labels; /* by node */
+};
+
+void review_open(struct review *review, assay_step *step, const struct assay_check *checks);
+void review_close(struct review *review);
+
+/* Whether a step set out to give this type, so that having none differs from not looking. */
+bool review_sought(const struct review *review, const char *type);
+
+/* Whether some records of this type may be missing. Their absence then proves nothing. */
+bool review_doubts(const struct review *review, const char *type);
+
+/* The custody of a record's input, or a new empty object. The caller owns it. */
+json_t *review_custody(const struct review *review, const json_t *record);
+
+/* Emits a check record. */
+void review_check(struct review *review, const char *check, const char *target,
+		  const struct verdict *verdict);
+
+/* Asks, once, for what would settle a check. Takes the reference to what. */
+void review_request(struct review *review, const char *check, json_t *what, const char *owner,
+		    const char *revisit_when, const json_t *evidence);
+
+/* Replaces the state and the detail, and keeps the evidence. */
+void verdict_set(struct verdict *verdict, enum state state, const char *format, ...)
+	G_GNUC_PRINTF(3, 4);
+
+bool verdict_fails(const struct verdict *verdict);
+
+/* Adds a record, which may be NULL, to the evidence. */
+void verdict_cite(struct verdict *verdict, const json_t *record);
+void verdict_cite_all(struct verdict *verdict, const json_t *ids);
+void verdict_clear(struct verdict *verdict);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(verdict_t, verdict_clear)
+
+/* A string in a record's data; NULL, or the fallback, if there is none. */
+const char *field(const json_t *record, const char *key);
+const char *field_or(const json_t *record, const char *key, const char *fallback);
+
+/* The first few of an array's strings, as "a, b, c and 4 more". For g_free. */
+char *some_of(const json_t *names);
+
+#endif

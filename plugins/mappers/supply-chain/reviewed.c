@@ -1,0 +1,214 @@
+/* Is the image that runs the one that was reviewed? */
+#include "log.h"
+#include "map.h"
+#include "questions.h"
+
+#include <string.h>
+
+/* A reference without what only spells it: the transport, and "./" or doubled slashes. */
+static char *
+place_of(const char *ref)
+{
+	for (const char *const *transport =
+		     ASSAY_LIST("oci:", "oci-archive:", "docker-archive:", "docker:");
+	     *transport; transport++)
+		if (g_str_has_prefix(ref, *transport))
+			return g_canonicalize_filename(ref + strlen(*transport), "/.");
+	return g_canonicalize_filename(ref, "/.");
+}
+
+/* Whether one names the other's folder or archive, whose only image it then is. */
+static bool
+is_within(const char *place, const char *whole)
+{
+	return g_str_has_prefix(place, whole) && strchr(":", place[strlen(whole)]) != NULL;
+}
+
+static bool
+is_deployed_ref(const struct review *review, const char *ref)
+{
+	g_autofree char *place = place_of(ref);
+
+	images_each (image, review) {
+		g_autofree char *other = image_has_role(image, "deployed")
+						 ? place_of(field_or(image->record, "ref", ""))
+						 : NULL;
+
+		if (other != NULL && (is_within(place, other) || is_within(other, place)))
+			return true;
+	}
+	return false;
+}
+
+/* Why the image cannot say what was reviewed, or NULL. */
+static const char *
+why_unfixed(const struct review *review, const struct build *build, const struct image *image)
+{
+	const char *ref = field(image->record, "ref");
+
+	if (image->corrupt && image->stated == NULL)
+		return "The reviewed image does not match its own digests, so it cannot say what "
+		       "was reviewed";
+	if (ref == NULL)
+		return NULL;
+	if (image->stated == NULL && assay_json_is(image->data, "origin", "registry"))
+		return "A registry tag cannot say what was reviewed, since it may have moved; give "
+		       "the reviewed image's digest";
+	if (image->stated == NULL && is_deployed_ref(review, ref))
+		return "Both roles name the same reference, which cannot differ from itself; give "
+		       "the reviewed image's digest";
+	if (build->source == FROM_DEPLOYED && strchr(ref, '@') && is_deployed_ref(review, ref))
+		return "Both roles name the same reference, which cannot differ from itself; "
+		       "supply a record of the workers";
+	return NULL;
+}
+
+/* Sets the build's match and reviewed. Returns the reason if no comparison could count. */
+static const char *
+compare(const struct review *review, struct build *build)
+{
+	const char *reason = NULL;
+
+	images_each (image, review) {
+		if (!image_has_role(image, "reviewed"))
+			continue;
+
+		const char *why = why_unfixed(review, build, image);
+		enum match match = why ? UNDECIDED : build_compare(review, build, image);
+		bool nearer = build->image && image->examined &&
+			      platforms_agree(field(image->record, "platform"),
+					      field(build->image->record, "platform"));
+
+		if (build->reviewed == NULL || match > build->match ||
+		    (match == build->match && nearer)) {
+			build->reviewed = image;
+			build->match = match;
+			reason = why;
+		}
+	}
+	return reason;
+}
+
+/* Which of the reviewed image's digests the build has; digest is the one that was reported. */
+static void
+explain_match(const struct build *build, const char *digest, struct verdict *verdict)
+{
+	const struct image *reviewed = build->reviewed;
+	const char *shared[] = { image_names(reviewed, digest) ? digest : NULL, reviewed->manifest,
+				 reviewed->stated, reviewed->config, build->config };
+	size_t first = 0;
+
+	while (first + 1 < G_N_ELEMENTS(shared) && !build_is_named(build, shared[first]))
+		first++;
+
+	const char *name = shared[first];
+	const char *kind = build->image ? image_names(build->image, name) : NULL;
+	const char *platform = build->image ? field(build->image->record, "platform") : NULL;
+
+	if (kind == NULL)
+		kind = image_names(reviewed, name) ? image_names(reviewed, name) : "config";
+	verdict_set(verdict, PROVED, "It is the reviewed image: the %s digest matches, %s", kind,
+		    name ? name : digest);
+	if (build->source == FROM_WORKERS && platform &&
+	    g_strcmp0(digest, build->image->index) == 0 && g_strcmp0(digest, reviewed->stated) != 0)
+		verdict_set(verdict, PROVED,
+			    "%s. The worker reports an index, which lists that image for %s%s",
+			    verdict->detail, platform,
+			    build->platform ? "" : "; its record does not show its own platform");
+	verdict->extra = json_pack("{s:s}", "matched", kind);
+}
+
+static void
+judge_digest(const struct review *review, const struct build *build, const char *digest,
+	     const char *reason, struct verdict *verdict)
+{
+	const char *reviewed = image_digest(build->reviewed);
+
+	verdict_cite(verdict, build->reviewed->record);
+	if (build->image != NULL && build->image->corrupt && build->match != DIFFERENT)
+		verdict_set(verdict, UNPROVED,
+			    "It goes by %s, but the bytes under that name do not match it", digest);
+	else if (build->match == SAME)
+		explain_match(build, digest, verdict);
+	else if (rollback_of(review, build, verdict) != NULL)
+		verdict_set(verdict, PROVED, "It is %s, the approved rollback target", digest);
+	else if (reason != NULL || reviewed == NULL)
+		verdict_set(verdict, UNPROVED, "%s",
+			    reason ? reason : "The reviewed image could not be identified");
+	else if (build->match == UNDECIDED || review_doubts(review, "image.identity"))
+		verdict_set(verdict, UNPROVED,
+			    "It is %s, and %s was reviewed. The link is unproven: one may be an "
+			    "index or a recompressed copy of the other. Supply the image or index "
+			    "that each names",
+			    digest, reviewed);
+	else
+		verdict_set(verdict, BROKEN, "It is %s, not the reviewed image, %s", digest,
+			    reviewed);
+}
+
+/* What is served is sound if it was reviewed, or if change control accepted the difference. */
+static void
+note_served(struct review *review, const struct build *build, const struct verdict *reviewed)
+{
+	g_auto(verdict_t) verdict = build_verdict(build, NULL);
+	struct standing standing = log_standing(review, build);
+
+	if (standing.state == PROVED || standing.state == BROKEN) {
+		verdict_cite(&verdict, standing.latest);
+		verdict_set(&verdict, standing.state, "What is served, %s, is %s", build->digest,
+			    standing.state == PROVED ? "approved"
+						     : "one that change control refused");
+	}
+	if (standing.state == BROKEN || (standing.state == PROVED && reviewed->state != PROVED &&
+					 !(build->image && build->image->corrupt)))
+		map_note(review, LINK_APPROVAL, &verdict);
+	else if (reviewed->detail != NULL)
+		map_note(review, LINK_APPROVAL, reviewed);
+}
+
+static void
+judge_build(struct review *review, struct build *build)
+{
+	const char *reason = compare(review, build);
+	g_auto(verdict_t) whole =
+		build_verdict(build, build->source == FROM_WORKERS ? NULL : "stated");
+
+	if (build->reviewed != NULL)
+		judge_digest(review, build, build->digest, reason, &whole);
+	note_served(review, build, &whole);
+	if (build->reviewed != NULL && build->source == FROM_DEPLOYED)
+		review_check(review, "image.deployed-is-reviewed", build->digest, &whole);
+	assay_json_each (container, build->reviewed ? build->containers : NULL) {
+		g_auto(verdict_t) verdict = { 0 };
+
+		verdict_cite(&verdict, container);
+		verdict_cite(&verdict, build->image ? build->image->record : NULL);
+		judge_digest(review, build, field(container, "digest"), reason, &verdict);
+		review_check(review, "image.deployed-is-reviewed", field(container, "name"),
+			     &verdict);
+	}
+}
+
+static void
+judge_unresolved(struct review *review, const json_t *container)
+{
+	g_auto(verdict_t) verdict = { 0 };
+
+	verdict_cite(&verdict, container);
+	verdict_set(&verdict, UNSEEN, "What it runs is not known: %s",
+		    field_or(container, "why", "its runtime reports no digest"));
+	review_check(review, "image.deployed-is-reviewed", field(container, "name"), &verdict);
+}
+
+void
+reviewed_judge(struct review *review)
+{
+	builds_each (build, review) {
+		map_label(review, "digest", build->digest);
+		if (build->source != FROM_REVIEWED)
+			judge_build(review, build);
+	}
+	assay_json_each (container, review->containers)
+		if (field(container, "digest") == NULL)
+			judge_unresolved(review, container);
+}

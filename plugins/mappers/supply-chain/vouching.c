@@ -1,0 +1,130 @@
+#include "vouching.h"
+
+bool
+vouching_sought(const struct review *review)
+{
+	return json_array_size(review->attestations) + json_array_size(review->searches) > 0;
+}
+
+bool
+vouching_verified(const json_t *attestation, struct verdict *verdict)
+{
+	const json_t *data = assay_record_data(attestation);
+	const char *kind = field_or(attestation, "kind", "attestation");
+	const char *why = field_or(attestation, "why", "no reason is given");
+
+	if (assay_json_true(data, "verified"))
+		return true;
+	if (assay_json_is(data, "verdict", "refused"))
+		verdict_set(verdict, BROKEN, "Its %s was refused: %s", kind, why);
+	else if (assay_json_is(data, "verdict", "unsigned"))
+		verdict_set(verdict, FORGEABLE,
+			    "Its %s is unsigned, so anyone could have written it", kind);
+	else
+		verdict_set(verdict, UNPROVED, "Its %s was not verified: %s", kind, why);
+	return false;
+}
+
+/* A file was given for this review; a reference may have led to another image. */
+static const json_t *
+search_for(const struct review *review, const struct build *build)
+{
+	assay_json_each (search, review->searches) {
+		const json_t *digests = assay_json_at(search, "/data/image_digests");
+
+		if (digests == NULL || build_coverage(review, build, digests) == COVERS_BUILD)
+			return search;
+	}
+	return NULL;
+}
+
+static bool
+is_attached(const struct build *build, const json_t *attestation)
+{
+	return json_array_size(assay_json_at(attestation, "/data/subjects")) == 0 &&
+	       build_is_named(build, field(attestation, "attached_to"));
+}
+
+static void
+explain_absence(const struct review *review, const struct build *build, const char *kind,
+		struct verdict *verdict)
+{
+	const json_t *search = search_for(review, build);
+	const json_t *nearest = NULL;
+	enum coverage best = COVERS_OTHER;
+
+	assay_json_each (attestation, review->attestations) {
+		if (!assay_json_is(assay_record_data(attestation), "kind", kind))
+			continue;
+
+		enum coverage coverage =
+			is_attached(build, attestation)
+				? COVERS_BUILD
+				: build_coverage(review, build,
+						 assay_json_at(attestation, "/data/subjects"));
+
+		if (nearest == NULL || coverage > best) {
+			nearest = attestation;
+			best = coverage;
+		}
+	}
+
+	const char *subject = json_string_value(assay_json_at(nearest, "/data/subjects/0"));
+	const struct image *other = image_find(review, subject, NULL);
+
+	verdict_cite(verdict, nearest ? nearest : search);
+	if (best == COVERS_BUILD)
+		verdict_set(verdict, UNPROVED, "The %s is stored beside it, but names no subject",
+			    kind);
+	else if (best != COVERS_OTHER)
+		verdict_set(verdict, UNPROVED, "The %s names %s, which %s", kind, subject,
+			    best == COVERS_COPY ? "is another copy of the image, not this digest"
+						: "could not be tied to this digest");
+	else if (subject != NULL && other && image_has_role(other, "reviewed"))
+		verdict_set(verdict, LACKING,
+			    "The %s is for the reviewed image, %s, and does not cover this digest",
+			    kind, subject);
+	else if (subject != NULL)
+		verdict_set(verdict, LACKING, "The %s is for %s, and does not cover this digest",
+			    kind, subject);
+	else if (search != NULL)
+		verdict_set(verdict, LACKING, "No %s for this digest is in %s", kind,
+			    field_or(search, "location", "what was supplied"));
+	else
+		verdict_set(verdict, UNSEEN, "No %s was sought for this digest", kind);
+}
+
+const json_t *
+vouching_best(const struct review *review, const struct build *build, const char *kind,
+	      vouching_judge *judge, struct verdict *verdict)
+{
+	const json_t *best = NULL;
+
+	assay_json_each (attestation, review->attestations) {
+		g_auto(verdict_t) own = { 0 };
+
+		if (!assay_json_is(assay_record_data(attestation), "kind", kind) ||
+		    build_coverage(review, build, assay_json_at(attestation, "/data/subjects")) !=
+			    COVERS_BUILD)
+			continue;
+		judge(review, attestation, &own);
+
+		/* Of two that hold, one that is proved outranks one that is stated. */
+		if (best != NULL &&
+		    (own.state < verdict->state ||
+		     (own.state == verdict->state &&
+		      !assay_json_true(assay_record_data(attestation), "verified"))))
+			continue;
+		best = attestation;
+		verdict_set(verdict, own.state, "%s", own.detail);
+	}
+	if (best == NULL)
+		explain_absence(review, build, kind, verdict);
+	verdict_cite(verdict, best);
+
+	/* A sound one may be among those that were not read. */
+	if (verdict_fails(verdict) && review_doubts(review, "attestation"))
+		verdict_set(verdict, UNSEEN, "%s; not every attestation could be read",
+			    verdict->detail);
+	return best;
+}
