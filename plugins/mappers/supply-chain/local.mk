@@ -39,3 +39,9 @@ plugins_supply_chain_la_SOURCES = \
 plugins_supply_chain_la_LDFLAGS = $(AS_PLUGIN)
 plugins_supply_chain_la_LIBADD = plugins/common/libpurl.la $(KIT)
 MANUALS += plugins/mappers/supply-chain/README.md
+SHELL_TESTS += \
+	tests/plugins/moved-tag.sh \
+	tests/plugins/supply-chain-changes.sh \
+	tests/plugins/supply-chain-identity.sh \
+	tests/plugins/supply-chain-origins.sh
+BENCHMARKS += tests/bench/supply-chain.sh

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+open_findings() {
+	records finding 'map(select(.status | IN("demonstrated", "documented") | not) |
+		"\(.requirement)=\(.status)") | sort | join(" ")'
+}
+
+links() { records chain.link 'map(.status) | join(" ")'; }
+
+test_the_example_shows_the_whole_chain_and_its_variant_closes_the_gaps() {
+	need_program busybox openssl
+	exits 0 "$SRC/examples/moved-tag/prepare" 'an example'
+	engage 1 'an example/engagement.cfg' --fail-on open
+	same "$(open_findings)" "$(echo change-approved=control-gap change-retested=inconclusive \
+		{deployed-is-reviewed,inputs-verified,inventory-accurate,pinned,provenance-bound}=control-gap)"
+	same "$(links)" "claimed contradicted missing verified missing contradicted verified"
+	has run/report.md net-helper
+	has run/report.md /usr/local/bin/sandbox-helper
+	lacks 'an example' 'PRIVATE KEY'
+
+	engage 0 'an example/closed.cfg'
+	same "$(open_findings)" deployed-is-reviewed=control-gap
+	same "$(links)" "$(echo verified{,,,,,,})"
+
+	sed -i '/id = "reviewed"/s/images:reviewed.*/images:stable"; digest = "'"$(
+		records change '.[0].target')"'"; },/' 'an example/closed.cfg'
+	engage 0 'an example/closed.cfg' --fail-on open
+
+	exits 2 "$SRC/examples/moved-tag/prepare" 'an example'
+	has err "is not empty"
+}
+
+run_tests
