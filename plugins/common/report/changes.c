@@ -34,23 +34,35 @@ package_key(const json_t *record, const char *field)
 			 NULL);
 }
 
+/* Adds a sentence, unless text is empty. */
+static void
+add_note(json_t *row, const char *opening, const char *text)
+{
+	const char *notes = report_text(row, "notes");
+
+	if (*text != '\0')
+		json_object_set_new(row, "notes",
+				    json_sprintf("%s%s%s%s%s", notes, *notes ? " " : "", opening, text,
+						 g_str_has_suffix(text, ".") ? "" : "."));
+}
+
 static json_t *
 change_row(const json_t *record)
 {
 	const json_t *change = assay_record_data(record);
-	const char *owner = assay_json_string(change, "package");
 	g_autofree char *fields = report_join(json_object_get(change, "fields"), ", ", SIZE_MAX);
+	const char *ecosystem = assay_json_string(change, "ecosystem");
 	json_t *row = records_row(record, ASSAY_LIST("kind", "name", "before", "after", "step"));
-	json_t *notes = assay_json_ensure(row, "notes", json_array);
 
 	wording_set(row, "state", changes, assay_json_string(change, "change"));
 	assay_json_set(row, "tone", rank_of(change) == RANK_NOTABLE ? "bad" : "plain");
-	assay_json_append(notes, assay_json_string(change, "detail"));
-	assay_json_append(notes, assay_json_string(change, "ecosystem"));
-	if (*fields != '\0')
-		json_array_append_new(notes, json_sprintf("differs in %s", fields));
-	if (owner != NULL && assay_json_is(change, "kind", "file"))
-		json_array_append_new(notes, json_sprintf("belongs to %s", owner));
+	if (ecosystem != NULL)
+		json_object_set_new(row, "kind",
+				    json_sprintf("%s %s", ecosystem, report_text(change, "kind")));
+	add_note(row, "", report_text(change, "detail"));
+	add_note(row, "It differs in ", fields);
+	if (assay_json_is(change, "kind", "file"))
+		add_note(row, "It belongs to ", report_text(change, "package"));
 	json_array_append(assay_json_ensure(row, "retests", json_array),
 			  json_object_get(change, "retest"));
 	return row;
@@ -76,7 +88,7 @@ count_files(json_t *row)
 	g_autofree char *text = report_count(count, "file", "files");
 
 	if (count > 0)
-		assay_json_append(json_object_get(row, "notes"), text);
+		add_note(row, "With ", text);
 }
 
 json_t *

@@ -27,6 +27,17 @@ static const struct status {
 	  "Someone decided that it does not apply." },
 };
 
+/* Each is a format that takes the need's name. */
+static const struct term need_kinds[] = {
+	{ "check", "The check %s" },
+	{ "document", "A document of kind \"%s\"" },
+	{ "opinion", "An outside opinion from a %s" },
+	{ "test", "Passing tests that match %s" },
+	{ "record", "Records of type %s" },
+	{ "any", "Any one of: %s" },
+	{ NULL, "%s" },
+};
+
 static const struct term locations[] = {
 	{ "worker", "the worker" },
 	{ "shared-service", "a shared service" },
@@ -79,7 +90,9 @@ static void
 word_needs(json_t *needs, bool with_subjects)
 {
 	assay_json_each (need, needs) {
-		const char *what = assay_json_string_or(need, "what", report_text(need, "name"));
+		const struct term *kind = wording_find(need_kinds, assay_json_string(need, "kind"));
+		g_autofree char *named = g_strdup_printf(kind->label, report_text(need, "name"));
+		const char *what = assay_json_string_or(need, "what", named);
 		const char *subject = with_subjects ? assay_json_string(need, "subject") : NULL;
 
 		word_status(need);

@@ -45,8 +45,8 @@ static const struct {
 	{ "external-opinion", "requirement needs an outside opinion",
 	  "requirements need an outside opinion" },
 	{ "demonstrated", "requirement is demonstrated", "requirements are demonstrated" },
-	{ "documented", "requirement is documented, but not tested in full",
-	  "requirements are documented, but not tested in full" },
+	{ "documented", "requirement is documented, but not demonstrated",
+	  "requirements are documented, but not demonstrated" },
 };
 
 static json_t *

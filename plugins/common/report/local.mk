@@ -19,3 +19,9 @@ plugins_common_libreport_la_SOURCES = \
 	plugins/common/report/trace.c \
 	plugins/common/report/trace.h \
 	plugins/common/report/wording.c
+SHELL_TESTS += \
+	tests/plugins/reports.sh \
+	tests/plugins/reports-exchange.sh \
+	tests/plugins/reports-html.sh \
+	tests/plugins/reports-text.sh
+EXTRA_DIST += tests/reports

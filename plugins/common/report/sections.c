@@ -122,7 +122,7 @@ const struct report_section report_sections[REPORT_SECTIONS] = {
 				   "No disagreement was recorded.", disagreement_columns,
 				   rows_of_disagreements },
 	[REPORT_CHECKS] = { "checks", "Checks",
-			    "The facts as first recorded, before their age and custody were weighed. "
+			    "The facts as first recorded, before their age, custody and completeness were weighed. "
 			    "They are not findings.",
 			    NULL, check_columns, rows_of_checks },
 	[REPORT_SOURCES] = { "sources", "Sources",

@@ -189,7 +189,7 @@ cases_in_zone(const json_t *rows, const char *zone, int top)
 		json_object_set_new(seen, report_text(row, "case"), json_true());
 		set_shortened(line, "case", report_text(row, "case"), LONGEST_CASE);
 		set_shortened(line, "resource", report_text(row, "resource"), LONGEST_RESOURCE);
-		for (const char *const *key = ASSAY_LIST("state", "tone", "reason"); *key; key++)
+		for (const char *const *key = ASSAY_LIST("result", "tone", "reason"); *key; key++)
 			assay_json_copy(line, row, *key);
 		json_array_append_new(cases, line);
 	}

@@ -56,7 +56,8 @@ set_items(json_t *cell, const json_t *items, size_t shown)
 
 	json_object_set_new(cell, "items", tables_slice(items, 0, shown));
 	json_object_set_new(cell, "folded", tables_slice(items, shown, MOST_FOLDED));
-	set_count(cell, "fold", total, shown, shown ? "more" : "entry", shown ? "more" : "entries");
+	if (shown > 0)
+		set_count(cell, "fold", total, shown, "more", "more");
 	set_count(cell, "omitted", total, shown + MOST_FOLDED, "more", "more");
 }
 

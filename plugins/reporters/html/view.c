@@ -101,13 +101,39 @@ add_filter(struct view *view, const char *key, const char *label)
 						choices));
 }
 
-/* The first claim of each side names some of its findings. */
+/* Sets key to the first few items, and rest to the number of the others. */
 static void
-add_examples(json_t *claims)
+set_examples(json_t *object, const char *key, const char *rest, const json_t *items)
 {
-	json_t *claim = json_array_get(claims, 0);
+	size_t count = json_array_size(items);
 
-	json_object_set_new(claim, "examples", tables_slice(json_object_get(claim, "findings"), 0, EXAMPLES));
+	json_object_set_new(object, rest, json_integer((json_int_t)(count - MIN(count, EXAMPLES))));
+	json_object_set_new(object, key, tables_slice(items, 0, EXAMPLES));
+}
+
+/* There is room to name findings under each claim of support, but under only the worst of the gaps. */
+static void
+add_examples(const report *run)
+{
+	json_t *worst = json_array_get(report_part(run, "unsupported"), 0);
+
+	assay_json_each (claim, report_part(run, "supported"))
+		set_examples(claim, "examples", "others", json_object_get(claim, "findings"));
+	set_examples(worst, "examples", "others", json_object_get(worst, "findings"));
+}
+
+static void
+add_actions(report *run)
+{
+	assay_json_each (request, report_rows(run, REPORT_PLAN))
+		assay_json_each (ref, json_object_get(request, "blocks")) {
+			json_t *finding = json_object_get(run->by_ref, json_string_value(ref));
+
+			if (finding != NULL)
+				json_array_append(assay_json_ensure(finding, "actions", json_array), request);
+		}
+	assay_json_each (finding, run->findings)
+		set_examples(finding, "actions", "other_actions", json_object_get(finding, "actions"));
 }
 
 static json_t *
@@ -163,8 +189,8 @@ view_new(report *run)
 	trace_findings(&view);
 	add_filter(&view, "scheme", "Scheme");
 	add_filter(&view, "owner", "Owner");
-	add_examples(report_part(run, "supported"));
-	add_examples(report_part(run, "unsupported"));
+	add_examples(run);
+	add_actions(run);
 	json_object_set(view.page, "findings", run->findings);
 	json_object_set_new(view.page, "next", tables_slice(report_rows(run, REPORT_PLAN), 0, NEXT_ACTIONS));
 

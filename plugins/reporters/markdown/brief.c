@@ -56,14 +56,14 @@ write_changes(struct page *page)
 	if (json_array_size(changes) > 0)
 		page_add(page, "\n## %s\n\n", report_sections[REPORT_CHANGES].title);
 	assay_json_each (change, changes) {
-		g_autofree char *notes = report_join(json_object_get(change, "notes"), ", ", SIZE_MAX);
+		const char *notes = report_text(change, "notes");
 
 		if (!page_has_room(page, changes, change_index, MOST_CHANGES))
 			break;
 		page_add(page, "- %s %s %s", report_text(change, "state"), report_text(change, "kind"),
 			 report_text(change, "name"));
 		if (*notes != '\0')
-			page_add(page, " (%s)", notes);
+			page_add(page, ": %s", notes);
 		page_add(page, "\n");
 	}
 }

@@ -109,7 +109,7 @@ print_places(struct screen *screen, report *run, const json_t *finding)
 static void
 print_finding(struct screen *screen, report *run, const json_t *finding)
 {
-	bool open = assay_json_true(finding, "open");
+	const char *reason = json_string_value(assay_json_at(finding, "/decision/reason"));
 
 	screen_begin(screen, 2, 4);
 	screen_words(screen, report_text(finding, "tone"), report_text(finding, "ref"));
@@ -117,9 +117,9 @@ print_finding(struct screen *screen, report *run, const json_t *finding)
 	screen_end(screen);
 	if (!assay_json_is(finding, "status", "demonstrated") && *report_text(finding, "detail"))
 		screen_paragraph(screen, 6, NULL, report_text(finding, "detail"));
-	if (json_object_get(finding, "decided") != NULL)
+	if (reason != NULL && strstr(report_text(finding, "detail"), reason) == NULL)
 		screen_paragraph(screen, 6, "strong", report_text(finding, "decided_text"));
-	if (open)
+	if (assay_json_true(finding, "open"))
 		print_places(screen, run, finding);
 }
 

@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# The terminal and markdown reporters.
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=tests/reports/lib.sh
+. "$SRC/tests/reports/lib.sh"
+
+# on_terminal COLUMNS: prints the report on a real terminal, into "screen".
+on_terminal() {
+	cp -R --no-preserve=mode "$HERE/engagement/." .
+	sed -i 's/^reporters.*/reporters = [ "terminal" ];/' engagement.cfg
+	TERM=xterm script -qec "stty cols $1; '$ASSAY' run engagement.cfg --allow-exec --as-of 2026-11-20 2>err" /dev/null |
+		tr -d '\r' >screen
+}
+
+test_a_terminal_gets_colour_and_its_own_width() {
+	need_program script
+	on_terminal 70
+	has screen $'\e[1;31mControl gaps (2):\e[0m'
+	sed -E 's/\x1b\[[0-9;]*m//g' screen >plain
+	same "$(grep -vE '[0-9a-f]{64}' plain | wc -L)" 70
+	NO_COLOR=1 on_terminal 70
+	cmp screen plain
+}
+
+test_kinds_of_gap_are_kept_apart() {
+	ready plain
+	same "$(sed -n '/^Gap map/,/^Preparation/p' plain/terminal.txt | grep -oE '^[A-Z][^(:]*\([0-9]+\)|^  terms/[0-9]+' | xargs)" \
+		"Control gaps (2) terms/1 terms/2 Inconclusive (2) terms/3 terms/11 Evidence gaps (2) terms/4 terms/10 \
+External opinions needed (1) terms/5 Documented (2) terms/6 terms/7 Demonstrated (1) terms/8 Not applicable (1) terms/9"
+	lacks plain/terminal.txt $'\e'
+}
+
+test_hostile_text_adds_no_element_to_markdown() {
+	local name
+	need_program cmark-gfm
+	ready plain hostile
+	for name in plain hostile; do
+		cmark-gfm --unsafe -e table -e autolink -e strikethrough "$name/report.md" >"$name.html"
+		formats elements "$name.html" | grep -vx code >"$name.elements"
+	done
+	grep -qx table plain.elements
+	diff plain.elements hostile.elements
+	has hostile.html "<code>someone@evil.example</code>"
+}
+
+test_a_brief_report_fits_a_comment() {
+	local long
+	long=$(printf '<&>%.0s' {1..700})
+	{
+		echo "scheme = { id = \"big\"; revision = \"1\"; notice = \"Mind the gap.\"; }; requirements = ("
+		seq -f "{ id = \"%g\"; title = \"$long\"; needs = ( { document = \"plan\"; } ); }" 300 | paste -sd,
+		echo ");"
+	} >s.cfg
+	echo "engagement = { name = \"$long\"; }; schemes = ( { plugin = \"scheme-file\"; path = \"s.cfg\"; } );
+		mappers = [ \"gap-map\" ]; reporters = ( { plugin = \"markdown\"; brief = true; } );" >e.cfg
+	engage 0 e.cfg
+	[ "$(wc -c <run/report.md)" -lt 65536 ]
+	has run/report.md "Evidence gap: **300**"
+	has run/report.md "and 290 more, not shown here"
+	has run/report.md 'Supply a document of kind "plan"'
+	has run/report.md "Mind the gap."
+	has run/report.md "Bounded tests cannot show escape to be impossible."
+}
+
+run_tests
