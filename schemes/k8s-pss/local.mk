@@ -4,3 +4,4 @@ plugins_k8s_pss_la_LDFLAGS = $(AS_PLUGIN)
 plugins_k8s_pss_la_LIBADD = plugins/common/libkube.la plugins/common/libyaml.la $(KIT)
 nobase_dist_pkgdata_DATA += schemes/k8s-pss/scheme.cfg
 MANUALS += schemes/k8s-pss/README.md
+SHELL_TESTS += tests/plugins/k8s-pss.sh

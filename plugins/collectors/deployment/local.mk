@@ -9,3 +9,4 @@ plugins_deployment_la_SOURCES = \
 plugins_deployment_la_LDFLAGS = $(AS_PLUGIN)
 plugins_deployment_la_LIBADD = plugins/common/libkube.la plugins/common/libyaml.la $(KIT)
 MANUALS += plugins/collectors/deployment/README.md
+SHELL_TESTS += tests/plugins/deployment.sh

@@ -81,6 +81,11 @@ bwrap_arguments(const assay_input *input, GError **error)
 	g_auto(GStrv) words = NULL;
 
 	if (!is_shell_command(lines)) {
+		char **last = lines + g_strv_length(lines) - 1;
+
+		/* An empty line is an empty argument, but nothing follows the last line's end. */
+		if (**last == '\0')
+			g_clear_pointer(last, g_free);
 		g_strstrip(lines[0]);
 		return assay_json_list((const char *const *)lines);
 	}

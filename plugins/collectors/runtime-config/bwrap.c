@@ -297,7 +297,7 @@ bwrap_read(const struct capture_item *item, GError **error)
 	if (!read_options(&sandbox, words + start, error))
 		return false;
 	state_privileges(&sandbox);
-	state_boundary(&sandbox, start > 1);
+	state_boundary(&sandbox, start > (strcmp(words[0], "exec") == 0 ? 2U : 1U));
 	container_emit(item, json_incref(container));
 	return true;
 }

@@ -16,3 +16,5 @@ plugins_runtime_config_la_SOURCES = \
 plugins_runtime_config_la_LDFLAGS = $(AS_PLUGIN)
 plugins_runtime_config_la_LIBADD = plugins/common/libkube.la plugins/common/libyaml.la $(KIT)
 MANUALS += plugins/collectors/runtime-config/README.md
+SHELL_TESTS += tests/plugins/runtime-config.sh tests/plugins/yaml.sh
+BENCHMARKS += tests/bench/pods.sh

@@ -1,25 +1,20 @@
 #include <common/kube/capture.h>
 
-#include <assay/text.h>
 #include <common/kube/kube.h>
-
-/* A file of the wrong sort has a fault in every item, and a few are enough to say so. */
-#define FAULT_LIMIT 20
 
 struct capture {
 	assay_step *step;
 	const assay_input *input;
 	capture_visitor *visit;
 	void *state;
-	size_t items;
-	size_t faults;
+	bool empty;
 };
 
 static void
 report(struct capture *capture, int line, const char *problem)
 {
-	if (capture->faults++ < FAULT_LIMIT)
-		assay_step_fail(capture->step, "%s:%d: %s", capture->input->path, line, problem);
+	capture->empty = false;
+	assay_step_fail(capture->step, "%s:%d: %s", capture->input->path, line, problem);
 }
 
 static bool
@@ -46,7 +41,7 @@ unpack(struct capture *capture, struct document *document, const json_t *value, 
 	/* A workload stays one even if it has something named "items". */
 	if (shortfall != NULL || (items != NULL && json_object_get(value, "spec") == NULL))
 		return;
-	capture->items++;
+	capture->empty = false;
 	if (!capture->visit(&item, capture->state, &error))
 		report(capture, line, error->message);
 }
@@ -62,14 +57,11 @@ bool
 capture_read(assay_step *step, const assay_input *input, capture_visitor *visit, void *state,
 	     GError **error)
 {
-	struct capture capture = { step, input, visit, state, 0, 0 };
+	struct capture capture = { step, input, visit, state, true };
 
 	if (!documents_read(input, DOCUMENTS_SPLIT_LISTS, visit_document, &capture, error))
 		return false;
-	if (capture.faults > FAULT_LIMIT)
-		return assay_fail(error, "%s: %zu more items have faults", input->path,
-				  capture.faults - FAULT_LIMIT);
-	if (capture.items + capture.faults == 0)
+	if (capture.empty)
 		assay_unexamined(
 			step, NULL, input->path,
 			"it holds only an empty list; check the namespace, the selector or "

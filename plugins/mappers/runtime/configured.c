@@ -169,12 +169,14 @@ judge_host_files(const struct container *container, const struct judge *judge)
 		return naming("fails", judge->fails, exposed);
 	if (assay_json_true(container->facts, "privileged"))
 		return FAILS("Privileged mode gives it the host's disks");
+	if (assay_json_is(container->facts, "pid", "host"))
+		return UNKNOWN("It may reach the host's files through the host's processes");
 	if (json_array_size(unclear) > 0)
 		return naming("unknown", "The configuration does not show what is in", unclear);
 	if (json_array_size(permitted) > 0)
 		return on_owners_word(naming("holds", "The owner permits", permitted));
 	if (json_array_size(ordinary) > 0)
-		return naming("holds", "Mounts from the host only", ordinary);
+		return naming("holds", "From the host it has only", ordinary);
 	return HOLDS("%s", judge->holds);
 }
 
@@ -228,10 +230,10 @@ names_a_secret(const char *name)
 }
 
 static bool
-has_only_known_mounts(const struct container *container)
+sees_nothing_outside(const struct container *container)
 {
 	assay_json_each (mount, fact(container, "mounts"))
-		if (mount_standing(mount, container->settings) > MOUNT_PERMITTED)
+		if (mount_standing(mount, container->settings) != MOUNT_ORDINARY)
 			return false;
 	return !assay_json_true(container->facts, "privileged") &&
 	       !assay_json_is(container->facts, "pid", "host");
@@ -261,7 +263,7 @@ judge_secrets(const struct container *container, const struct judge *judge)
 		return naming("fails", judge->fails, secrets);
 	if (json_array_size(unclear) > 0)
 		return naming("unknown", "Values are not examined, so a secret may be in", unclear);
-	if (!has_only_known_mounts(container))
+	if (!sees_nothing_outside(container))
 		return UNKNOWN(
 			"It can read files or processes from outside, which may hold secrets");
 	if (json_array_size(public) > 0)
@@ -318,7 +320,7 @@ static const struct judge judges[] = {
 	{ "runtime.read-only-root", judge_flag, ASSAY_LIST("read_only_root"),
 	  "Its root is read-only", "Its root can be written" },
 	{ "runtime.host-files-protected", judge_host_files, ASSAY_LIST("mounts", "privileged"),
-	  "Mounts nothing from the host", "Is given the host's" },
+	  "Mounts nothing from the host", "From the host it has" },
 	{ "runtime.host-network-isolated", judge_namespace, ASSAY_LIST("network"),
 	  "Has its own network namespace", "Can reach the host's own network" },
 	{ "runtime.egress-restricted", judge_egress, ASSAY_LIST("network"), "Has no route out",

@@ -177,6 +177,10 @@ host_path_standing(const json_t *mount, const char *source, const json_t *settin
 		return MOUNT_UNCLEAR;
 	if (assay_json_is(mount, "kind", "device") || is_sensitive(path))
 		return MOUNT_EXPOSED;
+
+	/* A shell variable could stand for any folder. */
+	if (strpbrk(strrchr(path, '/'), "$`") != NULL)
+		return MOUNT_UNCLEAR;
 	if (assay_json_is(mount, "kind", "root") || is_workspace(mount, settings))
 		return MOUNT_ORDINARY;
 	return read_only ? MOUNT_UNCLEAR : MOUNT_EXPOSED;
