@@ -103,6 +103,19 @@ word_needs(json_t *needs, bool with_subjects)
 	}
 }
 
+/* The needs that decide a finding come first. */
+static void
+sort_needs(json_t *finding)
+{
+	json_t *sorted = json_array();
+
+	for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++)
+		assay_json_each (need, json_object_get(finding, "needs"))
+			if (status_of(need) == &statuses[i])
+				json_array_append(sorted, need);
+	json_object_set_new(finding, "needs", sorted);
+}
+
 static void
 word_decision(json_t *finding, json_t *facts)
 {
@@ -160,6 +173,7 @@ findings_read(report *run)
 				    title ? json_sprintf("%s: %s", ref, title) : json_string(ref));
 		word_status(finding);
 		word_needs(json_object_get(finding, "needs"), with_subjects);
+		sort_needs(finding);
 		word_facts(finding);
 		json_array_append(run->findings, finding);
 		json_object_set(run->by_ref, ref, finding);

@@ -79,6 +79,7 @@ static const struct report_column check_columns[] = {
 
 static const struct report_column source_columns[] = {
 	{ "path", "Source", REPORT_LITERAL },
+	{ "step", "Step", REPORT_WORD },
 	{ "subjects", "Subjects", REPORT_WORD },
 	{ "caveats", "Caution", REPORT_LIST },
 	{ "custody", "Custody", REPORT_PROSE },

@@ -62,15 +62,22 @@ set_items(json_t *cell, const json_t *items, size_t shown)
 }
 
 static json_t *
-cell_new(const report *run, const struct report_column *column, const json_t *row)
+heading_new(const struct report_column *column)
 {
 	static const char *const classes[] = {
 		[REPORT_WORD] = "word", [REPORT_STATE] = "state",     [REPORT_PROSE] = "prose",
 		[REPORT_REFS] = "refs", [REPORT_LITERAL] = "literal", [REPORT_LIST] = "prose",
 		[REPORT_FOLDED] = "folded",
 	};
+
+	return json_pack("{s:s,s:s}", "title", column->title, "class", classes[column->style]);
+}
+
+static json_t *
+cell_new(const report *run, const struct report_column *column, const json_t *row)
+{
 	json_t *value = json_object_get(row, column->key);
-	json_t *cell = json_pack("{s:s,s:s}", "title", column->title, "class", classes[column->style]);
+	json_t *cell = heading_new(column);
 	g_autofree char *line = report_cell(row, column, MOST_LINKS);
 
 	if (column->style == REPORT_STATE)
@@ -99,7 +106,7 @@ tables_table(const report *run, const struct report_section *section, const json
 		if (!report_column_used(column, rows))
 			continue;
 		g_ptr_array_add(used, (void *)column);
-		assay_json_append(assay_json_ensure(table, "columns", json_array), column->title);
+		json_array_append_new(assay_json_ensure(table, "columns", json_array), heading_new(column));
 	}
 	assay_json_each (row, rows) {
 		bool is_cited = json_object_get(cited, report_text(row, "id")) != NULL;
