@@ -45,10 +45,10 @@ compose() {
 	END
 }
 
-# judge [STATUS [OPTION...]]: runs it all, as of 2026-12-01.
+# judge STATUS [OPTION...]: runs it all, as of 2026-12-01.
 judge() {
 	compose
-	engage "${1:-0}" e.cfg --allow-exec --as-of 2026-12-01 "${@:2}"
+	engage "$1" e.cfg --allow-exec --as-of 2026-12-01 "${@:2}"
 }
 
 # statuses ID=STATUS...

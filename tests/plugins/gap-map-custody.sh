@@ -20,7 +20,7 @@ test_age_and_custody() {
 	passing unowned 'owner = " "; revision = "1"; date = "2026-11-01";'
 	require own 'test = "own";'
 	echo 'test.result {"name":"own","outcome":"passed","date":"2020-01-01T10:00:00Z"}' | supply own "source = { $KEPT };"
-	judge
+	judge 0
 	statuses last-day=demonstrated day-after=evidence-gap year=evidence-gap future=evidence-gap \
 		undated=evidence-gap unowned=evidence-gap own=evidence-gap
 	finding s/last-day .revisit_when | grep -q 2026-12-01
@@ -31,7 +31,7 @@ test_a_failure_stands_however_stale() {
 	require r 'test = "t";'
 	tested t failed | supply old "source = { date = \"2001-01-01\"; applies_to = \"$A\"; };"
 	tested t passed | supply new "source = { $KEPT };"
-	judge
+	judge 0
 	statuses r=control-gap
 	same "$(finding s/r '.counterevidence | length')" 1
 }
@@ -42,7 +42,7 @@ test_what_is_at_best_documented() {
 	passing here "$KEPT applies_to = \"$A\"; environment = \"Production\";"
 	passing untied "$KEPT"
 	deployed "$A" | supply image
-	judge
+	judge 0
 	statuses sanitised=documented staging=documented here=demonstrated untied=documented
 }
 
@@ -56,7 +56,7 @@ test_evidence_must_apply_to_what_is_deployed() {
 	passing config "$KEPT applies_to = \"$config\";"
 	passing half "$KEPT applies_to = [ \"$A\", \"$C\" ];"
 	deployed "$A" "\"config_digest\":\"$B\"" | supply image
-	judge
+	judge 0
 	statuses alias=demonstrated other=evidence-gap config=demonstrated half=evidence-gap
 	records request '.[] | select(.blocks == ["s/other"]).what' | grep -q Retest
 }
@@ -69,11 +69,11 @@ test_a_deployment_record_outranks_a_stated_image() {
 		echo "deployment.container {\"name\":\"w\",\"format\":\"docker\",\"digest\":\"$B\"}"
 		echo "deployment.container {\"name\":\"x\",\"format\":\"docker\",\"digest\":\"$C\",\"outside\":true}"
 	} | supply image
-	judge
+	judge 0
 	statuses stated=evidence-gap running=demonstrated
 
 	echo "deployment.container {\"name\":\"y\",\"format\":\"docker\",\"digest\":\"$C\"}" | supply replica
-	judge
+	judge 0
 	statuses stated=evidence-gap running=evidence-gap
 }
 
@@ -83,14 +83,14 @@ test_a_retest_replaces_only_the_tests_that_it_repeats() {
 	{ tested a passed && tested b passed; } | supply before "source = { $KEPT applies_to = \"$A\"; };"
 	tested a passed | supply after "source = { $KEPT applies_to = \"$B\"; };"
 	deployed "$B" | supply image
-	judge
+	judge 0
 	statuses repeated=demonstrated both=evidence-gap
 }
 
 test_a_check_on_the_deployed_image_needs_one() {
 	require r 'check = "c";'
 	echo 'check {"check":"c","outcome":"holds","basis":"observed","needs_deployed":true}' | supply scan
-	judge
+	judge 0
 	statuses r=inconclusive
 }
 
@@ -104,7 +104,7 @@ test_one_subject_never_covers_another() {
 	{ result c holds observed && tested t passed && echo 'document {"kind":"design"}' && echo 'acme.pool {"n":1}'; } |
 		supply coder "subject = \"coder\"; source = { $KEPT };"
 	echo 'document {"kind":"policy"}' | supply all "subject = \"*\"; source = { $KEPT };"
-	judge
+	judge 0
 	statuses check=evidence-gap test=evidence-gap document=evidence-gap record=evidence-gap shared=documented
 	same "$(finding s/check '.needs | map([.subject, .status])')" '[["coder","demonstrated"],["browser","evidence-gap"]]'
 	same "$(records request 'map(.subjects) | unique')" '[["browser"]]'
@@ -123,7 +123,7 @@ test_decisions() {
 		decided resolved disputed && decided resolved resolved
 		decided reopened disputed '"date":"2026-11-02"' && decided reopened resolved '"date":"2026-11-01"'
 	} | supply decided
-	judge
+	judge 0
 	statuses waived=not-applicable accepted=control-gap lapsed=control-gap deferred=control-gap \
 		gap-disputed=control-gap deficient=control-gap disputed=inconclusive resolved=demonstrated reopened=inconclusive
 	same "$(records finding 'map(select(.accepted).requirement)')" '["accepted"]'
@@ -161,7 +161,7 @@ test_doubt_reaches_only_what_rests_on_it() {
 		echo 'unexamined {"what":"a file","why":"it is torn","affects":["test.result"]}'
 		echo 'unexamined {"what":"the kernel","why":"it is out of scope","affects":[]}'
 	} | supply tests "source = { $KEPT };"
-	judge
+	judge 0
 	statuses passing=inconclusive failing=control-gap missing=inconclusive either=inconclusive apart=demonstrated
 }
 

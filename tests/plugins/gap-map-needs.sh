@@ -12,7 +12,7 @@ test_no_evidence_demonstrates_nothing() {
 	require record 'record = "acme.pool"; field = "/age"; at_most = 1;'
 	require any 'any = ( { test = "*"; }, { opinion = "tester"; } );'
 	require none
-	judge
+	judge 0
 	statuses check=evidence-gap document=evidence-gap opinion=external-opinion test=evidence-gap \
 		record=evidence-gap any=external-opinion none=evidence-gap
 	same "$(records request '[.[].blocks[]] | unique | length')" 7
@@ -28,7 +28,7 @@ test_a_check_must_hold_for_every_target() {
 		result unknown holds configured a && result unknown unknown configured b
 		result stated holds stated
 	} | supply facts
-	judge
+	judge 0
 	statuses all=demonstrated one=control-gap unknown=inconclusive stated=documented
 	same "$(finding s/one '[.detail, .counterevidence]')" '["b: it fails.",[]]'
 	same "$(finding s/stated .reviewed)" false
@@ -45,7 +45,7 @@ test_basis_limits_what_passes_but_not_what_fails() {
 		result partly holds configured a && result partly holds configured b && result partly holds observed a
 		result seen holds observed
 	} | supply facts
-	judge
+	judge 0
 	statuses configured=evidence-gap failing=control-gap both=demonstrated partly=evidence-gap reverse=evidence-gap
 }
 
@@ -60,14 +60,14 @@ test_an_observation_settles_only_a_configured_unknown() {
 	} | supply facts
 	result old holds observed | supply old 'source = { date = "2020-01-01"; };'
 	result staged holds observed | supply staged 'source = { environment = "staging"; };'
-	judge
+	judge 0
 	statuses settled=demonstrated elsewhere=inconclusive unseen=inconclusive old=inconclusive staged=documented
 }
 
 test_a_conflict_keeps_both_sides() {
 	require r 'check = "c";'
 	{ result c holds configured a && result c fails observed sandbox; } | supply facts
-	judge
+	judge 0
 	statuses r=control-gap
 	local side
 	for side in evidence:fails counterevidence:holds; do
@@ -82,7 +82,7 @@ test_many_targets_are_cited_as_one_summary() {
 	local n
 	{ for n in {1..20}; do result c holds configured "$n" && tested "t$n" passed; done && result c fails configured 21; } |
 		supply facts "source = { $KEPT };"
-	judge
+	judge 0
 	same "$(records finding 'map(.evidence | length)')" '[1,1]'
 	same "$(records check.summary 'map([.holds, .fails, (.evidence | length)])')" '[[20,1,21]]'
 	same "$(records evidence.summary 'map(.evidence | length)')" '[20]'
@@ -97,7 +97,7 @@ test_documents_are_at_best_documented() {
 	collector "plugin = \"document\"; kind = \"read\"; path = \"d.txt\"; reviewed_by = \"Lead\"; source = { $KEPT };"
 	collector "plugin = \"document\"; kind = \"unread\"; path = \"d.txt\"; source = { $KEPT };"
 	collector "plugin = \"document\"; kind = \"narrow\"; path = \"d.txt\"; covers = [ \"s/covered\" ]; source = { $KEPT };"
-	judge
+	judge 0
 	statuses read=documented unread=documented covered=documented outside=evidence-gap
 	same "$(records finding 'map(.reviewed)')" '[true,false,false,null]'
 	finding s/unread .detail | grep -q "no one is named"
@@ -113,7 +113,7 @@ test_an_opinion_needs_a_conclusion_and_a_verified_credential() {
 		document {"kind":"opinion","role":"adverse","conclusion":"adverse"}
 		document {"kind":"opinion","role":"vague","credential":"Fictional","verified_by":"Buyer"}
 	END
-	judge
+	judge 0
 	statuses good=documented unverified=external-opinion adverse=control-gap vague=inconclusive
 	same "$(finding s/adverse '.counterevidence | length')" 1
 }
@@ -126,7 +126,7 @@ test_every_matching_test_must_pass() {
 		tested skip.1 passed && tested skip.2 skipped
 		tested fail.1 passed && tested fail.1 failed && tested fail.2 skipped
 	} | supply tests "source = { $KEPT };"
-	judge
+	judge 0
 	statuses pass=demonstrated skip=inconclusive fail=control-gap none=evidence-gap
 }
 
@@ -144,7 +144,7 @@ test_record_comparisons() {
 		acme.pool {"name":"a-1","age":24,"tls":{"on":true},"only":1,"text":"3","null":null}
 		acme.pool {"name":"a-2","age":12.0,"tls":{"on":true},"text":"3","null":null}
 	END
-	judge
+	judge 0
 	statuses most=demonstrated least=control-gap equals=demonstrated one=demonstrated glob=control-gap \
 		absent=inconclusive text=inconclusive null=inconclusive
 }
@@ -153,7 +153,7 @@ test_any_takes_its_best_branch_unless_one_fails() {
 	require best 'any = ( { document = "absent"; }, { check = "good"; } );'
 	require gap 'any = ( { check = "good"; }, { any = ( { check = "bad"; }, { check = "good"; } ); } );'
 	{ result good holds configured && result bad fails configured; } | supply facts
-	judge
+	judge 0
 	statuses best=demonstrated gap=control-gap
 	same "$(records request '[.[].blocks[]]')" '["s/gap"]'
 }
@@ -162,7 +162,7 @@ test_requests_merge_and_come_in_order_of_what_they_unblock() {
 	require 1 'test = "t";'
 	require 2 'document = "design"; what = "the design";'
 	require 3 'document = "design"; what = "a drawing"; owner = "Architect";'
-	judge
+	judge 0
 	same "$(records request 'map([.blocks, .owner])')" '[[["s/2","s/3"],"Architect"],[["s/1"],"Platform"]]'
 }
 
