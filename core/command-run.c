@@ -1,14 +1,10 @@
-#include "catalogue.h"
 #include "console.h"
-#include "plan.h"
-#include "recorder.h"
 #include "seal.h"
-#include "session.h"
+#include "stages.h"
 #include "supervisor.h"
 #include "vet.h"
 
 #include <assay/kit.h>
-#include <assay/run.h>
 
 #include <string.h>
 
@@ -44,10 +40,8 @@ check_fail_on(const struct session *session, char **statuses, GError **error)
 static bool
 is_open(const json_t *finding)
 {
-	for (size_t i = 0; i < VET_OPEN_STATUSES; i++)
-		if (assay_json_is(finding, "status", vet_statuses[i]))
-			return !assay_json_true(finding, "accepted");
-	return false;
+	return vet_is_open(assay_json_string(finding, "status")) &&
+	       !assay_json_true(finding, "accepted");
 }
 
 static bool
@@ -67,74 +61,10 @@ count_matches(const struct pipeline *pipeline, const char *const *statuses, size
 }
 
 static bool
-store_questions(struct pipeline *pipeline, const json_t *questions, GError **error)
-{
-	json_auto_t *step =
-		json_pack("{s:s,s:s,s:b}", "id", PLAN_CORE_STEP, "kind", "core", "complete", true);
-	g_auto(recorder_t) recorder = { 0 };
-
-	if (!recorder_open(&recorder, pipeline->store->folder, step, NULL, error))
-		return false;
-	assay_json_each (question, questions) {
-		if (!recorder_add(&recorder, "clarification", json_incref(question), error))
-			return false;
-		console_warning("no findings until the %s is known",
-				assay_json_string(question, "missing"));
-	}
-	json_object_set(step, "records", recorder.counts);
-	json_array_append(pipeline->done, step);
-	pipeline->incomplete = true;
-	return true;
-}
-
-static bool
-run_steps(struct session *session, GError **error)
-{
-	const char *const *late = ASSAY_LIST("mapper", "reporter");
-	struct pipeline *pipeline = &session->pipeline;
-	json_auto_t *first = session_steps(session, late, false);
-
-	if (!pipeline_run(pipeline, first, error))
-		return false;
-	if (session->options->collect_only)
-		return true;
-
-	json_auto_t *questions = clarify_questions(pipeline, error);
-	bool ask_first = json_array_size(questions) > 0;
-	json_auto_t *rest = session_steps(session, ask_first ? ASSAY_LIST("reporter") : late, true);
-
-	return questions != NULL && (!ask_first || store_questions(pipeline, questions, error)) &&
-	       pipeline_run(pipeline, rest, error);
-}
-
-static json_t *
-plugins_used(const struct session *session)
-{
-	json_t *plugins = json_object();
-
-	assay_json_each (step, session->steps) {
-		const char *name = assay_json_string(step, "plugin");
-
-		if (json_object_get(plugins, name) == NULL)
-			json_object_set_new(
-				plugins, name,
-				catalogue_identity(json_object_get(session->catalogue, name)));
-	}
-	return plugins;
-}
-
-static bool
 write_manifest(const struct session *session, GError **error)
 {
 	const struct engagement *engagement = session->engagement;
-	const json_t *context = session->pipeline.context;
-	json_auto_t *manifest = json_pack(
-		"{s:i,s:s,s:O,s:O,s:b,s:b,s:O,s:O,s:o,s:O}", "format", ASSAY_RUN_FORMAT, "assay",
-		PACKAGE_VERSION, "date", json_object_get(context, "date"), "time",
-		json_object_get(context, "time"), "complete", !session->pipeline.incomplete,
-		"collect_only", session->options->collect_only, "engagement", engagement->frame,
-		"set", engagement->overrides, "plugins", plugins_used(session), "steps",
-		session->pipeline.done);
+	json_auto_t *manifest = stages_manifest(session);
 	g_autofree char *text = assay_json_dump(manifest, JSON_INDENT(2));
 	g_autofree char *line = g_strconcat(text, "\n", NULL);
 
@@ -152,12 +82,8 @@ prepare(struct session *session, const struct options *options, char **fail_on, 
 			  engagement_load(options->arguments[0], options->assignments, error),
 			  error))
 		return false;
-	if (options->collect_only) {
-		json_t *gathering = session_steps(session, ASSAY_LIST("collector", "probe"), true);
-
-		json_decref(session->steps);
-		session->steps = gathering;
-	}
+	if (options->collect_only)
+		session_keep(session, ASSAY_LIST("collector", "probe"), true);
 	return check_fail_on(session, fail_on, error) && session_permit(session, error) &&
 	       session_check(session, error) &&
 	       session_begin(session, store_begin(options->output, error));
@@ -173,7 +99,7 @@ command_run(const struct options *options, GError **error)
 
 	if ((options->sign && key == NULL) || !prepare(&session, options, fail_on, error))
 		return EXIT_USAGE;
-	if (!run_steps(&session, error) ||
+	if (!stages_run(&session, error) ||
 	    !count_matches(&session.pipeline, (const char *const *)fail_on, &matches, error))
 		return EXIT_INCOMPLETE;
 

@@ -32,6 +32,7 @@ struct options {
 /* Each returns an exit status, and may set an error to be printed. */
 typedef int command_function(const struct options *options, GError **error);
 
-command_function command_init, command_check, command_run, command_collect, command_plugins;
+command_function command_init, command_check, command_run, command_collect, command_plugins,
+	command_explain, command_diff, command_report, command_verify, command_new_plugin;
 
 #endif

@@ -203,6 +203,9 @@ check_about(const struct host *host, const json_t *about, GError **error)
 		return assay_fail(error, "it cites an input that this step did not open");
 	if (line != NULL && json_integer_value(line) < 1)
 		return assay_fail(error, "its line must be a number from 1");
+	if (json_object_get(about, "part") &&
+	    !assay_text_is_name(assay_json_string_or(about, "part", "")))
+		return assay_fail(error, "its part must be a name");
 	if (subjects != NULL && json_array_size(subjects) == 0)
 		return assay_fail(error, "its subjects must be a list of one or more");
 	assay_json_each (subject, subjects)
@@ -228,15 +231,9 @@ store_record(struct host *host, const char *type, const char *text, const char *
 	if (about_text != NULL && (about == NULL || !check_about(host, about, error)))
 		return NULL;
 
-	json_auto_t *source =
-		json_object_get(about, "input")
-			? json_pack("{s:O,s:O*}", "input", json_object_get(about, "input"), "line",
-				    json_object_get(about, "line"))
-			: NULL;
 	g_autofree char *one_line = strpbrk(text, "\n\r") ? assay_json_dump(data, 0) : NULL;
 
-	return recorder_write(&host->recorder, type, one_line ? one_line : text, source,
-			      json_object_get(about, "subjects"), error);
+	return recorder_write(&host->recorder, type, one_line ? one_line : text, about, error);
 }
 
 static const char *

@@ -7,10 +7,17 @@ core_assay_SOURCES = \
 	core/clarify.c \
 	core/command-check.c \
 	core/command-collect.c \
+	core/command-diff.c \
+	core/command-explain.c \
 	core/command-init.c \
+	core/command-new-plugin.c \
 	core/command-plugins.c \
+	core/command-report.c \
 	core/command-run.c \
+	core/command-verify.c \
 	core/command.h \
+	core/compare.c \
+	core/compare.h \
 	core/console.c \
 	core/console.h \
 	core/descriptor.c \
@@ -25,6 +32,8 @@ core_assay_SOURCES = \
 	core/pipeline.h \
 	core/plan.c \
 	core/plan.h \
+	core/recompute.c \
+	core/recompute.h \
 	core/recorder.c \
 	core/recorder.h \
 	core/runner.c \
@@ -35,10 +44,16 @@ core_assay_SOURCES = \
 	core/session.c \
 	core/session.h \
 	core/settings.c \
+	core/stages.c \
+	core/stages.h \
 	core/store.c \
 	core/store.h \
+	core/stored.c \
+	core/stored.h \
 	core/supervisor.c \
 	core/supervisor.h \
+	core/trail.c \
+	core/trail.h \
 	core/variables.c \
 	core/vet.c \
 	core/vet.h \

@@ -36,6 +36,18 @@ static const struct command {
 	  "Run one collector and print its records as JSON Lines" },
 	{ "plugins", command_plugins, "[NAME]", 0, 1, ASSAY_LIST("json", "plugin-dir"),
 	  "List the plugins, or one plugin's options, record types and checks" },
+	{ "explain", command_explain, "RUN SCHEME/ID", 2, 2, ASSAY_LIST(""),
+	  "Follow one finding down to its sources" },
+	{ "diff", command_diff, "OLD NEW", 2, 2,
+	  ASSAY_LIST("as-of", "allow-exec", "jobs", "plugin-dir"),
+	  "Compare two runs, or two engagement files as design options" },
+	{ "report", command_report, "RUN REPORTER [NAME=VALUE...]...", 2, MANY,
+	  ASSAY_LIST("output", "jobs", "plugin-dir"), "Render a stored run again" },
+	{ "verify", command_verify, "RUN", 1, 1,
+	  ASSAY_LIST("key", "recompute", "jobs", "plugin-dir"),
+	  "Check a run's digests, signature and conclusions" },
+	{ "new-plugin", command_new_plugin, "KIND NAME", 2, 2, ASSAY_LIST(""),
+	  "Write a project for a scheme, collector, probe, mapper or reporter" },
 };
 
 static struct options options;

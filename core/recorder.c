@@ -117,10 +117,15 @@ append_member(GString *line, const char *label, const json_t *value)
 }
 
 const char *
-recorder_write(struct recorder *recorder, const char *type, const char *data, const json_t *source,
-	       const json_t *subjects, GError **error)
+recorder_write(struct recorder *recorder, const char *type, const char *data, const json_t *about,
+	       GError **error)
 {
 	GString *line = recorder->line;
+	const json_t *subjects = json_object_get(about, "subjects");
+	json_t *input = json_object_get(about, "input");
+	json_auto_t *source = input ? json_pack("{s:O,s:O*}", "input", input, "line",
+						json_object_get(about, "line"))
+				    : NULL;
 
 	g_free(recorder->last_id);
 	recorder->last_id = next_id(recorder);
@@ -128,7 +133,11 @@ recorder_write(struct recorder *recorder, const char *type, const char *data, co
 	/* The members keep this order; the kit's reader relies on it. */
 	g_string_append(g_string_assign(line, "{\"id\":\""), recorder->last_id);
 	g_string_append(g_string_append(line, "\",\"type\":\""), type);
-	append_member(line, "\",\"step\":", json_object_get(recorder->step, "id"));
+	g_string_append(g_string_append(line, "\",\"step\":\""),
+			assay_json_string(recorder->step, "id"));
+	if (assay_json_string(about, "part") != NULL)
+		g_string_append(g_string_append_c(line, '+'), assay_json_string(about, "part"));
+	g_string_append_c(line, '"');
 	append_member(line, ",\"subjects\":",
 		      subjects ? subjects : json_object_get(recorder->step, "subjects"));
 	append_member(line, ",\"source\":", source);
@@ -152,7 +161,7 @@ recorder_add(struct recorder *recorder, const char *type, json_t *data, GError *
 	g_autofree char *text = assay_json_dump(owned, 0);
 
 	g_assert(text != NULL);
-	return recorder_write(recorder, type, text, NULL, NULL, error);
+	return recorder_write(recorder, type, text, NULL, error);
 }
 
 json_t *

@@ -25,10 +25,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(recorder_t, recorder_close)
 /* Drops every record. */
 bool recorder_empty(struct recorder *recorder, GError **error);
 
-/* data is the text of a JSON object on one line. source and subjects may be NULL; subjects then
- * are the step's. Returns the id, which lasts until the next record. */
+/* data is the text of a JSON object on one line. about is as in the ABI's emit, and may be
+ * NULL. Returns the id, which lasts until the next record. */
 const char *recorder_write(struct recorder *recorder, const char *type, const char *data,
-			   const json_t *source, const json_t *subjects, GError **error);
+			   const json_t *about, GError **error);
 
 /* The same for a value, whose reference it takes. */
 const char *recorder_add(struct recorder *recorder, const char *type, json_t *data, GError **error);

@@ -106,6 +106,15 @@ session_steps(const struct session *session, const char *const *kinds, bool want
 }
 
 void
+session_keep(struct session *session, const char *const *kinds, bool wanted)
+{
+	json_t *kept = session_steps(session, kinds, wanted);
+
+	json_decref(session->steps);
+	session->steps = kept;
+}
+
+void
 session_print(GString *text)
 {
 	fwrite(text->str, 1, text->len, stdout);

@@ -33,6 +33,9 @@ bool session_check(struct session *session, GError **error);
 /* A new array of the steps whose kind is, or is not, in a list. */
 json_t *session_steps(const struct session *session, const char *const *kinds, bool wanted);
 
+/* Leaves the session with only those steps. */
+void session_keep(struct session *session, const char *const *kinds, bool wanted);
+
 /* Prints what reporters wrote for the terminal. */
 void session_print(GString *text);
 

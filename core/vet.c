@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define OPEN_STATUSES 4
+
 const char *const vet_statuses[] = { "control-gap",    "inconclusive",
 				     "evidence-gap",   "external-opinion",
 				     "documented",     "demonstrated",
@@ -58,6 +60,15 @@ static const struct {
 	{ "clarification", "mapper" },
 	{ "disagreement", "mapper" },
 };
+
+bool
+vet_is_open(const char *status)
+{
+	for (size_t i = 0; i < OPEN_STATUSES; i++)
+		if (g_strcmp0(status, vet_statuses[i]) == 0)
+			return true;
+	return false;
+}
 
 bool
 vet_includes(const json_t *types, const char *type)

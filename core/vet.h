@@ -10,8 +10,8 @@ bool vet_record(const json_t *step, const char *type, json_t *data, GError **err
 /* Whether a list of record types includes one, by name or by "*". */
 bool vet_includes(const json_t *types, const char *type);
 
-/* The seven statuses of a finding, worst first. The first VET_OPEN_STATUSES are open. */
+/* The statuses of a finding, worst first; and whether one is a gap of some kind. */
 extern const char *const vet_statuses[];
-#define VET_OPEN_STATUSES 4
+bool vet_is_open(const char *status);
 
 #endif

@@ -55,8 +55,9 @@ check_manifest(const json_t *manifest, const char *path, GError **error)
 	assay_json_each (entry, steps) {
 		const char *id = assay_json_string_or(entry, "id", "");
 
-		if (!g_ascii_isalnum(*id) || strchr(id, '/') || json_object_get(seen, id) ||
-		    !json_is_object(json_object_get(entry, "records")))
+		if (!g_ascii_isalnum(*id) ||
+		    id[strspn(id, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-@")] ||
+		    json_object_get(seen, id) || !json_is_object(json_object_get(entry, "records")))
 			return assay_fail(error, "%s: step %zu is malformed", path,
 					  entry_index + 1);
 		json_object_set_new(seen, id, json_true());

@@ -90,9 +90,7 @@ take_unexamined(struct subject *subject, const json_t *record)
 	const json_t *data = assay_record_data(record);
 	const json_t *stated = json_object_get(data, "affects");
 	const json_t *affects = stated ? stated : json_object_get(step, "produces");
-
-	/* An imported record brings the declarations of the step that first gave it. */
-	json_t *checks = json_object_get(json_object_get(data, "checks") ? data : step, "checks");
+	json_t *checks = json_object_get(step, "checks");
 	const char *name;
 	json_t *declared;
 

@@ -106,12 +106,11 @@ index_records(struct review *review)
 {
 	assay_step *step = review->step;
 
-	assay_records_each (record, step, "step") {
-		json_object_set(review->steps, assay_json_string(record, "step"), record);
-		json_object_update_missing(review->declared, assay_json_at(record, "/data/checks"));
-	}
-	assay_records_each (record, step, "run.step")
-		json_object_update_missing(review->declared, assay_json_at(record, "/data/checks"));
+	for (const char *const *type = ASSAY_LIST("run.step", "step"); *type; type++)
+		assay_records_each (record, step, *type) {
+			json_object_set(review->steps, assay_json_string(record, "step"), record);
+			json_object_update(review->declared, assay_json_at(record, "/data/checks"));
+		}
 	assay_records_each (record, step, "input")
 		json_object_set(review->inputs, assay_record_id(record), assay_record_data(record));
 	assay_records_each (record, step, "document")

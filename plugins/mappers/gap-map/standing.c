@@ -115,13 +115,18 @@ weigh_age(struct item *item)
 {
 	const json_t *own = json_object_get(assay_record_data(item->record), "date");
 	gint64 validity = DEFAULT_VALIDITY;
+	gint64 collected;
 	gint64 day;
 
 	if (own != NULL && !assay_time_parse(json_string_value(own), &day))
 		lower(item, EVIDENCE_GAP, "has a date that cannot be read",
 		      "Date %s as YYYY-MM-DD.");
-	if (!date_of(item, &day) &&
-	    !assay_time_parse(assay_json_string(item->custody, "collected"), &day))
+
+	/* Nothing is newer than the run that collected it. */
+	date_of(item, &day);
+	if (assay_time_parse(assay_json_string(item->custody, "collected"), &collected))
+		day = MIN(day, collected);
+	if (day == G_MAXINT64)
 		return;
 	assay_duration_parse(assay_json_string(item->custody, "valid_for"), &validity);
 

@@ -1,0 +1,13 @@
+/* Derives a stored run's conclusions again from its evidence. */
+#ifndef CORE_RECOMPUTE_H
+#define CORE_RECOMPUTE_H
+
+#include "session.h"
+
+#include <assay/run.h>
+
+/* Appends a sentence to problems for each thing that comes out otherwise than it was stored. */
+bool recompute(struct session *session, assay_run *run, const char *folder, json_t *problems,
+	       GError **error);
+
+#endif
