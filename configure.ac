@@ -7,6 +7,12 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+# Autoconf clears away core dumps with "rm -f core", and would complain of that folder each time.
+rm () {
+  for assay_word; do shift; test "$assay_word" = core || set -- "$@" "$assay_word"; done
+  command rm "$@"
+}
+
 AC_PROG_CC
 AC_PROG_AWK
 AC_SYS_LARGEFILE
@@ -53,11 +59,19 @@ AS_IF([test "$enable_sanitizers" = yes], [
   NO_UNDEFINED="-Wl,-z,defs"
   HARDENING_CFLAGS="$HARDENING_CFLAGS -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2"
 ])
+AC_ARG_ENABLE([fuzzers],
+  [AS_HELP_STRING([--enable-fuzzers], [build the libFuzzer targets; needs Clang and the sanitizers])])
+AS_IF([test "$enable_fuzzers" = yes], [
+  test "$enable_sanitizers" = yes || AC_MSG_ERROR([--enable-fuzzers needs --enable-sanitizers])
+  SANITIZER_FLAGS="$SANITIZER_FLAGS -fsanitize=fuzzer-no-link"
+])
+AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 AC_SUBST([HARDENING_CFLAGS])
 AC_SUBST([NO_UNDEFINED])
 AC_SUBST([SANITIZER_FLAGS])
 
 AC_SUBST([plugindir], ['${libdir}/assay/plugins'])
-AC_CONFIG_FILES([Makefile])
+PKG_INSTALLDIR
+AC_CONFIG_FILES([Makefile sdk/assay-plugin.pc sdk/assay-test.pc])
 AC_CONFIG_FILES([assay:build-aux/uninstalled.in], [chmod +x assay])
 AC_OUTPUT

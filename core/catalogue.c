@@ -12,22 +12,11 @@
 const char *const catalogue_step_settings[] = { "plugin",  "id",       "timeout", "source",
 						"subject", "produces", NULL };
 
-static const char *const kinds[] = {
-	[ASSAY_SCHEME] = "scheme", [ASSAY_COLLECTOR] = "collector", [ASSAY_PROBE] = "probe",
-	[ASSAY_MAPPER] = "mapper", [ASSAY_REPORTER] = "reporter",
-};
-
 static const char *const types[] = {
 	[ASSAY_STRING] = "text", [ASSAY_INTEGER] = "integer", [ASSAY_BOOLEAN] = "boolean",
 	[ASSAY_PATH] = "path",	 [ASSAY_DATE] = "date",	      [ASSAY_DURATION] = "duration",
 	[ASSAY_GROUP] = "group",
 };
-
-const char *
-catalogue_kind_name(uint32_t kind)
-{
-	return kind < G_N_ELEMENTS(kinds) ? kinds[kind] : NULL;
-}
 
 const char *
 catalogue_type_name(uint32_t type)

@@ -12,8 +12,7 @@
 /* The settings that belong to a step, whatever its plugin. */
 extern const char *const catalogue_step_settings[];
 
-/* NULL for a number that is no kind, or no type of option. */
-const char *catalogue_kind_name(uint32_t kind);
+/* NULL for a number that is no type of option. */
 const char *catalogue_type_name(uint32_t type);
 
 /* A new object of every plugin by name, as yet undescribed. The first folder that has a name

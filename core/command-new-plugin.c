@@ -3,8 +3,10 @@
 #include "console.h"
 #include "scaffold.h"
 
+#include <assay/date.h>
 #include <assay/file.h>
 #include <assay/text.h>
+#include <assay/vet.h>
 
 #include <errno.h>
 #include <string.h>
@@ -16,7 +18,7 @@ check_arguments(const char *kind, const char *name, GError **error)
 	const char *kinds[ASSAY_REPORTER + 1] = { NULL };
 
 	for (uint32_t number = ASSAY_SCHEME; number <= ASSAY_REPORTER; number++)
-		kinds[number - ASSAY_SCHEME] = catalogue_kind_name(number);
+		kinds[number - ASSAY_SCHEME] = assay_vet_kind_name(number);
 
 	g_autofree char *list = assay_text_join(kinds, "or");
 
@@ -43,7 +45,11 @@ command_new_plugin(const struct options *options, GError **error)
 		return EXIT_USAGE;
 
 	g_autofree char *data = catalogue_data_folder();
-	json_auto_t *replacements = json_pack("{s:s,s:s}", "@NAME@", name, "@KIND@", kind);
+	g_autofree char *next_month =
+		assay_date_format(g_get_real_time() / G_USEC_PER_SEC + 30 * ASSAY_DAY);
+	json_auto_t *replacements =
+		json_pack("{s:s,s:s,s:s,s:s}", "@NAME@", name, "@KIND@", kind, "@NEXT_MONTH@",
+			  next_month, "@PKG_CONFIG_DIR@", PKG_CONFIG_DIR);
 
 	for (const char *const *part = ASSAY_LIST("common", kind); *part; part++) {
 		g_autofree char *template = g_build_filename(data, "sdk", "templates", *part, NULL);

@@ -2,23 +2,23 @@
 #include "seal.h"
 #include "stages.h"
 #include "supervisor.h"
-#include "vet.h"
 
 #include <assay/kit.h>
+#include <assay/vet.h>
 
 #include <string.h>
 
 static bool
 check_fail_on(const struct session *session, char **statuses, GError **error)
 {
-	g_autofree char *choices = assay_text_join(vet_statuses, "or");
+	g_autofree char *choices = assay_text_join(assay_vet_statuses, "or");
 
 	if (statuses == NULL)
 		return true;
 	if (*statuses == NULL)
 		return assay_fail(error, "--fail-on takes open, %s", choices);
 	for (char **status = statuses; *status; status++)
-		if (!g_strv_contains(vet_statuses, g_strstrip(*status)) &&
+		if (!g_strv_contains(assay_vet_statuses, g_strstrip(*status)) &&
 		    strcmp(*status, "open") != 0)
 			return assay_fail(error, "--fail-on takes open, %s, not \"%s\"", choices,
 					  *status);
@@ -29,7 +29,7 @@ check_fail_on(const struct session *session, char **statuses, GError **error)
 	assay_json_each (step, session->steps) {
 		has_scheme |= assay_json_is(step, "kind", "scheme");
 		has_findings |= assay_json_is(step, "kind", "mapper") &&
-				vet_includes(json_object_get(step, "produces"), "finding");
+				assay_vet_includes(json_object_get(step, "produces"), "finding");
 	}
 	if (!has_scheme || !has_findings)
 		return assay_fail(error, "--fail-on could never match: this run has no %s",
@@ -40,7 +40,7 @@ check_fail_on(const struct session *session, char **statuses, GError **error)
 static bool
 is_open(const json_t *finding)
 {
-	return vet_is_open(assay_json_string(finding, "status")) &&
+	return assay_vet_is_open(assay_json_string(finding, "status")) &&
 	       !assay_json_true(finding, "accepted");
 }
 

@@ -3,9 +3,9 @@
 #include "console.h"
 #include "stored.h"
 #include "trail.h"
-#include "vet.h"
 
 #include <assay/kit.h>
+#include <assay/vet.h>
 
 #include <stdio.h>
 #include <string.h>
@@ -199,7 +199,7 @@ changed_text(struct comparison *comparison, const char *name, const json_t *old,
 static bool
 is_open(const json_t *finding)
 {
-	return vet_is_open(assay_json_string(finding, "status"));
+	return assay_vet_is_open(assay_json_string(finding, "status"));
 }
 
 /* Whether the old finding has a need, as the scheme wrote it, that the new one has not. */

@@ -3,6 +3,7 @@
 #include "worker.h"
 
 #include <assay/text.h>
+#include <assay/vet.h>
 
 #include <string.h>
 
@@ -85,7 +86,7 @@ descriptor_read(const struct assay_plugin *theirs, struct assay_plugin *plugin, 
 			   plugin->abi_level, ASSAY_ABI_LEVEL);
 		return NULL;
 	}
-	if (catalogue_kind_name(plugin->kind) == NULL || plugin->name == NULL ||
+	if (assay_vet_kind_name(plugin->kind) == NULL || plugin->name == NULL ||
 	    plugin->run == NULL) {
 		assay_fail(error, "has a descriptor without its size, kind, name or run function");
 		return NULL;
@@ -94,7 +95,7 @@ descriptor_read(const struct assay_plugin *theirs, struct assay_plugin *plugin, 
 	json_auto_t *description = json_object();
 
 	assay_json_set(description, "name", plugin->name);
-	assay_json_set(description, "kind", catalogue_kind_name(plugin->kind));
+	assay_json_set(description, "kind", assay_vet_kind_name(plugin->kind));
 	assay_json_set(description, "version", plugin->version);
 	assay_json_set(description, "summary", plugin->summary);
 	json_object_set_new(description, "abi_level", json_integer(plugin->abi_level));

@@ -1,10 +1,10 @@
 /* The table of functions that a plugin calls. */
 #include "recorder.h"
-#include "vet.h"
 #include "worker.h"
 
 #include <assay/kit.h>
 #include <assay/run.h>
+#include <assay/vet.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -221,7 +221,7 @@ store_record(struct host *host, const char *type, const char *text, const char *
 {
 	json_auto_t *data = assay_json_parse(text, strlen(text), "data", 0, error);
 
-	if (data == NULL || !vet_record(host->step, type, data, error))
+	if (data == NULL || !assay_vet_record(host->step, type, data, error))
 		return NULL;
 
 	json_auto_t *about =
@@ -251,21 +251,13 @@ host_emit(const assay_host *table, const char *type, const char *data, const cha
 	return id;
 }
 
-/* A plugin sees only what it declares, so that doubt about a type reaches all that is derived. */
-static bool
-may_read(const struct host *host, const char *type)
-{
-	return vet_includes(json_object_get(host->step, "consumes"), type) ||
-	       g_strv_contains(ASSAY_LIST("step", "input", "unexamined"), type);
-}
-
 static assay_cursor *
 host_records(const assay_host *table, const char *type)
 {
 	struct host *host = host_of(table);
 	bool all = type == NULL || strcmp(type, "*") == 0;
 
-	if (!all && !may_read(host, type)) {
+	if (!all && !assay_vet_may_read(host->step, type)) {
 		g_autofree char *message =
 			g_strdup_printf("it reads \"%s\" records; add that type to consumes", type);
 
@@ -292,7 +284,8 @@ host_next(assay_cursor *cursor, const char **json, size_t *length)
 		return ASSAY_FAILED;
 	do
 		found = assay_run_next(cursor->host->run, &cursor->place, &line, &error);
-	while (found == 1 && cursor->place.type == NULL && !may_read(cursor->host, line.type));
+	while (found == 1 && cursor->place.type == NULL &&
+	       !assay_vet_may_read(cursor->host->step, line.type));
 	if (found < 0)
 		return host_fail(&cursor->host->table, error->message);
 	if (found == 1) {
@@ -316,7 +309,7 @@ host_fetch(const assay_host *table, const char *id, const char **json, size_t *l
 
 	if (id == NULL ||
 	    !assay_run_find(host->run, id, assay_json_string(host->step, "subject"), &line) ||
-	    !may_read(host, line.type))
+	    !assay_vet_may_read(host->step, line.type))
 		return 0;
 	*json = line.text;
 	*length = line.length;

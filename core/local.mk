@@ -55,7 +55,5 @@ core_assay_SOURCES = \
 	core/trail.c \
 	core/trail.h \
 	core/variables.c \
-	core/vet.c \
-	core/vet.h \
 	core/worker.h
 core_assay_LDADD = $(KIT) $(LTDL_LIBS)

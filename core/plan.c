@@ -1,10 +1,10 @@
 #include "plan.h"
 
 #include "catalogue.h"
-#include "vet.h"
 
 #include <assay/date.h>
 #include <assay/text.h>
+#include <assay/vet.h>
 
 #include <string.h>
 
@@ -165,7 +165,8 @@ subjects_of(const struct planner *planner, const json_t *group, GError **error)
 	json_t *chosen = json_array();
 
 	assay_json_each (subject, all)
-		if (json_array_size(named) == 0 || vet_includes(named, json_string_value(subject)))
+		if (json_array_size(named) == 0 ||
+		    assay_vet_includes(named, json_string_value(subject)))
 			json_array_append(chosen, subject);
 	return chosen;
 }
@@ -182,7 +183,7 @@ read_types(const struct planner *planner, const json_t *group, const json_t *plu
 	assay_json_copy(step, plugin, "consumes");
 	assay_json_copy(step, plugin, "checks");
 	assay_json_each (type, narrowed)
-		if (offered != NULL && !vet_includes(offered, json_string_value(type)))
+		if (offered != NULL && !assay_vet_includes(offered, json_string_value(type)))
 			return assay_config_fail(planner->config, group, "produces", error,
 						 "the plugin \"%s\" does not produce \"%s\"",
 						 assay_json_string(plugin, "name"),
@@ -249,7 +250,7 @@ runs_per_subject(const json_t *step)
 	if (assay_json_is(step, "kind", "mapper"))
 		return !plan_concludes(step);
 	if (assay_json_is(step, "kind", "scheme"))
-		return vet_includes(json_object_get(step, "produces"), "check");
+		return assay_vet_includes(json_object_get(step, "produces"), "check");
 	return assay_json_is(step, "kind", "probe");
 }
 

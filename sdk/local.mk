@@ -1,4 +1,4 @@
-noinst_LTLIBRARIES += sdk/libassay-kit.la
+noinst_LTLIBRARIES += sdk/libassay-kit.la sdk/libassay-test.la
 sdk_libassay_kit_la_SOURCES = \
 	sdk/kit/config-scan.c \
 	sdk/kit/config-scan.h \
@@ -12,8 +12,10 @@ sdk_libassay_kit_la_SOURCES = \
 	sdk/kit/run.c \
 	sdk/kit/scheme.c \
 	sdk/kit/step.c \
-	sdk/kit/text.c
+	sdk/kit/text.c \
+	sdk/kit/vet.c
 sdk_libassay_kit_la_LIBADD = $(KIT_LIBS)
+sdk_libassay_test_la_SOURCES = sdk/testing/testing.c
 
 pkginclude_HEADERS = \
 	sdk/assay/config.h \
@@ -26,6 +28,20 @@ pkginclude_HEADERS = \
 	sdk/assay/run.h \
 	sdk/assay/scheme.h \
 	sdk/assay/step.h \
-	sdk/assay/text.h
+	sdk/assay/testing.h \
+	sdk/assay/text.h \
+	sdk/assay/vet.h
 
-nobase_dist_pkgdata_DATA += $(subst $(srcdir)/sdk/,sdk/,$(wildcard $(srcdir)/sdk/schemas/*.json))
+pkgconfig_DATA = sdk/assay-plugin.pc sdk/assay-test.pc
+
+nobase_dist_pkgdata_DATA += $(subst $(srcdir)/sdk/,sdk/, \
+	$(wildcard $(srcdir)/sdk/schemas/*.json $(srcdir)/sdk/templates/*/*))
+
+# Libtool installs no convenience library, but the archive within one is just what a plugin needs:
+# static, and position-independent.
+install-exec-local: sdk/libassay-kit.la sdk/libassay-test.la
+	$(MKDIR_P) "$(DESTDIR)$(libdir)"
+	$(INSTALL_DATA) sdk/.libs/libassay-kit.a sdk/.libs/libassay-test.a "$(DESTDIR)$(libdir)"
+
+uninstall-local:
+	rm -f "$(DESTDIR)$(libdir)/libassay-kit.a" "$(DESTDIR)$(libdir)/libassay-test.a"

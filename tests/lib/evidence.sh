@@ -55,3 +55,15 @@ judge() {
 statuses() {
 	same "$(records finding 'map("\(.requirement)=\(.status)") | join(" ")')" "$*"
 }
+
+# make_key NAME ALGORITHM [OPTION...]: writes NAME.pem and NAME.pub.
+make_key() {
+	openssl genpkey -quiet -algorithm "${@:2}" -out "$1.pem"
+	openssl pkey -in "$1.pem" -pubout -out "$1.pub"
+}
+
+# Makes a run's SHA256SUMS fit its files again, as a forger would.
+reseal() {
+	(cd "$1" && find . -type f ! -name 'SHA256SUMS*' -printf '%P\0' | sort -z | xargs -0 sha256sum) >sums
+	mv sums "$1/SHA256SUMS"
+}

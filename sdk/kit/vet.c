@@ -1,16 +1,20 @@
-#include "vet.h"
-
 #include <assay/scheme.h>
 #include <assay/text.h>
+#include <assay/vet.h>
 
 #include <string.h>
 
 #define OPEN_STATUSES 4
 
-const char *const vet_statuses[] = { "control-gap",    "inconclusive",
-				     "evidence-gap",   "external-opinion",
-				     "documented",     "demonstrated",
-				     "not-applicable", NULL };
+const char *const assay_vet_statuses[] = { "control-gap",    "inconclusive",
+					   "evidence-gap",   "external-opinion",
+					   "documented",     "demonstrated",
+					   "not-applicable", NULL };
+
+static const char *const kinds[] = {
+	[ASSAY_SCHEME] = "scheme", [ASSAY_COLLECTOR] = "collector", [ASSAY_PROBE] = "probe",
+	[ASSAY_MAPPER] = "mapper", [ASSAY_REPORTER] = "reporter",
+};
 
 struct field {
 	const char *type;
@@ -38,7 +42,7 @@ static const struct field fields[] = {
 	{ "requirement", "id", TEXT },
 	{ "finding", "scheme", TEXT },
 	{ "finding", "requirement", TEXT },
-	{ "finding", "status", TEXT, vet_statuses },
+	{ "finding", "status", TEXT, assay_vet_statuses },
 	{ "request", "what", TEXT },
 	{ "request", "blocks", OPTIONAL_TEXTS },
 	{ "clarification", "missing", TEXT },
@@ -61,19 +65,32 @@ static const struct {
 	{ "disagreement", "mapper" },
 };
 
+const char *
+assay_vet_kind_name(uint32_t kind)
+{
+	return kind < G_N_ELEMENTS(kinds) ? kinds[kind] : NULL;
+}
+
 bool
-vet_is_open(const char *status)
+assay_vet_is_open(const char *status)
 {
 	for (size_t i = 0; i < OPEN_STATUSES; i++)
-		if (g_strcmp0(status, vet_statuses[i]) == 0)
+		if (g_strcmp0(status, assay_vet_statuses[i]) == 0)
 			return true;
 	return false;
 }
 
 bool
-vet_includes(const json_t *types, const char *type)
+assay_vet_includes(const json_t *types, const char *type)
 {
 	return assay_json_holds(types, type) || assay_json_holds(types, "*");
+}
+
+bool
+assay_vet_may_read(const json_t *step, const char *type)
+{
+	return assay_vet_includes(json_object_get(step, "consumes"), type) ||
+	       g_strv_contains(ASSAY_LIST("step", "input", "unexamined"), type);
 }
 
 static bool
@@ -91,7 +108,7 @@ vet_type(const json_t *step, const char *type, GError **error)
 			return assay_fail(error,
 					  "only a %s step that declares this type may give it",
 					  reserved[i].kind);
-	if (strcmp(type, "unexamined") != 0 && !vet_includes(produces, type))
+	if (strcmp(type, "unexamined") != 0 && !assay_vet_includes(produces, type))
 		return assay_fail(error, "the type is not among those that the step produces");
 	return true;
 }
@@ -135,7 +152,7 @@ vet_needs(json_t *requirement, GError **error)
 }
 
 bool
-vet_record(const json_t *step, const char *type, json_t *data, GError **error)
+assay_vet_record(const json_t *step, const char *type, json_t *data, GError **error)
 {
 	const json_t *checks = json_object_get(step, "checks");
 

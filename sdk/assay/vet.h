@@ -1,0 +1,25 @@
+/* What a step may read and emit, for hosts. A step is {"kind", "consumes", "produces", "checks":
+ * {NAME: ...}}. */
+#ifndef ASSAY_VET_H
+#define ASSAY_VET_H
+
+#include <assay/json.h>
+#include <assay/plugin.h>
+
+/* Whether the step may give this record, and whether one of a core type has its fields. */
+bool assay_vet_record(const json_t *step, const char *type, json_t *data, GError **error);
+
+/* A plugin sees only what it declares, so that doubt about a type reaches all that is derived. */
+bool assay_vet_may_read(const json_t *step, const char *type);
+
+/* NULL for a number that is no kind of plugin. */
+const char *assay_vet_kind_name(uint32_t kind);
+
+/* Whether a list of record types includes one, by name or by "*". */
+bool assay_vet_includes(const json_t *types, const char *type);
+
+/* The statuses of a finding, worst first; and whether one is a gap of some kind. */
+extern const char *const assay_vet_statuses[];
+bool assay_vet_is_open(const char *status);
+
+#endif

@@ -1,0 +1,160 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+# refuses TEXT MESSAGE: both check and run, with the place, and before anything is written.
+refuses() {
+	printf '\n%s\n' "$1" >e.cfg
+	exits 2 assay check e.cfg
+	has err "e.cfg:2"
+	has err "$2"
+	exits 2 assay run e.cfg
+	[ ! -e runs ]
+}
+
+test_a_bad_engagement_is_refused_with_its_place_and_remedy() {
+	refuses 'colectors = ();' '"collectors"'
+	refuses 'engagement = { scope = { enviroment = "x"; }; };' '"environment"'
+	refuses 'engagement = { purpose = "certify"; };' readiness
+	refuses 'mappers = [ "gapmap" ];' '"gap-map"'
+	refuses 'collectors = [ "json" ];' 'list it under "reporters"'
+	refuses 'collectors = ( { plugin = "runtime-config"; pth = "x"; } );' '"path"'
+	refuses 'collectors = ( { plugin = "runtime-config"; path = 7; } );' path
+	refuses 'collectors = ( { plugin = "runtime-config"; } );' path
+	refuses 'schemes = ( { plugin = "nist-800-190"; revision = 1.10; } );' revision
+	refuses 'reporters = ( { plugin = "json"; source = { date = "02/11/2026"; }; } );' date
+	refuses 'reporters = ( { plugin = "json"; source = { applies_to = "stable"; }; } );' "identifies nothing"
+	refuses 'reporters = ( { plugin = "json"; id = "a"; }, { plugin = "html"; id = "a"; } );' "used once"
+	refuses 'reporters = ( { plugin = "json"; id = "../a"; } );' "cannot be this step's id"
+	# shellcheck disable=SC2016
+	refuses 'engagement = { name = "${nobody}"; };' nobody
+	refuses 'engagement = { scope = { subjects = [ "a", "b" ]; }; }; collectors = ( { plugin = "runtime-config"; path = "x"; } );' "which subject"
+	refuses 'engagement = { scope = { subjects = [ "coder" ]; }; }; collectors = ( { plugin = "runtime-config"; path = "x"; subject = "codr"; } );' '"coder"'
+}
+
+test_bad_usage_exits_2() {
+	echo 'reporters = [ "json" ];' >e.cfg
+	mkdir full && touch full/mine
+	local words
+	while read -ra words; do
+		exits 2 assay "${words[@]}"
+		[ -s err ]
+	done <<-END
+
+		rnu e.cfg
+		run
+		run absent.cfg
+		run e.cfg --frobnicate
+		run e.cfg -j 0
+		run e.cfg --as-of yesterday
+		run e.cfg --set nobody=1
+		run e.cfg --fail-on open
+		run e.cfg --fail-on gap
+		run e.cfg --sign absent.pem
+		run e.cfg -o full
+		collect json
+		collect runtime-config nonsense
+		init nothing
+		plugins nothing
+		new-plugin widget w
+		new-plugin mapper ../w
+	END
+	same "$(ls -A full)" mine
+	[ ! -e runs ]
+}
+
+test_help_and_version() {
+	exits 0 assay --version
+	grep -qE '^assay [0-9]' out
+	exits 0 assay --help
+	local command
+	for command in init check run collect plugins explain diff report verify new-plugin; do
+		assay --help | grep -q "^  $command "
+		assay $command --help | grep -q "assay $command"
+	done
+}
+
+test_paths_start_from_the_file_or_the_command_line() {
+	mkdir -p "my job [1]/docs"
+	echo one >"my job [1]/docs/é 1.txt" && echo two >"my job [1]/docs/2.txt" && echo three >here.txt
+	cat >"my job [1]/e.cfg" <<-'END'
+		engagement = { name = "${name} costs $$5"; };
+		variables = { name = "It"; extra = "docs/2.txt"; };
+		collectors = ( { plugin = "document"; kind = "a"; path = "docs/*.txt"; },
+		               { plugin = "document"; kind = "b"; path = "${extra}"; } );
+	END
+	engage 0 "my job [1]/e.cfg" --set extra=here.txt --set name=That
+	same "$(records input 'map(.path | sub(".*/"; "")) | sort')" '["2.txt","here.txt","é 1.txt"]'
+	# shellcheck disable=SC2016
+	same "$(jq -r .engagement.name run/run.json)" 'That costs $5'
+	same "$(jq -c '[.steps[].id]' run/run.json)" '["document","document-2"]'
+}
+
+test_a_missing_input_is_incomplete_and_outranks_fail_on() {
+	cat >e.cfg <<-END
+		schemes = [ "sandbox-boundary" ];
+		collectors = ( { plugin = "runtime-config"; path = "pods/*.yaml"; } );
+		mappers = [ "gap-map", "runtime" ];
+		reporters = [ "json" ];
+	END
+	exits 3 assay check e.cfg
+	has err "pods/*.yaml"
+	engage 3 e.cfg --fail-on open
+	same "$(records finding 'map(.status) | index("inconclusive") != null')" true
+	same "$(jq -c '[.steps[] | select(.kind == "mapper").id]' run/run.json)" '["runtime","gap-map"]'
+}
+
+test_runs_are_numbered_and_linked() {
+	echo 'reporters = [ "json" ];' >e.cfg
+	assay run e.cfg && assay run e.cfg && assay run e.cfg
+	same "$(find runs -mindepth 1 -maxdepth 1 -type d | wc -l)" 3
+	same "runs/$(readlink runs/latest)" "$(find runs -mindepth 1 -maxdepth 1 -type d | sort -V | tail -n 1)"
+	mkdir empty
+	assay run e.cfg -o empty
+	assay verify empty
+}
+
+test_each_unknown_prerequisite_is_asked_for() {
+	local scope='scope = { workflow = "w"; };' assessor='assessor = "Fictional";' scheme='{ plugin = "nist-800-190"; revision = "2017-09"; }'
+	asks() {
+		echo "engagement = { purpose = \"readiness\"; $2 }; schemes = ( $3 ); mappers = [ \"gap-map\" ];" >e.cfg
+		engage 3 e.cfg
+		same "$(records clarification 'map(.missing) | join(",")')" "$1"
+		same "$(records finding length) $(records request length)" "0 0"
+	}
+	asks scheme "$scope $assessor" '"sandbox-boundary"'
+	asks revision "$scope $assessor" '"nist-800-190"'
+	asks scope "$assessor" "$scheme"
+	asks assessor "$scope assessor = \" \";" "$scheme"
+}
+
+test_init_never_overwrites() {
+	local template
+	for template in readiness image-review boundary-review; do
+		exits 0 assay init $template $template
+		echo "# mine" >>$template/engagement.cfg
+		exits 2 assay init $template $template
+		has $template/engagement.cfg "# mine"
+	done
+}
+
+test_colour_and_progress_only_on_a_terminal() {
+	need_program script
+	cat >e.cfg <<-END
+		schemes = [ "sandbox-boundary" ];
+		collectors = ( { plugin = "command"; argv = [ "sh", "-c", "sleep 0.5; echo '{\"type\":\"acme.x\",\"data\":{}}'" ]; } );
+		mappers = [ "gap-map" ];
+		reporters = [ "terminal" ];
+	END
+	local colour=$'\033\\[[0-9;]*m'
+	assay run e.cfg --allow-exec >piped 2>&1
+	lacks piped $'\033'
+	lacks piped Running
+	TERM=xterm script -qec "'$ASSAY' run e.cfg --allow-exec" /dev/null >shown
+	grep -q "$colour" shown
+	has shown Running
+	NO_COLOR=1 TERM=xterm script -qec "'$ASSAY' run e.cfg --allow-exec" /dev/null >plain
+	same "$(grep -c "$colour" plain)" 0
+}
+
+run_tests

@@ -1,0 +1,114 @@
+/* A plugin that misbehaves as told. Tests compile it with NAME, KIND and LEVEL defined as they
+ * wish. It first gives a passing check, which a host must not let stand for a step that then fails.
+ */
+#include <assay/plugin.h>
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifndef NAME
+#define NAME "faulty"
+#endif
+#ifndef KIND
+#define KIND ASSAY_COLLECTOR
+#endif
+#ifndef LEVEL
+#define LEVEL ASSAY_ABI_LEVEL
+#endif
+
+#define HOLDS "{\"check\":\"c\",\"outcome\":\"holds\",\"basis\":\"observed\"}"
+
+static int
+wants(const assay_host *host, const char *fault)
+{
+	char quoted[64];
+
+	snprintf(quoted, sizeof quoted, "\"fault\":\"%s\"", fault);
+	return strstr(host->settings(host), quoted) != NULL;
+}
+
+/* Leaves this process's id in the working folder, and never returns. */
+static void
+linger(void)
+{
+	FILE *file = fopen("pid.new", "w");
+
+	if (file == NULL || fprintf(file, "%d\n", (int)getpid()) < 0 || fclose(file) != 0 ||
+	    rename("pid.new", "pid") != 0)
+		_exit(1);
+	for (;;)
+		pause();
+}
+
+static void
+leave_a_child(void)
+{
+	if (fork() == 0) {
+		setsid();
+		linger();
+	}
+	while (access("pid", F_OK) != 0)
+		usleep(1000);
+}
+
+static int32_t
+run(const assay_host *host)
+{
+	if (KIND == ASSAY_REPORTER)
+		dprintf(host->open_output(host, "half.txt"), "half a report");
+	else
+		host->emit(host, "check", HOLDS, NULL);
+	if (wants(host, "crash")) {
+		signal(SIGSEGV, SIG_DFL);
+		raise(SIGSEGV);
+	}
+	if (wants(host, "deaf"))
+		signal(SIGTERM, SIG_IGN);
+	if (wants(host, "hang") || wants(host, "deaf"))
+		linger();
+	if (wants(host, "exit"))
+		exit(0);
+	if (wants(host, "print"))
+		puts("{\"type\":\"check\"}");
+	if (wants(host, "json"))
+		host->emit(host, "check", "{\"check\":", NULL);
+	if (wants(host, "outcome"))
+		host->emit(host, "check",
+			   "{\"check\":\"c\",\"outcome\":\"fine\",\"basis\":\"stated\"}", NULL);
+	if (wants(host, "finding"))
+		host->emit(host, "finding",
+			   "{\"scheme\":\"s\",\"requirement\":\"r\",\"status\":\"demonstrated\"}",
+			   NULL);
+	if (wants(host, "escape"))
+		host->open_output(host, "../escaped");
+	if (wants(host, "child"))
+		leave_a_child();
+	if (wants(host, "flood"))
+		for (int i = 0; i < 20000 && host->emit(host, "check", HOLDS, NULL); i++)
+			continue;
+	return wants(host, "silent") ? ASSAY_FAILED : ASSAY_OK;
+}
+
+static const struct assay_option options[] = { { "fault", ASSAY_STRING }, { NULL } };
+
+const struct assay_plugin *
+assay_plugin_v1(void)
+{
+	static const char *const produces[] = { "check", NULL };
+	static const struct assay_plugin plugin = {
+		sizeof plugin,
+		LEVEL,
+		sizeof(struct assay_option),
+		sizeof(struct assay_check),
+		KIND,
+		NAME,
+		.options = options,
+		.produces = KIND == ASSAY_REPORTER ? NULL : produces,
+		.run = run,
+	};
+
+	return &plugin;
+}
