@@ -149,10 +149,10 @@ test_colour_and_progress_only_on_a_terminal() {
 	local colour=$'\033\\[[0-9;]*m'
 	assay run e.cfg --allow-exec >piped 2>&1
 	lacks piped $'\033'
-	lacks piped Running
+	lacks piped "Running command"
 	TERM=xterm script -qec "'$ASSAY' run e.cfg --allow-exec" /dev/null >shown
 	grep -q "$colour" shown
-	has shown Running
+	has shown "Running command"
 	NO_COLOR=1 TERM=xterm script -qec "'$ASSAY' run e.cfg --allow-exec" /dev/null >plain
 	same "$(grep -c "$colour" plain)" 0
 }

@@ -15,7 +15,7 @@ chmod 755 "$SUITE"
 trap '[ -n "${KEEP:-}" ] || { chmod -R u+rwX "$SUITE"; rm -rf --one-file-system "$SUITE"; }' EXIT
 
 fail() {
-	echo "FAILED at line ${BASH_LINENO[-3]}: $*" >&2
+	echo "FAILED at line ${BASH_LINENO[-4]}: $*" >&2
 	exit 1
 }
 

@@ -105,7 +105,7 @@ syntax_errors_get_a_hint(void **state)
 					{ "\na = yes;", "e.cfg:2:", "true" },
 					{ "\na = [ { b = 1; } ];", "e.cfg:2:", "( )" },
 					{ "\nA.5.1 = 1;", "e.cfg:2:", "A.5.1" },
-					{ "\n27001 = 1;", "e.cfg:2:", "27001" },
+					{ "\n27001 = 1;", "e.cfg:2:", "as a value" },
 					{ NULL } });
 }
 

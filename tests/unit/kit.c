@@ -1,5 +1,6 @@
 #include <assay/kit.h>
 
+#include <locale.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
@@ -104,5 +105,6 @@ main(void)
 		cmocka_unit_test(json_that_readers_disagree_on_is_refused),
 	};
 
+	setlocale(LC_CTYPE, "C.UTF-8"); /* as in a worker */
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
