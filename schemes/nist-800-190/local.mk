@@ -5,3 +5,5 @@ plugins_nist_800_190_la_LDFLAGS = $(AS_PLUGIN)
 plugins_nist_800_190_la_LIBADD = plugins/common/libvocabulary.la $(KIT)
 MANUALS += schemes/nist-800-190/README.md
 nobase_dist_pkgdata_DATA += schemes/nist-800-190/scheme.cfg
+SHELL_TESTS += tests/plugins/readiness-examples.sh
+BENCHMARKS += tests/bench/example.sh

@@ -13,3 +13,7 @@ plugins_common_libtable_la_SOURCES = \
 	plugins/common/table/table.h \
 	plugins/common/table/workbook.c
 plugins_common_libtable_la_LIBADD = $(ARCHIVE_LIBS) $(CSV_LIBS)
+
+UNIT_TESTS += tests/unit/table-dates
+tests_unit_table_dates_LDADD = plugins/common/libtable.la plugins/common/libxml.la $(KIT) $(CMOCKA_LIBS)
+SHELL_TESTS += tests/plugins/tables.sh
