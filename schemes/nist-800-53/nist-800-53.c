@@ -12,11 +12,13 @@ load(assay_step *step, GError **error)
 ASSAY_ENTRY(load)
 
 static const struct assay_option options[] = {
-	{ "revision", ASSAY_STRING, 0, "the revision that the assessor will use", NULL, ASSAY_LIST("5", "rev5", "r5", "5.1.1") },
+	{ "revision", ASSAY_STRING, 0, "the revision that the assessor will use", NULL,
+	  ASSAY_LIST("5", "rev5", "r5", "5.1.1") },
 	{ "level", ASSAY_STRING, 0, "keep only the controls of this baseline", NULL, baselines },
 	{ NULL },
 };
 
 ASSAY_PLUGIN(.kind = ASSAY_SCHEME, .name = "nist-800-53", .version = PACKAGE_VERSION,
 	     .summary = "NIST SP 800-53: a selection for sandboxes and their images",
-	     .options = options, .produces = ASSAY_LIST("scheme", "requirement"), .check = load_entry, .run = load_entry);
+	     .options = options, .produces = ASSAY_LIST("scheme", "requirement"),
+	     .check = load_entry, .run = load_entry);

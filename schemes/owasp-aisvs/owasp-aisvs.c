@@ -10,11 +10,13 @@ load(assay_step *step, GError **error)
 ASSAY_ENTRY(load)
 
 static const struct assay_option options[] = {
-	{ "revision", ASSAY_STRING, 0, "the revision that the assessor will use", NULL, ASSAY_LIST("1.0", "v1.0") },
+	{ "revision", ASSAY_STRING, 0, "the revision that the assessor will use", NULL,
+	  ASSAY_LIST("1.0", "v1.0") },
 	{ "level", ASSAY_INTEGER, 0, "keep only the requirements up to this level: 1, 2 or 3" },
 	{ NULL },
 };
 
 ASSAY_PLUGIN(.kind = ASSAY_SCHEME, .name = "owasp-aisvs", .version = PACKAGE_VERSION,
-	     .summary = "OWASP AISVS: a selection for sandboxes",
-	     .options = options, .produces = ASSAY_LIST("scheme", "requirement"), .check = load_entry, .run = load_entry);
+	     .summary = "OWASP AISVS: a selection for sandboxes", .options = options,
+	     .produces = ASSAY_LIST("scheme", "requirement"), .check = load_entry,
+	     .run = load_entry);

@@ -23,7 +23,8 @@ index_controls(struct catalogue *catalogue, const json_t *holder, GError **error
 		if (json_object_get(holder, *key) && !json_is_array(json_object_get(holder, *key)))
 			return assay_fail(error, "\"%s\" must be an array", *key);
 	assay_json_each (parameter, json_object_get(holder, "params"))
-		json_object_set(catalogue->parameters, assay_json_string(parameter, "id"), parameter);
+		json_object_set(catalogue->parameters, assay_json_string(parameter, "id"),
+				parameter);
 	assay_json_each (control, json_object_get(holder, "controls")) {
 		const char *id = assay_json_string_or(control, "id", "");
 
@@ -64,13 +65,15 @@ append_parameter(const struct catalogue *catalogue, GString *text, const char *i
 
 	g_string_append_c(text, '[');
 	if (json_array_size(items) == 0 || depth == INSERT_DEPTH) {
-		append_prose(catalogue, text, assay_json_string_or(parameter, "label", id), INSERT_DEPTH + 1);
+		append_prose(catalogue, text, assay_json_string_or(parameter, "label", id),
+			     INSERT_DEPTH + 1);
 		items = NULL;
 	}
 	for (size_t i = 0; i < json_array_size(items) && text->len < TEXT_LIMIT; i++) {
 		if (i > 0)
 			g_string_append(text, values ? ", " : " | ");
-		append_prose(catalogue, text, json_string_value(json_array_get(items, i)), depth + 1);
+		append_prose(catalogue, text, json_string_value(json_array_get(items, i)),
+			     depth + 1);
 	}
 	g_string_append_c(text, ']');
 }
@@ -101,7 +104,8 @@ static void
 append_part(const struct catalogue *catalogue, GString *text, const json_t *part)
 {
 	for (int i = 0; i < 2; i++) {
-		const char *words = i == 0 ? property(part, "label") : assay_json_string(part, "prose");
+		const char *words =
+			i == 0 ? property(part, "label") : assay_json_string(part, "prose");
 
 		if (words != NULL && text->len > 0 && text->len < TEXT_LIMIT)
 			g_string_append_c(text, ' ');
@@ -134,9 +138,11 @@ read_model(const assay_input *input, const char *model, const char *remedy, GErr
 	json_auto_t *root = assay_input_json(input, 0, error);
 
 	if (root != NULL && !json_is_object(json_object_get(root, model)))
-		assay_fail(error, "%s: this JSON holds no OSCAL \"%s\"; %s", input->path, model, remedy);
-	return json_is_object(json_object_get(root, model)) ? json_incref(json_object_get(root, model))
-							    : NULL;
+		assay_fail(error, "%s: this JSON holds no OSCAL \"%s\"; %s", input->path, model,
+			   remedy);
+	return json_is_object(json_object_get(root, model))
+		       ? json_incref(json_object_get(root, model))
+		       : NULL;
 }
 
 /* Returns the ids that the profile selects. */
@@ -168,7 +174,9 @@ json_t *
 catalogue_read(assay_step *step, const assay_input *input, const assay_input *profile,
 	       json_t *omitted, GError **error)
 {
-	json_auto_t *model = read_model(input, "catalog", "a profile goes in \"profile\", with its catalogue as \"path\"", error);
+	json_auto_t *model =
+		read_model(input, "catalog",
+			   "a profile goes in \"profile\", with its catalogue as \"path\"", error);
 	json_auto_t *controls = json_object();
 	json_auto_t *parameters = json_object();
 	json_auto_t *scheme = json_pack("{s:{},s:[]}", "scheme", "requirements");
@@ -184,9 +192,11 @@ catalogue_read(assay_step *step, const assay_input *input, const assay_input *pr
 		return NULL;
 	}
 	assay_json_set(head, "title", json_string_value(assay_json_at(model, "/metadata/title")));
-	assay_json_set(head, "revision", json_string_value(assay_json_at(model, "/metadata/version")));
+	assay_json_set(head, "revision",
+		       json_string_value(assay_json_at(model, "/metadata/version")));
 
-	json_auto_t *selected = profile ? apply_profile(step, profile, &catalogue, head, error) : NULL;
+	json_auto_t *selected =
+		profile ? apply_profile(step, profile, &catalogue, head, error) : NULL;
 
 	if (profile != NULL && selected == NULL)
 		return NULL;

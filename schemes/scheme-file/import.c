@@ -34,7 +34,8 @@ import_describe(json_t *head, const json_t *from, GError **error)
 				  "the revision is given as \"%s\", but the scheme states \"%s\"; "
 				  "supply the right file, or correct the revision",
 				  given, own);
-	for (const char *const *key = ASSAY_LIST("id", "title", "revision", "interpreter", "notice");
+	for (const char *const *key =
+		     ASSAY_LIST("id", "title", "revision", "interpreter", "notice");
 	     *key; key++)
 		assay_json_copy(head, from, *key);
 	return true;

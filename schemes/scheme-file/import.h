@@ -7,7 +7,9 @@
 #define IMPORT_LIMIT ((size_t)32 * 1024 * 1024)
 
 /* Other headings for a table's "id" column. */
-#define IMPORT_ID_HEADINGS "requirement id", "control id", "question id", "ref", "reference", "question no", "question number", "no", "number", "#", "item"
+#define IMPORT_ID_HEADINGS                                                                         \
+	"requirement id", "control id", "question id", "ref", "reference", "question no",          \
+		"question number", "no", "number", "#", "item"
 
 enum import_form {
 	IMPORT_CONFIG,
@@ -40,7 +42,6 @@ json_t *catalogue_read(assay_step *step, const assay_input *input, const assay_i
 json_t *profile_select(const json_t *profile, const json_t *controls, GError **error);
 
 /* Adds a mapping file's needs to a scheme. An id that is neither in it nor omitted is an error. */
-bool mapping_apply(const assay_input *input, json_t *scheme,
-		   const json_t *omitted, GError **error);
+bool mapping_apply(const assay_input *input, json_t *scheme, const json_t *omitted, GError **error);
 
 #endif

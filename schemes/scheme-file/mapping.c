@@ -88,7 +88,8 @@ apply_config(const struct mapper *mapper, const assay_input *input, GError **err
 		assay_config_parse(input->bytes, input->length, input->path, error);
 	g_autoptr(GError) problem = NULL;
 
-	if (config == NULL || !assay_config_check(config, config->root, "a mapping", file_options, error))
+	if (config == NULL ||
+	    !assay_config_check(config, config->root, "a mapping", file_options, error))
 		return false;
 
 	json_t *head = json_object_get(config->root, "scheme");
@@ -105,7 +106,8 @@ apply_config(const struct mapper *mapper, const assay_input *input, GError **err
 			if (!assay_need_check(config, need, error))
 				return false;
 		if (!apply_entry(mapper, entry, &problem))
-			return assay_config_fail(config, entry, "id", error, "%s", problem->message);
+			return assay_config_fail(config, entry, "id", error, "%s",
+						 problem->message);
 	}
 	return true;
 }

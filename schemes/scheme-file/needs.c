@@ -22,7 +22,8 @@ static const char *const patterns[] = {
 	[ALTERNATIVE] = "\\sor\\s(?=\\s*" KINDS ")",
 	[NEED] = "^(" KINDS ")\\s*(\\S.*)$",
 	[FURTHER] = "\\s" KINDS,
-	[RECORD] = "^(\\S+)\\s+(/\\S*)\\s+(equals|one[_ ]of|matches|at[_ ]least|at[_ ]most)\\s+(.+)$",
+	[RECORD] =
+		"^(\\S+)\\s+(/\\S*)\\s+(equals|one[_ ]of|matches|at[_ ]least|at[_ ]most)\\s+(.+)$",
 	[BASIS] = "^(\\S+)\\s*\\((\\w+)\\)$",
 };
 
@@ -91,12 +92,15 @@ parse_one(char *text, json_t *needs, GError **error)
 	g_auto(GStrv) further = split(FURTHER, text);
 
 	if (g_strv_length(parts) < 3)
-		return assay_fail(error,
-				  "\"%s\" is not a need; write check:, document:, opinion:, test: or "
-				  "record: before its name, and ; between needs",
-				  text);
+		return assay_fail(
+			error,
+			"\"%s\" is not a need; write check:, document:, opinion:, test: or "
+			"record: before its name, and ; between needs",
+			text);
 	if (g_strv_length(further) > 1)
-		return assay_fail(error, "\"%s\" runs two needs together; put ; or \"or\" between them", text);
+		return assay_fail(error,
+				  "\"%s\" runs two needs together; put ; or \"or\" between them",
+				  text);
 
 	g_autofree char *kind = g_ascii_strdown(parts[1], (gssize)strcspn(parts[1], " \t:="));
 	g_autofree char *word = table_word(parts[2]);

@@ -34,7 +34,8 @@ choose_matching(struct selector *selector, json_t *chosen, const char *pattern, 
 	if (pattern == NULL)
 		return assay_fail(error, "a \"matching\" has no \"pattern\"");
 	if (++selector->passes > PASS_LIMIT)
-		return assay_fail(error, "a profile has at most %d patterns and imports", PASS_LIMIT);
+		return assay_fail(error, "a profile has at most %d patterns and imports",
+				  PASS_LIMIT);
 	json_object_foreach ((json_t *)selector->controls, id, control)
 		if (assay_text_matches(pattern, id))
 			choose(chosen, control, with_children);
@@ -51,7 +52,8 @@ choose_listed(struct selector *selector, json_t *chosen, const json_t *selection
 
 		if (!json_is_array(json_object_get(selection, "with-ids")) &&
 		    !json_is_array(json_object_get(selection, "matching")))
-			return assay_fail(error, "a selection has no list \"with-ids\" or \"matching\"");
+			return assay_fail(error,
+					  "a selection has no list \"with-ids\" or \"matching\"");
 		assay_json_each (item, json_object_get(selection, "with-ids")) {
 			const char *id = json_is_string(item) ? json_string_value(item) : "";
 			const json_t *control = json_object_get(selector->controls, id);
@@ -59,10 +61,11 @@ choose_listed(struct selector *selector, json_t *chosen, const json_t *selection
 			if (control != NULL)
 				choose(chosen, control, with_children);
 			else if (must_exist)
-				return assay_fail(error,
-						  "it selects \"%s\", which the catalogue lacks; give "
-						  "the catalogue that it imports as \"path\"",
-						  id);
+				return assay_fail(
+					error,
+					"it selects \"%s\", which the catalogue lacks; give "
+					"the catalogue that it imports as \"path\"",
+					id);
 		}
 		assay_json_each (match, json_object_get(selection, "matching"))
 			if (!choose_matching(selector, chosen, assay_json_string(match, "pattern"),
@@ -83,10 +86,12 @@ apply_import(struct selector *selector, const json_t *import, json_t *selected, 
 	json_t *mark;
 
 	if (!all && json_array_size(listed) == 0)
-		return assay_fail(error, "an import has neither \"include-all\" nor \"include-controls\"");
+		return assay_fail(error,
+				  "an import has neither \"include-all\" nor \"include-controls\"");
 	if (!choose_matching(selector, included, all ? "*" : "", false, error) ||
 	    !choose_listed(selector, included, listed, true, error) ||
-	    !choose_listed(selector, excluded, json_object_get(import, "exclude-controls"), false, error))
+	    !choose_listed(selector, excluded, json_object_get(import, "exclude-controls"), false,
+			   error))
 		return false;
 	json_object_foreach (included, id, mark)
 		if (json_object_get(excluded, id) == NULL)

@@ -7,7 +7,9 @@
 
 static const struct table_column columns[] = {
 	{ "id", true, ASSAY_LIST(IMPORT_ID_HEADINGS) },
-	{ "title", false, ASSAY_LIST("question", "requirement", "control", "control title", "control name", "name") },
+	{ "title", false,
+	  ASSAY_LIST("question", "requirement", "control", "control title", "control name",
+		     "name") },
 	{ "text", false, ASSAY_LIST("description", "details", "guidance") },
 	{ "needs" },
 	{ "owner", false, ASSAY_LIST("responsible") },
@@ -56,11 +58,14 @@ take_row(const struct reader *reader, size_t row, GError **error)
 
 	json_array_append_new(reader->requirements, requirement);
 	if (id == NULL || (title == NULL && text == NULL))
-		return table_fail(table, row, error, "this requirement has no %s; give it one, or "
-				  "name its column with \"columns\"", id ? "title" : "id");
+		return table_fail(table, row, error,
+				  "this requirement has no %s; give it one, or "
+				  "name its column with \"columns\"",
+				  id ? "title" : "id");
 	if (assay_json_integer(reader->lines, id, &first))
 		return table_fail(table, row, error,
-				  "duplicate id \"%s\", first used on line %d; rename one", id, (int)first);
+				  "duplicate id \"%s\", first used on line %d; rename one", id,
+				  (int)first);
 	json_object_set_new(reader->lines, id, json_integer(table_line(table, row)));
 	assay_json_set(requirement, "id", id);
 	assay_json_set(requirement, "title", title ? title : text);
@@ -88,8 +93,8 @@ note_section(const struct reader *reader, size_t row, const char *section)
 json_t *
 questionnaire_read(assay_step *step, const assay_input *input, GError **error)
 {
-	g_autoptr(table_t) table =
-		table_read(input->bytes, input->length, input->path, columns, step->settings, error);
+	g_autoptr(table_t) table = table_read(input->bytes, input->length, input->path, columns,
+					      step->settings, error);
 	json_auto_t *requirements = json_array();
 	json_auto_t *lines = json_object();
 	struct reader reader = { step, input, table, requirements, lines };

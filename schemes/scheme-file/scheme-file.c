@@ -21,7 +21,8 @@ read_scheme(assay_step *step, const assay_input *input, json_t *omitted, GError 
 		return catalogue_read(step, input, profile, omitted, error);
 	if (form == IMPORT_XML || profile != NULL) {
 		assay_fail(error, "%s: %s; supply an OSCAL catalogue in JSON", input->path,
-			   form == IMPORT_XML ? "XML is not read" : "a profile selects only from OSCAL");
+			   form == IMPORT_XML ? "XML is not read"
+					      : "a profile selects only from OSCAL");
 		return NULL;
 	}
 	if (form == IMPORT_CONFIG)
@@ -42,7 +43,8 @@ default_id(const assay_step *step, const char *path)
 
 	for (const char *at = ascii; *at && id->len < NAME_LIMIT; at++)
 		if (g_ascii_isalnum(*at) || id->len > 0)
-			g_string_append_c(id, g_ascii_isalnum(*at) || strchr("._", *at) ? *at : '-');
+			g_string_append_c(id,
+					  g_ascii_isalnum(*at) || strchr("._", *at) ? *at : '-');
 	if (id->len == 0 || !g_str_has_prefix(step_id, "scheme-file"))
 		g_string_assign(id, step_id);
 	return g_string_free(id, FALSE);
@@ -56,10 +58,13 @@ describe(const assay_step *step, const char *path, json_t *head, GError **error)
 	if (!import_describe(head, step->settings, error))
 		return assay_fail_within(error, "%s: ", path);
 	assay_json_set(head, "id",
-		       assay_json_string_or(step->settings, "scheme", assay_json_string_or(head, "id", id)));
+		       assay_json_string_or(step->settings, "scheme",
+					    assay_json_string_or(head, "id", id)));
 	return assay_text_is_name(assay_json_string(head, "id")) ||
-	       assay_fail(error, "\"%s\" cannot be a scheme's id, which holds only letters, digits, "
-				 "\".\", \"_\" and \"-\"", assay_json_string(head, "id"));
+	       assay_fail(error,
+			  "\"%s\" cannot be a scheme's id, which holds only letters, digits, "
+			  "\".\", \"_\" and \"-\"",
+			  assay_json_string(head, "id"));
 }
 
 static bool
@@ -75,10 +80,11 @@ load(assay_step *step, GError **error)
 	if (json_array_size(json_object_get(scheme, "requirements")) == 0)
 		return assay_fail(error, "%s: it holds no requirement", input->path);
 
-	/* A requirement with only some of its needs could be met, so without its mapping there is no scheme. */
+	/* A requirement with only some of its needs could be met, so without its mapping there is
+	 * no scheme. */
 	if (json_object_get(step->settings, "mapping") != NULL) {
-		g_autoptr(assay_input) mapping =
-			assay_input_read(step, assay_json_string(step->settings, "mapping"), IMPORT_LIMIT);
+		g_autoptr(assay_input) mapping = assay_input_read(
+			step, assay_json_string(step->settings, "mapping"), IMPORT_LIMIT);
 
 		if (mapping == NULL || !mapping_apply(mapping, scheme, omitted, error))
 			return false;
@@ -92,7 +98,8 @@ load(assay_step *step, GError **error)
 ASSAY_ENTRY(load)
 
 static const struct assay_option options[] = {
-	{ "path", ASSAY_PATH, ASSAY_REQUIRED, "a scheme file, a table, or an OSCAL catalogue in JSON" },
+	{ "path", ASSAY_PATH, ASSAY_REQUIRED,
+	  "a scheme file, a table, or an OSCAL catalogue in JSON" },
 	{ "profile", ASSAY_PATH, 0, "an OSCAL profile that selects from the catalogue" },
 	{ "mapping", ASSAY_PATH, 0, "a file or table that adds needs to the requirements" },
 	{ "scheme", ASSAY_STRING, 0, "the SCHEME in SCHEME/ID" },

@@ -51,10 +51,11 @@ take_line(assay_step *step, const char *line, const char *input, int number, GEr
 	json_auto_t *record = json_loads(line, JSON_REJECT_DUPLICATES, &problem);
 
 	if (!json_is_object(record))
-		return assay_fail(error,
-				  "it is not a JSON object (%s); print one {\"type\", \"data\"} to a "
-				  "line, and anything else to standard error",
-				  record ? "it is an array" : problem.text);
+		return assay_fail(
+			error,
+			"it is not a JSON object (%s); print one {\"type\", \"data\"} to a "
+			"line, and anything else to standard error",
+			record ? "it is an array" : problem.text);
 	if (!assay_config_check(NULL, record, "a record", line_members, error))
 		return false;
 	if (assay_json_is(record, "type", "unexamined"))
@@ -100,8 +101,8 @@ collect(assay_step *step, GError **error)
 {
 	const json_t *words = json_object_get(step->settings, "argv");
 	g_autofree const char **argv = assay_json_strings(words);
-	g_autofree char *program =
-		strchr(argv[0], '/') ? assay_step_resolve(step, "argv", argv[0]) : g_strdup(argv[0]);
+	g_autofree char *program = strchr(argv[0], '/') ? assay_step_resolve(step, "argv", argv[0])
+							: g_strdup(argv[0]);
 	g_autofree char *command = assay_json_join(words, " ");
 	g_autofree char *name = g_strconcat("the output of ", command, NULL);
 	g_auto(GStrv) environment = g_environ_setenv(

@@ -86,9 +86,9 @@ program_run(const char *const *argv, const char *const *environment, GString *ou
 	GPid pid;
 
 	if (!g_spawn_async_with_pipes(NULL, (char **)argv, (char **)environment,
-				      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-				      NULL, NULL, &pid, NULL, &streams[OUTPUT].fd,
-				      &streams[COMPLAINT].fd, &cause))
+				      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
+				      &pid, NULL, &streams[OUTPUT].fd, &streams[COMPLAINT].fd,
+				      &cause))
 		return assay_fail(error, "%s%s", cause->message, start_hint(argv[0], cause));
 
 	int status = gather(pid, streams, output, complaint);

@@ -7,7 +7,8 @@
 static const struct assay_option entry_options[] = {
 	{ "requirement", ASSAY_STRING, ASSAY_REQUIRED, "SCHEME/ID" },
 	{ "kind", ASSAY_STRING, ASSAY_REQUIRED, "what was decided", NULL,
-	  ASSAY_LIST("not-applicable", "deficient", "accepted", "deferred", "disputed", "resolved") },
+	  ASSAY_LIST("not-applicable", "deficient", "accepted", "deferred", "disputed",
+		     "resolved") },
 	{ "by", ASSAY_STRING, ASSAY_REQUIRED, "who decided" },
 	{ "reason", ASSAY_STRING, ASSAY_REQUIRED, "why" },
 	{ "until", ASSAY_DATE },
@@ -43,7 +44,8 @@ vet_entry(json_t *entry, GError **error)
 				  requirement);
 	if (g_strv_contains(ASSAY_LIST("accepted", "deferred"), kind) &&
 	    !json_object_get(entry, "until"))
-		return assay_fail(error, "%s is %s for no stated time; give the last day as \"until\"",
+		return assay_fail(error,
+				  "%s is %s for no stated time; give the last day as \"until\"",
 				  requirement, kind);
 	return true;
 }
@@ -59,8 +61,11 @@ entry_of(const struct table *table, size_t row)
 	json_t *entry = json_object();
 
 	if (requirement != NULL)
-		json_object_set_new(entry, "requirement",
-				    assay_json_format("%s%s", g_str_has_prefix(requirement, prefix) ? "" : prefix, requirement));
+		json_object_set_new(
+			entry, "requirement",
+			assay_json_format("%s%s",
+					  g_str_has_prefix(requirement, prefix) ? "" : prefix,
+					  requirement));
 	assay_json_set(entry, "kind", g_strcmp0(kind, "n/a") == 0 ? "not-applicable" : kind);
 	assay_json_set(entry, "by", table_value(table, row, "by"));
 	assay_json_set(entry, "reason", table_value(table, row, "reason"));
@@ -74,7 +79,8 @@ take_row(assay_step *step, const assay_input *input, const struct table *table, 
 	json_auto_t *entry = entry_of(table, row);
 	g_autoptr(GError) problem = NULL;
 
-	if (!table_day(table, row, "until", entry, error) || !table_day(table, row, "date", entry, error))
+	if (!table_day(table, row, "until", entry, error) ||
+	    !table_day(table, row, "date", entry, error))
 		return false;
 	if (!vet_entry(entry, &problem))
 		return table_fail(table, row, error, "%s", problem->message);
@@ -85,8 +91,8 @@ take_row(assay_step *step, const assay_input *input, const struct table *table, 
 static bool
 read_table(assay_step *step, const assay_input *input, void *unused, GError **error)
 {
-	g_autoptr(table_t) table =
-		table_read(input->bytes, input->length, input->path, columns, step->settings, error);
+	g_autoptr(table_t) table = table_read(input->bytes, input->length, input->path, columns,
+					      step->settings, error);
 
 	if (table == NULL)
 		return false;
@@ -105,7 +111,9 @@ static bool
 collect(assay_step *step, GError **error)
 {
 	if (!json_object_get(step->settings, "entries") && !json_object_get(step->settings, "path"))
-		return assay_fail(error, "give \"entries\", a list of decisions, or \"path\", a table of them");
+		return assay_fail(
+			error,
+			"give \"entries\", a list of decisions, or \"path\", a table of them");
 	assay_json_each (entry, json_object_get(step->settings, "entries")) {
 		if (!vet_entry(entry, error))
 			return assay_fail_within(error, "entry %zu: ", entry_index + 1);

@@ -9,7 +9,8 @@ entry_of(const json_t *settings)
 {
 	json_t *entry = json_object();
 
-	for (const char *const *field = ASSAY_LIST("kind", "title", "covers", "reviewed_by", OPINION_FIELDS);
+	for (const char *const *field =
+		     ASSAY_LIST("kind", "title", "covers", "reviewed_by", OPINION_FIELDS);
 	     *field; field++)
 		assay_json_copy(entry, settings, *field);
 	return entry;

@@ -22,11 +22,13 @@ entry_check(const json_t *entry, GError **error)
 	bool opinion = assay_json_is(entry, "kind", "opinion");
 
 	if (*assay_json_string_or(entry, "kind", "") == '\0')
-		return assay_fail(error, "a document needs \"kind\": what it is, as the scheme names "
-					 "it, such as \"architecture\"");
+		return assay_fail(error,
+				  "a document needs \"kind\": what it is, as the scheme names "
+				  "it, such as \"architecture\"");
 	for (const char *const *field = ASSAY_LIST(OPINION_FIELDS); *field && !opinion; field++)
 		if (json_object_get(entry, *field) != NULL)
-			return assay_fail(error, "\"%s\" goes only with the kind \"opinion\"", *field);
+			return assay_fail(error, "\"%s\" goes only with the kind \"opinion\"",
+					  *field);
 	if (opinion && *assay_json_string_or(entry, "role", "") == '\0')
 		return assay_fail(error, "an opinion needs \"role\": the reviewer's role as the "
 					 "scheme names it, such as \"penetration-tester\"");

@@ -23,7 +23,8 @@ const struct table_column register_columns[] = {
 	{ "revision", false, ASSAY_LIST("version", "rev") },
 	{ "date", false, ASSAY_LIST("dated", "issued", "issue date", "last updated", "updated") },
 	{ "valid_for", false, ASSAY_LIST("validity") },
-	{ "valid_until", false, ASSAY_LIST("expires", "expiry", "expiry date", "next review", "review due") },
+	{ "valid_until", false,
+	  ASSAY_LIST("expires", "expiry", "expiry date", "next review", "review due") },
 	{ "environment" },
 	{ "applies_to", false, ASSAY_LIST("digest") },
 	{ "refresh_when" },
@@ -112,7 +113,8 @@ read_validity(const struct row *row, json_t *custody, GError **error)
 {
 	const char *length = value(row, "valid_for");
 	const char *date = assay_json_string_or(
-		custody, "date", json_string_value(assay_json_at(row->step->context, "/custody/date")));
+		custody, "date",
+		json_string_value(assay_json_at(row->step->context, "/custody/date")));
 	gint64 days = length ? days_of(length) : G_MAXINT64;
 	json_auto_t *dates = json_object();
 	gint64 first;
@@ -120,7 +122,8 @@ read_validity(const struct row *row, json_t *custody, GError **error)
 
 	if (days < 0)
 		return table_fail(row->table, row->index, error,
-				  "\"%s\" is no length of time; write it like 180d or 6 months", length);
+				  "\"%s\" is no length of time; write it like 180d or 6 months",
+				  length);
 	if (!table_day(row->table, row->index, "valid_until", dates, error))
 		return false;
 	if (assay_time_parse(date, &first) &&
@@ -130,7 +133,8 @@ read_validity(const struct row *row, json_t *custody, GError **error)
 		return table_fail(row->table, row->index, error,
 				  "the document expires before its own date; correct one of them");
 	if (days != G_MAXINT64)
-		json_object_set_new(custody, "valid_for", json_sprintf("%" G_GINT64_FORMAT "d", days));
+		json_object_set_new(custody, "valid_for",
+				    json_sprintf("%" G_GINT64_FORMAT "d", days));
 	return true;
 }
 
@@ -140,9 +144,11 @@ custody_of(const struct row *row, GError **error)
 	json_auto_t *custody = json_object();
 
 	copy_values(row, custody,
-		    ASSAY_LIST("owner", "revision", "environment", "refresh_when", "sanitised", "supplied_by"));
+		    ASSAY_LIST("owner", "revision", "environment", "refresh_when", "sanitised",
+			       "supplied_by"));
 	if (value(row, "applies_to") != NULL)
-		json_object_set_new(custody, "applies_to", table_list(row->table, row->index, "applies_to"));
+		json_object_set_new(custody, "applies_to",
+				    table_list(row->table, row->index, "applies_to"));
 	if (!table_day(row->table, row->index, "date", custody, error) ||
 	    !read_validity(row, custody, error))
 		return NULL;
@@ -162,7 +168,8 @@ choose_subjects(const struct row *row, json_t *chosen, GError **error)
 			return assay_fail(error, "the engagement has no subject \"%s\"",
 					  json_string_value(name));
 	assay_json_each (subject, json_object_get(row->step->context, "subjects"))
-		if (assay_json_holds(named, json_string_value(subject)) || assay_json_holds(named, "*"))
+		if (assay_json_holds(named, json_string_value(subject)) ||
+		    assay_json_holds(named, "*"))
 			json_array_append(chosen, subject);
 	return true;
 }
@@ -179,7 +186,8 @@ absence_of(const struct row *row)
 		return g_strdup_printf("its status is \"%s\", not \"current\"", status);
 	if (path == NULL)
 		return g_strdup("the row names no file");
-	return strstr(path, "://") ? g_strdup("the row gives a link, and assay fetches nothing") : NULL;
+	return strstr(path, "://") ? g_strdup("the row gives a link, and assay fetches nothing")
+				   : NULL;
 }
 
 /* A register's paths start from its own folder, and may have been typed on Windows. */
@@ -194,7 +202,8 @@ path_of(const struct row *row)
 	return g_build_filename(folder, written, NULL);
 }
 
-/* An adverse opinion stands whatever its row says of its file, which the register then stands for. */
+/* An adverse opinion stands whatever its row says of its file, which the register then stands for.
+ */
 static void
 take_absence(const struct row *row, const json_t *entry, const json_t *subjects, const char *why)
 {
@@ -203,7 +212,8 @@ take_absence(const struct row *row, const json_t *entry, const json_t *subjects,
 		assay_json_string_or(entry, "title", assay_json_string(entry, "kind")),
 		row->input->path, table_line(row->table, row->index));
 
-	assay_unexamined(row->step, ASSAY_LIST(NULL), what, "%s, so it counts as not supplied", why);
+	assay_unexamined(row->step, ASSAY_LIST(NULL), what, "%s, so it counts as not supplied",
+			 why);
 	if (entry_is_adverse(entry))
 		entry_emit(row->step, entry, row->input->path, NULL, subjects);
 }
@@ -229,8 +239,9 @@ take_row(const struct row *row, GError **error)
 	if (absence != NULL)
 		take_absence(row, entry, subjects, absence);
 	else if (!entry_emit(row->step, entry, path, custody, subjects))
-		return table_fail(row->table, row->index, error,
-				  "this row names that file; paths start from the register's folder");
+		return table_fail(
+			row->table, row->index, error,
+			"this row names that file; paths start from the register's folder");
 	return true;
 }
 

@@ -18,12 +18,23 @@ static const struct outcome_word verdicts[] = {
 
 /* The values of the attributes "status" and "result". */
 static const struct outcome_word statuses[] = {
-	{ "run", PASSED },	 { "completed", PASSED },   { "passed", PASSED },
-	{ "pass", PASSED },	 { "success", PASSED },	    { "ok", PASSED },
-	{ "fail", FAILED },	 { "failed", FAILED },	    { "failure", FAILED },
-	{ "error", FAILED },	 { "notrun", SKIPPED },	    { "disabled", SKIPPED },
-	{ "skipped", SKIPPED },	 { "suppressed", SKIPPED }, { "pending", SKIPPED },
-	{ "ignored", SKIPPED },	 { NULL },
+	{ "run", PASSED },
+	{ "completed", PASSED },
+	{ "passed", PASSED },
+	{ "pass", PASSED },
+	{ "success", PASSED },
+	{ "ok", PASSED },
+	{ "fail", FAILED },
+	{ "failed", FAILED },
+	{ "failure", FAILED },
+	{ "error", FAILED },
+	{ "notrun", SKIPPED },
+	{ "disabled", SKIPPED },
+	{ "skipped", SKIPPED },
+	{ "suppressed", SKIPPED },
+	{ "pending", SKIPPED },
+	{ "ignored", SKIPPED },
+	{ NULL },
 };
 
 static const char *
@@ -42,12 +53,13 @@ judge(const struct xml_element *test, struct result *result)
 
 		if (child != NULL) {
 			result->outcome = verdict->outcome;
-			result->detail =
-				stated(child, "message") ? stated(child, "message") : xml_text(child);
+			result->detail = stated(child, "message") ? stated(child, "message")
+								  : xml_text(child);
 			return;
 		}
 	}
-	for (const char *const *name = (const char *const[]){ "status", "result", NULL }; *name; name++) {
+	for (const char *const *name = (const char *const[]){ "status", "result", NULL }; *name;
+	     name++) {
 		const char *status = stated(test, *name);
 
 		if (status != NULL && result->outcome == PASSED) {
@@ -105,7 +117,8 @@ junit_visit(struct results *results, const struct xml_element *element, GHashTab
 	if (xml_is(element, "testcase"))
 		return take_case(results, element, failing, error);
 	if (xml_is(element, "error") || xml_is(element, "failure"))
-		results_doubt(results, "a suite failed outside any test, on line %d", element->line);
+		results_doubt(results, "a suite failed outside any test, on line %d",
+			      element->line);
 
 	/* The totals cannot be held to the number of cases: pytest counts subtests in them. */
 	if (!holds_failure && (counts_some(element, "failures") || counts_some(element, "errors")))

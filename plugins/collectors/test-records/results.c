@@ -63,7 +63,8 @@ results_add(struct results *results, struct result result, GError **error)
 				  results->file, RESULT_LIMIT, TEXT_MIB);
 	result.name = keep(results, result.name, strlen(result.name));
 	result.detail = keep_detail(results, result.detail);
-	result.date = assay_date_valid(day) ? g_string_chunk_insert_const(results->texts, day) : NULL;
+	result.date =
+		assay_date_valid(day) ? g_string_chunk_insert_const(results->texts, day) : NULL;
 	if (result.applies_to != NULL)
 		g_hash_table_add(results->held, json_incref((json_t *)result.applies_to));
 	g_array_append_val(results->all, result);

@@ -24,7 +24,8 @@ rule_of(const json_t *run, const json_t *finding)
 
 	if (id == NULL && assay_json_integer(finding, "ruleIndex", &index))
 		id = assay_json_string(
-			json_array_get(assay_json_at(run, "/tool/driver/rules"), (size_t)index), "id");
+			json_array_get(assay_json_at(run, "/tool/driver/rules"), (size_t)index),
+			"id");
 	return id ? id : "result";
 }
 
@@ -75,7 +76,8 @@ digests_of(const json_t *run)
 {
 	json_auto_t *digests = json_array();
 
-	for (const char *const *at = ASSAY_LIST("/properties/repoDigests/0", "/properties/imageID"); *at; at++) {
+	for (const char *const *at = ASSAY_LIST("/properties/repoDigests/0", "/properties/imageID");
+	     *at; at++) {
 		g_autofree char *digest = assay_digest_normal(text_at(run, *at));
 
 		assay_json_append(digests, digest);
@@ -107,8 +109,9 @@ read_run(struct results *results, const json_t *run, GError **error)
 	assay_json_each (invocation, json_object_get(run, "invocations")) {
 		weigh_invocation(results, invocation, tool);
 		if (result.date == NULL)
-			result.date = assay_json_string_or(invocation, "endTimeUtc",
-							   assay_json_string(invocation, "startTimeUtc"));
+			result.date =
+				assay_json_string_or(invocation, "endTimeUtc",
+						     assay_json_string(invocation, "startTimeUtc"));
 	}
 	if (!json_is_array(findings))
 		results_doubt(results, "%s gives no list of results, not even an empty one", tool);
@@ -134,10 +137,11 @@ sarif_read(struct results *results, const json_t *log, GError **error)
 	const json_t *runs = json_object_get(log, "runs");
 
 	if (!assay_json_is(log, "version", "2.1.0") || runs == NULL)
-		return assay_fail(error,
-				  "%s: this JSON is not SARIF 2.1.0; have the tool write that, JUnit "
-				  "XML or TAP",
-				  results->file);
+		return assay_fail(
+			error,
+			"%s: this JSON is not SARIF 2.1.0; have the tool write that, JUnit "
+			"XML or TAP",
+			results->file);
 	if (!json_is_array(runs))
 		results_doubt(results, "the tool could not start a run");
 	assay_json_each (run, runs)

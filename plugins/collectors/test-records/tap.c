@@ -94,7 +94,8 @@ take_point(struct tap *tap, const struct point *point, GError **error)
 		result.detail = tap->subtest;
 	}
 	if (!g_hash_table_add(tap->numbers, GUINT_TO_POINTER(number)))
-		results_doubt(tap->results, "line %d repeats the number of an earlier test", tap->line);
+		results_doubt(tap->results, "line %d repeats the number of an earlier test",
+			      tap->line);
 	tap->highest = MAX(tap->highest, number);
 	tap->subtest = NULL;
 	tap->recognised = true;
@@ -137,8 +138,9 @@ take_line(struct tap *tap, char *line, GError **error)
 		if (indent == 0)
 			return take_point(tap, &point, error);
 		if (point.outcome != PASSED)
-			tap->subtest = point.outcome == FAILED ? "a subtest failed"
-							       : "a subtest was skipped or is still to do";
+			tap->subtest = point.outcome == FAILED
+					       ? "a subtest failed"
+					       : "a subtest was skipped or is still to do";
 	} else if (starts_with(text, "Bail out!")) {
 		results_doubt(tap->results, "it bailed out on line %d", tap->line);
 		tap->recognised = true;
@@ -161,9 +163,10 @@ tap_read(struct results *results, char *text, GError **error)
 		if (!take_line(&tap, strsep(&text, "\n"), error))
 			return false;
 	if (!tap.recognised)
-		return assay_fail(error,
-				  "%s: no test results are in it; supply JUnit XML, TAP, SARIF or XCCDF",
-				  results->file);
+		return assay_fail(
+			error,
+			"%s: no test results are in it; supply JUnit XML, TAP, SARIF or XCCDF",
+			results->file);
 	if (tap.planned < 0)
 		results_doubt(results, "it has no plan, so nothing shows that it reached its end");
 	else if (tap.planned != results->all->len)

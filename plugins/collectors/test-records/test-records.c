@@ -8,9 +8,10 @@
 #define FILE_LIMIT (256 * ASSAY_MIB)
 #define JSON_MIB 64
 
-static const char *const outcomes[] = {
-	[PASSED] = "passed", [FAILED] = "failed", [SKIPPED] = "skipped", [INCONCLUSIVE] = "inconclusive"
-};
+static const char *const outcomes[] = { [PASSED] = "passed",
+					[FAILED] = "failed",
+					[SKIPPED] = "skipped",
+					[INCONCLUSIVE] = "inconclusive" };
 
 struct xml_state {
 	struct results *results;
@@ -69,7 +70,8 @@ emit_result(assay_step *step, const assay_input *input, const struct result *res
 {
 	json_t *data = json_pack(
 		"{s:o,s:s}", "name",
-		assay_json_format("%s%s", assay_json_string_or(step->settings, "prefix", ""), result->name),
+		assay_json_format("%s%s", assay_json_string_or(step->settings, "prefix", ""),
+				  result->name),
 		"outcome", outcomes[result->outcome]);
 
 	assay_json_set(data, "detail", result->detail);
@@ -83,9 +85,10 @@ emit_result(assay_step *step, const assay_input *input, const struct result *res
 static void
 emit_results(assay_step *step, const assay_input *input, const struct results *results)
 {
-	g_autofree char *doubt = results->unfinished
-					 ? g_strconcat("the run is not whole: ", results->unfinished, NULL)
-					 : NULL;
+	g_autofree char *doubt =
+		results->unfinished
+			? g_strconcat("the run is not whole: ", results->unfinished, NULL)
+			: NULL;
 
 	for (guint i = 0; i < results->all->len; i++) {
 		struct result result = g_array_index(results->all, struct result, i);
@@ -114,7 +117,8 @@ read_file(assay_step *step, const assay_input *input, void *unused, GError **err
 	if (read && results->unfinished != NULL)
 		assay_unexamined(step, NULL, what, "the run is not whole: %s", results->unfinished);
 	else if (read && results->all->len == 0)
-		assay_unexamined(step, ASSAY_LIST(NULL), what, "no test ran, so the file shows nothing");
+		assay_unexamined(step, ASSAY_LIST(NULL), what,
+				 "no test ran, so the file shows nothing");
 	return read;
 }
 
@@ -128,7 +132,8 @@ collect(assay_step *step, GError **error)
 ASSAY_ENTRY(collect)
 
 static const struct assay_option options[] = {
-	{ "path", ASSAY_PATH, ASSAY_REQUIRED | ASSAY_MANY, "JUnit XML, TAP, SARIF, XCCDF or ARF files" },
+	{ "path", ASSAY_PATH, ASSAY_REQUIRED | ASSAY_MANY,
+	  "JUnit XML, TAP, SARIF, XCCDF or ARF files" },
 	{ "prefix", ASSAY_STRING, 0, "put before each test's name, to match what a scheme needs" },
 	{ NULL },
 };

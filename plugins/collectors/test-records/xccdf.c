@@ -4,8 +4,9 @@
 #include <assay/text.h>
 
 static const struct outcome_word words[] = {
-	{ "pass", PASSED },	   { "fixed", PASSED },		 { "fail", FAILED },
-	{ "notchecked", SKIPPED }, { "notapplicable", SKIPPED }, { "notselected", SKIPPED },
+	{ "pass", PASSED },	      { "fixed", PASSED },
+	{ "fail", FAILED },	      { "notchecked", SKIPPED },
+	{ "notapplicable", SKIPPED }, { "notselected", SKIPPED },
 	{ "informational", SKIPPED }, { NULL },
 };
 

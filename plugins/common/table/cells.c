@@ -130,7 +130,8 @@ cells_visit_style(const struct xml_element *element, void *state, GError **error
 
 	if (xml_is(element->parent, "numFmts") && id && code) {
 		format = custom_format(code);
-		g_hash_table_replace(cells->formats, g_strdup(id), g_memdup2(&format, sizeof format));
+		g_hash_table_replace(cells->formats, g_strdup(id),
+				     g_memdup2(&format, sizeof format));
 	} else if (xml_is(element->parent, "cellXfs")) {
 		format = format_of(cells, id ? id : "0");
 		g_array_append_val(cells->styles, format);

@@ -17,7 +17,8 @@ struct cells {
 void cells_init(struct cells *cells);
 void cells_clear(struct cells *cells);
 
-/* Visitors for sharedStrings.xml, with each "si" kept whole, and styles.xml. Their state is this. */
+/* Visitors for sharedStrings.xml, with each "si" kept whole, and styles.xml. Their state is this.
+ */
 xml_visitor cells_visit_string;
 xml_visitor cells_visit_style;
 

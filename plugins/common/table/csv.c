@@ -113,9 +113,10 @@ csv_read(const char *text, char separator, const char *name, GError **error)
 	if (!reader.misquoted && reader.error == NULL)
 		return reader.grid;
 	assay_fail(error, "%s:%d: %s", name, reader.row_line,
-		   reader.error ? reader.error->message
-				: "a quote in this row is not closed at the end of its cell; close it, "
-				  "and write a quote within a quoted cell as \"\"");
+		   reader.error
+			   ? reader.error->message
+			   : "a quote in this row is not closed at the end of its cell; close it, "
+			     "and write a quote within a quoted cell as \"\"");
 	g_clear_error(&reader.error);
 	grid_free(reader.grid);
 	return NULL;

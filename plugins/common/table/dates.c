@@ -27,7 +27,8 @@
 	"(?:(?<sign>[-+])(?<zone_hour>[01]?[0-9]):?(?<zone_minute>[0-5][0-9])?)?(?: UTC)?))?"
 
 static const char *const spellings[] = {
-	"(?<year>[0-9]{4})[-/.\\x{5e74}]\\s?(?<month>[0-9]{1,2})[-/.\\x{6708}]\\s?" DAY "[.\\x{65e5}]?",
+	"(?<year>[0-9]{4})[-/.\\x{5e74}]\\s?(?<month>[0-9]{1,2})[-/.\\x{6708}]\\s?" DAY
+	"[.\\x{65e5}]?",
 	"(?<year>(?:19|20)[0-9]{2})(?<month>[0-9]{2})(?<day>[0-9]{2})",
 	"(?<left>[0-9]{1,2})(?<mark>[-/.])\\s?(?<right>[0-9]{1,2})\\k<mark>\\s?" YEAR,
 	DAY "(?:\\s+of)?(?:" GAP ")?" MONTH_NAME "(?:" GAP ")?" YEAR,
@@ -43,7 +44,8 @@ static const char *const months[] = { "january",   "february", "march",	   "apri
 static char *
 format_moment(gint64 seconds, bool zoned)
 {
-	return zoned || seconds % ASSAY_DAY ? assay_time_format(seconds) : assay_date_format(seconds);
+	return zoned || seconds % ASSAY_DAY ? assay_time_format(seconds)
+					    : assay_date_format(seconds);
 }
 
 char *
@@ -147,9 +149,10 @@ seconds_into_day(const GMatchInfo *match, gint64 *seconds)
 		return false;
 	if (half != NULL)
 		hour = hour % 12 + (g_ascii_tolower(*half) == 'p' ? 12 : 0);
-	*seconds = (hour * 60 + number(match, "minute") + (sign && *sign == '+' ? -offset : offset)) *
-			   (gint64)60 +
-		   number(match, "second");
+	*seconds =
+		(hour * 60 + number(match, "minute") + (sign && *sign == '+' ? -offset : offset)) *
+			(gint64)60 +
+		number(match, "second");
 	return true;
 }
 
@@ -195,11 +198,13 @@ dates_parse(const char *text, const char *order, bool from_1904, GError **error)
 		strlen(text) <= TEXT_LIMIT ? g_utf8_normalize(text, -1, G_NORMALIZE_NFKC) : NULL;
 	g_autoptr(GMatchInfo) match = plain ? match_spelling(g_strstrip(plain)) : NULL;
 	bool ambiguous = false;
-	char *date = match ? from_match(match, order, &ambiguous) : from_bare_serial(text, from_1904);
+	char *date =
+		match ? from_match(match, order, &ambiguous) : from_bare_serial(text, from_1904);
 
 	if (ambiguous)
 		assay_fail(error,
-			   "the date \"%s\" is ambiguous; write it as YYYY-MM-DD, or set date_order to "
+			   "the date \"%s\" is ambiguous; write it as YYYY-MM-DD, or set "
+			   "date_order to "
 			   "\"day-first\" or \"month-first\"",
 			   text);
 	else if (date == NULL)

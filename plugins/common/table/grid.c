@@ -47,7 +47,8 @@ grid_add(struct grid *grid, int line, int column, const char *text, size_t lengt
 		end = g_utf8_prev_char(end);
 	grid->text_size += length;
 	if (grid->cells->len >= GRID_CELL_LIMIT || grid->text_size > GRID_TEXT_MIB * ASSAY_MIB)
-		return assay_fail(error, "a table holds at most %d cells and %d MiB of text; split it",
+		return assay_fail(error,
+				  "a table holds at most %d cells and %d MiB of text; split it",
 				  GRID_CELL_LIMIT, GRID_TEXT_MIB);
 	if (text >= end)
 		return true;
@@ -92,9 +93,10 @@ compare_column(const void *column, const void *cell)
 struct grid_cell *
 grid_find(const struct grid *grid, int line, int column)
 {
-	const struct grid_row *row = grid->rows->len ? bsearch(&line, grid->rows->data,
-							       grid->rows->len, sizeof *row, compare_line)
-						     : NULL;
+	const struct grid_row *row = grid->rows->len
+					     ? bsearch(&line, grid->rows->data, grid->rows->len,
+						       sizeof *row, compare_line)
+					     : NULL;
 
 	return row ? bsearch(&column, grid_cell(grid, row, 0), row->count, sizeof(struct grid_cell),
 			     compare_column)

@@ -24,10 +24,10 @@ struct grid_row {
 };
 
 struct grid {
-	char *sheet;	 /* NULL for a text file */
-	bool from_1904;	 /* the workbook counts its days from then */
-	GArray *rows;	 /* in the order of their lines */
-	GArray *cells;	 /* each row's are together */
+	char *sheet;	/* NULL for a text file */
+	bool from_1904; /* the workbook counts its days from then */
+	GArray *rows;	/* in the order of their lines */
+	GArray *cells;	/* each row's are together */
 	GStringChunk *texts;
 	size_t text_size;
 };

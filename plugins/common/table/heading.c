@@ -24,7 +24,8 @@ table_fold(const char *text)
 	return g_string_free(folded->len ? folded : g_string_assign(folded, text), FALSE);
 }
 
-/* What the headings that are sought stand for: by folded text, a column and how good the name is. */
+/* What the headings that are sought stand for: by folded text, a column and how good the name is.
+ */
 struct name {
 	int column;
 	int rank;
@@ -118,7 +119,8 @@ heading_find(const struct grid *grid, const struct table_column *columns, const 
 	struct heading best = { .missing = columns[0].name };
 
 	/* One cell is too little to go by: a title block may well hold "Reference". */
-	for (guint i = 0; i < MIN(grid->rows->len, HEADING_ROWS + 1) && (best.missing || best.found < 2); i++) {
+	for (guint i = 0;
+	     i < MIN(grid->rows->len, HEADING_ROWS + 1) && (best.missing || best.found < 2); i++) {
 		struct heading heading = read_row(grid, i, columns, renamed, names);
 
 		if (i == 0 || heading_better(&heading, &best))
@@ -134,7 +136,8 @@ list_cells(const struct grid *grid, const struct grid_row *row)
 
 	for (guint i = 0; i < MIN(row->count, SHOWN_LIMIT); i++) {
 		const char *text = grid_cell(grid, row, i)->text;
-		g_autofree char *start = g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), 60));
+		g_autofree char *start =
+			g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), 60));
 
 		g_string_append_printf(list, "%s\"%s\"", i ? ", " : "", start);
 	}
@@ -146,7 +149,8 @@ heading_check(const struct heading *heading, const struct grid *grid, const char
 	      const json_t *renamed, GError **error)
 {
 	if (grid->rows->len == 0)
-		return assay_fail(error, "%s: it is empty; a table starts with a row of headings", name);
+		return assay_fail(error, "%s: it is empty; a table starts with a row of headings",
+				  name);
 
 	const struct grid_row *row = grid_row(grid, heading->row);
 	g_autofree char *cells = list_cells(grid, row);
@@ -159,7 +163,7 @@ heading_check(const struct heading *heading, const struct grid *grid, const char
 				  assay_json_string_or(renamed, heading->missing, heading->missing),
 				  cells, heading->missing);
 	if (heading->twice != NULL)
-		return assay_fail(error, "%s:%d: two columns could be \"%s\" among %s; rename one", name,
-				  row->line, heading->twice, cells);
+		return assay_fail(error, "%s:%d: two columns could be \"%s\" among %s; rename one",
+				  name, row->line, heading->twice, cells);
 	return true;
 }

@@ -10,12 +10,20 @@
 #define ROW_LIMIT 1000000
 
 /* What a spreadsheet shows where it has no value. None may pass for a name or a reason. */
-static const char *const broken_values[] = { "#N/A",   "#REF!", "#NAME?",  "#VALUE!",
-					     "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!",
-					     CELLS_UNCALCULATED, NULL };
+static const char *const broken_values[] = { "#N/A",	"#REF!",   "#NAME?",
+					     "#VALUE!", "#DIV/0!", "#NUM!",
+					     "#NULL!",	"#SPILL!", CELLS_UNCALCULATED,
+					     NULL };
 
 /* As table_fold gives them. */
-static const char *const placeholders[] = { "na", "no", "none", "nobody", "noone", "notyet", "notapplicable", "notreviewed", "notverified", "unreviewed", "unverified", "unassigned", "unknown", "pending", "tba", "tbc", "tbd", "todo", "false", "null", "nil", NULL };
+static const char *const placeholders[] = {
+	"na",	       "no",	     "none",	      "nobody",
+	"noone",       "notyet",     "notapplicable", "notreviewed",
+	"notverified", "unreviewed", "unverified",    "unassigned",
+	"unknown",     "pending",    "tba",	      "tbc",
+	"tbd",	       "todo",	     "false",	      "null",
+	"nil",	       NULL
+};
 
 struct table {
 	char *name;
@@ -79,9 +87,10 @@ consider_sheet(struct grid *grid, void *state, GError **error)
 		consider(table, grid);
 		return true;
 	}
-	assay_fail(error,
-		   "%s: the sheets \"%s\" and \"%s\" both have the columns; name one with \"sheet\"",
-		   table->name, table->grid->sheet, grid->sheet);
+	assay_fail(
+		error,
+		"%s: the sheets \"%s\" and \"%s\" both have the columns; name one with \"sheet\"",
+		table->name, table->grid->sheet, grid->sheet);
 	grid_free(grid);
 	return false;
 }
@@ -161,11 +170,13 @@ take_row(struct table *table, const struct grid_row *row, const struct grid_cell
 
 		if (cell == NULL && above[i] != NULL && above[i]->last_line >= row->line)
 			cell = above[i];
-		if (cell != NULL && *cell->text == '#' && g_strv_contains(broken_values, cell->text))
-			return table_fail(table, index, error,
-					  "\"%s\" holds %s in place of a value; correct the formula, "
-					  "and save the file from a spreadsheet program",
-					  head->text, cell->text);
+		if (cell != NULL && *cell->text == '#' &&
+		    g_strv_contains(broken_values, cell->text))
+			return table_fail(
+				table, index, error,
+				"\"%s\" holds %s in place of a value; correct the formula, "
+				"and save the file from a spreadsheet program",
+				head->text, cell->text);
 		above[i] = cell;
 		g_ptr_array_add(table->cells, cell ? (char *)cell->text : NULL);
 	}
@@ -218,7 +229,8 @@ table_warn_unread(const struct table *table, assay_step *step)
 	g_autofree char *list = assay_json_join(unread, ", ");
 
 	if (*list != '\0' && !assay_step_checking(step))
-		assay_step_warn(step, "%s:%d: these columns are not read: %s", table->name, row->line, list);
+		assay_step_warn(step, "%s:%d: these columns are not read: %s", table->name,
+				row->line, list);
 }
 
 size_t

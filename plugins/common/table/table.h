@@ -20,8 +20,8 @@
 /* A column that the plugin reads; at least one is required. Headings match whatever their case,
  * spacing and punctuation. */
 struct table_column {
-	const char *name; /* NULL ends the array */
-	bool required;	  /* the heading must be there; its cells may still be blank */
+	const char *name;	    /* NULL ends the array */
+	bool required;		    /* the heading must be there; its cells may still be blank */
 	const char *const *aliases; /* other headings, best first; or NULL */
 };
 
@@ -70,7 +70,8 @@ json_t *table_list(const struct table *table, size_t row, const char *column);
 bool table_date(const struct table *table, size_t row, const char *column, char **date,
 		GError **error);
 
-/* Sets the member of into that has the column's name to the cell's YYYY-MM-DD, if it has a value. */
+/* Sets the member of into that has the column's name to the cell's YYYY-MM-DD, if it has a value.
+ */
 bool table_day(const struct table *table, size_t row, const char *column, json_t *into,
 	       GError **error);
 

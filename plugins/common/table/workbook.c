@@ -104,8 +104,8 @@ unpack(struct workbook *workbook, const char *bytes, size_t length, GError **err
 
 /* Each part is read once and then dropped, so that many sheets cannot share one large part. */
 static bool
-read_part(struct workbook *workbook, const char *path, const char *const *whole,
-	  xml_visitor *visit, void *state, GError **error)
+read_part(struct workbook *workbook, const char *path, const char *const *whole, xml_visitor *visit,
+	  void *state, GError **error)
 {
 	GBytes *part = g_hash_table_lookup(workbook->parts, path);
 	g_autofree char *name = g_strconcat(workbook->name, path, NULL);
@@ -192,7 +192,8 @@ take_row(struct sheet *sheet, const struct xml_element *row, GError **error)
 		if (xml_attribute(cell, "r") != NULL)
 			read_reference(xml_attribute(cell, "r"), &ignored, &column);
 		if (text != NULL && column <= previous)
-			return assay_fail(error, "the cells are out of order; save the workbook again");
+			return assay_fail(error,
+					  "the cells are out of order; save the workbook again");
 		if (!text || !grid_add(sheet->grid, sheet->line, column, text, strlen(text), error))
 			return false;
 	}
@@ -248,8 +249,8 @@ read_common_parts(struct workbook *workbook, GError **error)
 	const char *styles = assay_json_string_or(workbook->links, "/styles", "");
 
 	return (!g_hash_table_contains(workbook->parts, strings) ||
-		read_part(workbook, strings, (const char *const[]){ "si", NULL }, cells_visit_string,
-			  &workbook->cells, error)) &&
+		read_part(workbook, strings, (const char *const[]){ "si", NULL },
+			  cells_visit_string, &workbook->cells, error)) &&
 	       (!g_hash_table_contains(workbook->parts, styles) ||
 		read_part(workbook, styles, NULL, cells_visit_style, &workbook->cells, error));
 }
@@ -278,8 +279,8 @@ read_sheets(struct workbook *workbook, const char *only, workbook_visitor *visit
 
 	g_autofree char *names = assay_json_join(passed_over, ", ");
 
-	return only ? assay_fail(error, "%s: there is no sheet \"%s\", only %s", workbook->name, only,
-				 names)
+	return only ? assay_fail(error, "%s: there is no sheet \"%s\", only %s", workbook->name,
+				 only, names)
 		    : fail_damaged(workbook, "it has no sheet", error);
 }
 
@@ -287,15 +288,18 @@ bool
 workbook_read(const char *bytes, size_t length, const char *name, const char *sheet,
 	      workbook_visitor *visit, void *state, GError **error)
 {
-	g_autoptr(GHashTable) parts =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+	g_autoptr(GHashTable) parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							    (GDestroyNotify)g_bytes_unref);
 	json_auto_t *links = json_object();
 	json_auto_t *sheets = json_object();
-	struct workbook workbook = { .name = name, .parts = parts, .links = links, .sheets = sheets };
+	struct workbook workbook = {
+		.name = name, .parts = parts, .links = links, .sheets = sheets
+	};
 
 	cells_init(&workbook.cells);
 
-	bool read = unpack(&workbook, bytes, length, error) && read_common_parts(&workbook, error) &&
+	bool read = unpack(&workbook, bytes, length, error) &&
+		    read_common_parts(&workbook, error) &&
 		    read_sheets(&workbook, sheet, visit, state, error);
 
 	cells_clear(&workbook.cells);

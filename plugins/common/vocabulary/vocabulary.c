@@ -13,59 +13,79 @@ static const struct term {
 	const char *what;
 } terms[] = {
 	{ "document", "access-control", "Platform owner",
-	  "an account of who may administer the orchestrator and hosts, with what rights, how they sign in, and how stored data is encrypted" },
+	  "an account of who may administer the orchestrator and hosts, with what rights, how they "
+	  "sign in, and how stored data is encrypted" },
 	{ "document", "agent-controls", "Agent owner",
-	  "an account of the controls on agents: where authorisation is decided, each run's budgets, and how tools and agents are contained and stopped" },
+	  "an account of the controls on agents: where authorisation is decided, each run's "
+	  "budgets, and how tools and agents are contained and stopped" },
 	{ "document", "architecture", "Platform owner",
-	  "a description of the sandbox's boundary: what runs inside it, what crosses it, what shares a host, and how environments are kept apart" },
+	  "a description of the sandbox's boundary: what runs inside it, what crosses it, what "
+	  "shares a host, and how environments are kept apart" },
 	{ "document", "assessment-plan", "Security owner",
 	  "the plan for assessing the controls, with its latest results" },
 	{ "document", "change-control", "Change control",
-	  "the procedure by which changes to images and runtime settings are reviewed, approved, recorded and reversed" },
+	  "the procedure by which changes to images and runtime settings are reviewed, approved, "
+	  "recorded and reversed" },
 	{ "document", "host-baseline", "Host owner",
-	  "the host baseline: its operating system and services, memory protections, and how a node is enrolled, identified, measured at boot and removed" },
+	  "the host baseline: its operating system and services, memory protections, and how a "
+	  "node is enrolled, identified, measured at boot and removed" },
 	{ "document", "image-policy", "Build owner",
-	  "the image policy: approved bases and registries, when images are scanned, what stops a release, and when images and components are retired" },
+	  "the image policy: approved bases and registries, when images are scanned, what stops a "
+	  "release, and when images and components are retired" },
 	{ "document", "monitoring", "Security owner",
-	  "an account of what is logged and watched on workers and hosts, what each record holds, where it is kept, and who responds" },
+	  "an account of what is logged and watched on workers and hosts, what each record holds, "
+	  "where it is kept, and who responds" },
 	{ "document", "network-policy", "Network owner",
-	  "the network policy: the separate networks, and the destinations that workloads may reach" },
+	  "the network policy: the separate networks, and the destinations that workloads may "
+	  "reach" },
 	{ "document", "patch-management", "Host owner",
-	  "the patching procedure for kernel, runtime and images, with its time limits and the versions now deployed" },
+	  "the patching procedure for kernel, runtime and images, with its time limits and the "
+	  "versions now deployed" },
 	{ "document", "registry-configuration", "Registry owner",
 	  "the registry's settings for encrypted connections, sign-in, write access and logging" },
 	{ "document", "remediation-plan", "Security owner",
 	  "the list of open weaknesses, each with an owner and a date" },
 	{ "document", "runtime-baseline", "Runtime owner",
-	  "the runtime baseline: the required settings and limits, approved exceptions, and how every launch is held to them" },
+	  "the runtime baseline: the required settings and limits, approved exceptions, and how "
+	  "every launch is held to them" },
 	{ "document", "secrets-management", "Security owner",
-	  "an account of how secrets are stored, encrypted and handed to workloads, and kept from models" },
+	  "an account of how secrets are stored, encrypted and handed to workloads, and kept from "
+	  "models" },
 	{ "document", "security-plan", "Security owner",
 	  "the system's security plan, with the values chosen for each control's parameters" },
 	{ "document", "software-policy", "Agent owner",
-	  "the rules on what code may be fetched, installed and run in the sandbox, and how they are enforced" },
+	  "the rules on what code may be fetched, installed and run in the sandbox, and how they "
+	  "are enforced" },
 	{ "document", "supplier-assurance", "Security owner",
-	  "an account of how suppliers and their components are vetted, with any terms that stand in for a provider's hardware controls" },
+	  "an account of how suppliers and their components are vetted, with any terms that stand "
+	  "in for a provider's hardware controls" },
 	{ "document", "tool-manifest", "Agent owner",
 	  "each tool's manifest: its rights, its limits and the checks on its output" },
 
 	{ "test", "admission.*", "Runtime owner",
 	  "test results showing that unapproved images and software are refused" },
 	{ "test", "audit.*", "Security owner",
-	  "test results showing that the chosen events are recorded, and that a workload cannot read or alter the records" },
+	  "test results showing that the chosen events are recorded, and that a workload cannot "
+	  "read or alter the records" },
 	{ "test", "detection.*", "Security owner",
-	  "test results showing that unexpected processes, writes and connections are noticed and stopped" },
+	  "test results showing that unexpected processes, writes and connections are noticed and "
+	  "stopped" },
 	{ "test", "isolation.*", "Runtime owner",
-	  "test results showing that a workload cannot reach other workloads or the control plane, or exceed its rights" },
-	{ "test", "malware.*", "Build owner", "the results of a malware scan of the deployed image" },
+	  "test results showing that a workload cannot reach other workloads or the control plane, "
+	  "or exceed its rights" },
+	{ "test", "malware.*", "Build owner",
+	  "the results of a malware scan of the deployed image" },
 	{ "test", "shutdown.*", "Agent owner",
-	  "test results showing that budgets, the stop command and failures all end a run in a safe state" },
+	  "test results showing that budgets, the stop command and failures all end a run in a "
+	  "safe state" },
 
-	{ "opinion", "control-assessor", "Security owner", "an independent assessment of the controls" },
+	{ "opinion", "control-assessor", "Security owner",
+	  "an independent assessment of the controls" },
 	{ "opinion", "cryptography-specialist", "Security owner",
 	  "a specialist's opinion on the encryption of secrets and the validation of its modules" },
 	{ "opinion", "isolation-specialist", "Security owner",
-	  "a specialist's opinion on whether the boundary is strong enough for what shares a host" },
+	  "a specialist's opinion on whether the boundary is strong enough for what shares a "
+	  "host" },
 	{ "opinion", "penetration-tester", "Security owner",
 	  "the report of an independent penetration test of the sandbox" },
 	{ "opinion", "platform-specialist", "Host owner",
@@ -108,8 +128,8 @@ within_level(const json_t *requirement, const char *const *levels, const char *h
 bool
 vocabulary_emit_scheme(assay_step *step, const char *const *levels, GError **error)
 {
-	g_autofree char *path =
-		g_strdup_printf("schemes/%s/scheme.cfg", assay_json_string(step->context, "plugin"));
+	g_autofree char *path = g_strdup_printf("schemes/%s/scheme.cfg",
+						assay_json_string(step->context, "plugin"));
 	json_auto_t *scheme = assay_scheme_load(step, path, error);
 	const json_t *chosen = json_object_get(step->settings, "level");
 	g_autofree char *level = json_is_integer(chosen) ? assay_json_dump(chosen, 0)
@@ -131,8 +151,9 @@ vocabulary_emit_scheme(assay_step *step, const char *const *levels, GError **err
 	if (level != NULL) {
 		json_t *head = json_object_get(scheme, "scheme");
 
-		json_object_set_new(head, "title", assay_json_format("%s, to level %s",
-								     assay_json_string(head, "title"), level));
+		json_object_set_new(head, "title",
+				    assay_json_format("%s, to level %s",
+						      assay_json_string(head, "title"), level));
 	}
 	json_object_set(scheme, "requirements", kept);
 	assay_scheme_emit(step, scheme, NULL);

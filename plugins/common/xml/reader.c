@@ -283,7 +283,8 @@ xml_read(const char *bytes, size_t length, const char *name, const char *const *
 	if (wide && narrow == NULL)
 		return false;
 
-	/* A file that was saved again keeps its old declaration, so the bytes have the last word. */
+	/* A file that was saved again keeps its old declaration, so the bytes have the last word.
+	 */
 	parse(&reader,
 	      g_utf8_validate_len(reader.rest, reader.left, NULL) ? XML_PARSE_IGNORE_ENC : 0);
 	return !reader.failed;
