@@ -18,11 +18,12 @@ from() { echo "{ plugin = \"$1\"; path = \"$2\"; ${3:-} }"; }
 
 # review STEP...: runs them as of 2026-12-01. STATUS, ENGAGEMENT, SCHEMES and MAPPER change it.
 review() {
-	local IFS=,
+	local steps
+	steps=$(IFS=, && echo "$*")
 	cat >e.cfg <<-END
 		engagement = { purpose = "review"; ${ENGAGEMENT:-} };
 		schemes = ( ${SCHEMES:-\"image-supply-chain\"} );
-		collectors = ( $* );
+		collectors = ( $steps );
 		mappers = ( { plugin = "supply-chain"; ${MAPPER-trusted_builders = \"$BUILDER\";} }, "gap-map" );
 		reporters = [ "json" ];
 	END
