@@ -39,12 +39,14 @@ record_claim(struct source *source, raw_claim *claim, const json_t *image, json_
 }
 
 static void
-record_search(const struct source *source, const char *note)
+record_search(const struct source *source, const char *note, json_t *listed_in)
 {
 	json_t *record = json_pack("{s:o,s:O*,s:I}", "location", assay_json_text(source->name),
 				   "image_digests", source->image_digests, "count", source->count);
 
 	assay_json_set(record, "note", note);
+	if (json_object_size(listed_in) > 0)
+		json_object_set(record, "listed_in", listed_in);
 	assay_emit(source->step, "attestation.search", record, source->input, 0);
 }
 
@@ -70,7 +72,7 @@ read_file(struct source *source)
 	source->input = input->id;
 	if (unwrap_file(input->bytes, input->length, input->path, record_from_file, source,
 			&problem))
-		record_search(source, NULL);
+		record_search(source, NULL, NULL);
 	else
 		assay_step_fail(source->step, "%s", problem->message);
 }
@@ -163,7 +165,7 @@ read_store(struct source *source, const oci_ref *ref, GError **error)
 	}
 	if (attached.note != NULL)
 		assay_step_warn(step, "%s: %s", source->name, attached.note);
-	record_search(source, attached.note);
+	record_search(source, attached.note, attached.listed_in);
 	return json_incref(source->image_digests);
 }
 

@@ -29,6 +29,7 @@ void
 oci_attachments_clear(oci_attachments *attachments)
 {
 	json_decref(attachments->image_digests);
+	json_decref(attachments->listed_in);
 	g_clear_pointer(&attachments->found, g_ptr_array_unref);
 	g_clear_pointer(&attachments->problems, g_ptr_array_unref);
 	g_free(attachments->note);
@@ -39,8 +40,12 @@ oci_attachments_clear(oci_attachments *attachments)
 static void
 widen_scope(struct search *search, const oci_node *node)
 {
-	if (node->parent != NULL)
+	if (node->parent != NULL) {
 		widen_scope(search, node->parent);
+		assay_json_append_once(assay_json_ensure(search->result->listed_in,
+							 node->descriptor->digest, json_array),
+				       node->parent->descriptor->digest);
+	}
 	if (g_hash_table_add(search->scope, g_strdup(node->descriptor->digest)))
 		assay_json_append(search->result->image_digests, node->descriptor->digest);
 }
@@ -247,6 +252,7 @@ oci_attachments_find(oci_store *store, const char *platform, oci_attachments *at
 	struct search search = { store, attachments, scope, seen };
 
 	attachments->image_digests = json_array();
+	attachments->listed_in = json_object();
 	attachments->found = g_ptr_array_new_with_free_func(free_attachment);
 	attachments->problems = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
 	return (oci_platform_check(platform, error) && find(&search, platform, error)) ||

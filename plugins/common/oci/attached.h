@@ -14,6 +14,7 @@ typedef struct oci_attachment {
 
 typedef struct oci_attachments {
 	json_t *image_digests; /* the indexes and manifests for which they were sought */
+	json_t *listed_in;     /* by each of those digests, the indexes that list it */
 	GPtrArray *found;      /* of oci_attachment */
 	GPtrArray *problems;   /* a GError for each place that could not be read */
 	char *note;	       /* how the search for an enclosing index fell short, or NULL */
