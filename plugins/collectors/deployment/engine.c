@@ -47,6 +47,10 @@ read_digests(json_t *data, const json_t *inspect, bool podman)
 				   : "its engine reports no image id");
 		return;
 	}
+
+	g_autofree char *config = podman ? assay_digest_normal(id) : NULL;
+
+	assay_json_set(data, "config_digest", config);
 	worker_add_alias(data, id);
 	worker_add_alias(data, assay_json_string(manifest, "digest"));
 	json_object_set_new(data, "platform",
