@@ -55,6 +55,21 @@ test_one_reference_in_both_roles_proves_nothing_without_a_digest() {
 	gives deployed-is-reviewed holds
 }
 
+test_a_deployed_reference_that_serves_another_image_than_stated_is_drift() {
+	moved_tag
+	review "$(image reviewed)" "$(image deployed box:deployed "digest = \"$REVIEWED\";")"
+	gives deployed-is-reviewed fails,holds "It is $DEPLOYED, not"
+}
+
+test_podmans_image_id_shows_drift_by_itself() {
+	moved_tag
+	jq -n --arg id "${DEPLOYED_CONFIG#*:}" --arg digest "$DEPLOYED" '[{Id: "c", Name: "c", Image: $id,
+		ImageDigest: $digest, ImageName: "coder:stable", OCIRuntime: "crun", State: {Status: "running"},
+		HostConfig: {}, Config: {}}]' >podman.json
+	review "$(image reviewed)" "$(from deployment podman.json)"
+	gives deployed-is-reviewed fails
+}
+
 test_workers_outrank_the_stated_image() {
 	moved_tag
 	review "$(image reviewed)" "$(image deployed)" "$(running "$REVIEWED")"
@@ -179,8 +194,8 @@ test_the_user_is_resolved_inside_the_image() {
 		subjects+=("\"u${user/:/}\"")
 	done
 	ENGAGEMENT="scope = { subjects = [ $(IFS=, && echo "${subjects[*]}") ]; };" review "${steps[@]}"
-	same "$(records check 'map(select(.check == "image.non-root").outcome) | join(" ")')" \
-		"fails holds fails fails unknown"
+	same "$(records check 'map(select(.check == "image.non-root") | "\(.subjects[])=\(.outcome)") | sort | join(" ")')" \
+		"u01000=fails u=fails uagent=holds ughost=unknown utoor=fails"
 }
 
 test_a_deleted_key_is_still_a_secret() {

@@ -81,6 +81,15 @@ test_provenance_for_the_index_covers_its_manifest_but_a_sibling_does_not() {
 		gives inventory-accurate holds "describes $DEPLOYED"
 		gives signed fails
 	done
+
+	# Only the search for attestations sees the index.
+	cp -r box alone
+	jq '.manifests |= map(select(.mediaType | contains("index") | not))' box/index.json >alone/index.json
+	review "$(image deployed alone:deployed)" "$(signed index.json)"
+	gives provenance-bound fails
+	review "$(image deployed alone:deployed)" "$(signed index.json)" \
+		'{ plugin = "attestations"; ref = "oci:box:deployed"; }'
+	gives provenance-bound holds
 }
 
 test_slsa_levels_add_up_and_the_third_needs_an_opinion() {
@@ -110,7 +119,7 @@ test_an_sbom_is_held_against_the_image_both_ways() {
 		gives inventory-accurate "$outcome" "$said"
 	done <<-END
 		holds|all 2 entries|pkg:deb/debian/git@2.39.5-0?epoch=1&distro=debian-12.15 $NETCAT
-		holds|only a program of that name|$GIT $NETCAT pkg:generic/run@1
+		holds|the name but no version|$GIT $NETCAT pkg:generic/run@1
 		fails|omits netcat 1.219-1|$GIT
 		fails|lists left-pad 1.0, which the image lacks|$GIT $NETCAT pkg:npm/left-pad@1.0
 		fails|omits git|pkg:deb/debian/git@1:2.39.4-0 $NETCAT
@@ -198,6 +207,19 @@ test_only_trusted_provenance_identifies_an_input() {
 	same "$(link_from inputs) $(link_from recipe) $(link_from build)" "verified verified verified"
 	MAPPER='' review "${steps[@]}"
 	stands inputs-verified=control-gap
+
+	# The image has another version than the one that was recorded.
+	provenance "$DEPLOYED" "$NETCAT.1" >own.json
+	review "${steps[@]}"
+	stands inputs-verified=inconclusive
+}
+
+test_the_layers_prove_only_the_base_of_the_recipe_that_built_the_image() {
+	moved_tag
+	cp -r box copy
+	printf 'FROM floating:latest\nRUN true\n' >Basefile
+	review "$(image deployed copy:base)" "$(image base)" "$(from recipe Basefile)" "$(recipe "FROM base@$BASE")"
+	gives inputs-verified fails,holds "floating:latest: not pinned"
 }
 
 test_an_uninterpreted_command_taints_only_the_inputs() {

@@ -63,30 +63,22 @@ add_build(struct review *review, enum source source, const char *digest, const s
 	return build;
 }
 
-/* The config digest, if the runtime's digest can be nothing else. */
-static const char *
-container_config(const json_t *container)
-{
-	const json_t *kinds = assay_json_at(container, "/data/digest_kinds");
-
-	return json_array_size(kinds) == 1 && assay_json_holds(kinds, "config")
-		       ? field(container, "digest")
-		       : NULL;
-}
-
 static const struct image *
 container_image(const struct review *review, const json_t *container)
 {
 	const char *platform = field(container, "platform");
-	const char *config = container_config(container);
+	const char *config = field(container, "config_digest");
 	const struct image *found = image_find(review, field(container, "digest"), platform);
 
-	/* A manifest says more than a config, which copies share. */
+	/* An index may have been read for another platform than the one that runs. */
+	if (found != NULL && config != NULL && strcmp(config, found->config) != 0)
+		found = NULL;
 	assay_json_each (alias, assay_json_at(container, "/data/aliases")) {
 		const struct image *image = image_find(review, json_string_value(alias), platform);
 
-		if (image != NULL && (config ? strcmp(config, image->config) == 0 : found == NULL))
-			return image;
+		if (found == NULL && image != NULL &&
+		    (!config || strcmp(config, image->config) == 0))
+			found = image;
 	}
 	return found;
 }
@@ -116,6 +108,36 @@ follow_indexes(const struct review *review, struct build *build)
 	}
 }
 
+static bool
+take_indexes(struct build *build, const json_t *indexes)
+{
+	size_t before = json_object_size(build->names);
+
+	assay_json_each (index, indexes)
+		add_name(build, json_string_value(index));
+	return json_object_size(build->names) > before;
+}
+
+/* An image that is read by its manifest does not know its index; a search for attestations may. */
+static void
+follow_searches(const struct review *review, struct build *build)
+{
+	const char *digest;
+	json_t *indexes;
+
+	assay_json_each (search, review->searches) {
+		for (bool grown = true; grown;) {
+			grown = false;
+			json_object_foreach (assay_json_at(search, "/data/listed_in"), digest,
+					     indexes)
+				grown |= build_is_named(build, digest) &&
+					 take_indexes(build, indexes);
+			if (grown)
+				assay_json_append_once(build->evidence, assay_record_id(search));
+		}
+	}
+}
+
 static void
 add_container(struct review *review, GHashTable *known, json_t *container)
 {
@@ -132,7 +154,7 @@ add_container(struct review *review, GHashTable *known, json_t *container)
 		g_hash_table_insert(known, g_steal_pointer(&key), build);
 	}
 	if (build->config == NULL)
-		build->config = container_config(container);
+		build->config = field(container, "config_digest");
 	build->addressable |=
 		!assay_json_holds(assay_json_at(container, "/data/digest_kinds"), "config");
 	add_name(build, digest);
@@ -155,7 +177,11 @@ static void
 add_stated(struct review *review, enum source source, const char *role)
 {
 	images_each (image, review) {
-		if (!image_has_role(image, role) || image_digest(image) == NULL)
+		/* If a deployed reference serves another image than was stated, either may run. */
+		bool served = source == FROM_DEPLOYED &&
+			      g_strcmp0(field(image->record, "role"), role) == 0;
+
+		if (!(served || image_has_role(image, role)) || image_digest(image) == NULL)
 			continue;
 
 		const struct image *read =
@@ -191,6 +217,7 @@ builds_load(struct review *review)
 	builds_each (build, review) {
 		borrow_manifests(review, build);
 		follow_indexes(review, build);
+		follow_searches(review, build);
 	}
 }
 
@@ -280,11 +307,17 @@ build_verdict(const struct build *build, const char *basis)
 }
 
 bool
+build_was_read(const struct build *build)
+{
+	return build->image != NULL && !image_has_role(build->image, "found");
+}
+
+bool
 build_examined(const struct build *build, struct verdict *verdict)
 {
 	if (build->image != NULL && build->image->examined)
 		return true;
-	if (build->image == NULL || image_has_role(build->image, "found"))
+	if (!build_was_read(build))
 		verdict_set(verdict, UNSEEN,
 			    "No image with this digest was read; add an image step for it");
 	else

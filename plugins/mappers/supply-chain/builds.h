@@ -63,6 +63,9 @@ enum coverage build_coverage(const struct review *review, const struct build *bu
  * in for a deployed one. */
 struct verdict build_verdict(const struct build *build, const char *basis);
 
+/* Whether an image step read it, in whole or in part. */
+bool build_was_read(const struct build *build);
+
 /* Whether its contents were read. If not, says so in the verdict. */
 bool build_examined(const struct build *build, struct verdict *verdict);
 

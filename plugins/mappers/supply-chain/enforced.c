@@ -9,6 +9,7 @@
 struct place {
 	const char *ref;       /* in full; NULL if not known */
 	const char *namespace; /* NULL if not known */
+	const char *runtime;   /* kubernetes, docker, podman or NULL */
 };
 
 /* HOST/PATH[:TAG][@DIGEST], as runtimes complete a short name. NULL for a bare id or tag. */
@@ -78,6 +79,15 @@ rule_name(const json_t *rule)
 	return field_or(rule, "policy", "The policy");
 }
 
+/* Docker does not read containers-policy.json, and only a cluster has admission controllers. */
+static bool
+may_be_applied(const json_t *rule, const struct place *place)
+{
+	return place->runtime == NULL || strcmp(place->runtime, "kubernetes") == 0 ||
+	       (strcmp(place->runtime, "podman") == 0 &&
+		assay_json_is(assay_record_data(rule), "engine", "containers-policy"));
+}
+
 static void
 judge_rule(const json_t *rule, const struct place *place, struct verdict *verdict)
 {
@@ -102,6 +112,9 @@ judge_rule(const json_t *rule, const struct place *place, struct verdict *verdic
 		verdict_set(verdict, LACKING, "%s checks no signature on this image", name);
 	else if (!enforces(rule))
 		verdict_set(verdict, FORGEABLE, "%s only audits signatures", name);
+	else if (!may_be_applied(rule, place))
+		verdict_set(verdict, UNPROVED, "%s is not a policy that %s applies", name,
+			    place->runtime);
 	else if (*conditions != '\0')
 		verdict_set(verdict, UNPROVED, "%s may not cover every worker: %s", name,
 			    conditions);
@@ -196,10 +209,11 @@ static void
 judge_place(const struct policies *policies, const char *written, const char *namespace,
 	    const json_t *asker)
 {
+	const char *within = namespace ? namespace : field(asker, "format");
 	g_autofree char *ref = written ? full_reference(written) : NULL;
-	g_autofree char *target = g_strconcat(ref ? ref : "the deployed image",
-					      namespace ? " in " : NULL, namespace, NULL);
-	const struct place place = { ref, namespace };
+	g_autofree char *target =
+		g_strconcat(ref ? ref : "the deployed image", within ? " in " : NULL, within, NULL);
+	const struct place place = { ref, namespace, field(asker, "format") };
 	g_auto(verdict_t) configured = { .basis = "configured" };
 	g_auto(verdict_t) observed = { 0 };
 

@@ -88,12 +88,12 @@ privilege_of(const json_t *file)
 	const json_t *data = assay_record_data(file);
 
 	if (assay_json_true(data, "setuid"))
-		return "It is setuid.";
+		return "It is setuid";
 	if (assay_json_true(data, "setgid"))
-		return "It is setgid.";
+		return "It is setgid";
 	if (field(file, "device") != NULL)
-		return "It is a device.";
-	return field(file, "capabilities") ? "It has file capabilities." : NULL;
+		return "It is a device";
+	return field(file, "capabilities") ? "It has file capabilities" : NULL;
 }
 
 /* Why the file needs a look whatever its package did, or NULL. */
@@ -105,12 +105,12 @@ why_notable(const struct changes *changes, const json_t *before, const json_t *a
 	if (privilege_of(after) != NULL)
 		return privilege_of(after);
 	if (assay_json_true(assay_record_data(after), "altered"))
-		return "It is not what its package installed.";
+		return "It is not what its package installed";
 	if (assay_json_is(assay_record_data(after), "class", "unexplained"))
-		return "It is a program that no package explains.";
+		return "It is a program that no package explains";
 	if (purl != NULL && json_object_get(changes->changed, purl) == NULL)
-		return after ? "It changed, though its package did not."
-			     : "It is gone, though its package is still installed.";
+		return after ? "It changed, though its package did not"
+			     : "It is gone, though its package is still installed";
 	return NULL;
 }
 

@@ -174,8 +174,10 @@ instructions_of(const json_t *recipe, const json_t *stages)
 /* The two lists, walked together from their ends. */
 struct walk {
 	const json_t *instructions;
-	size_t left;	   /* instructions not yet found */
-	size_t layers;	   /* made by the entries that were walked */
+	size_t left;   /* instructions not yet found */
+	size_t layers; /* made by the entries that were walked */
+	gint64 spare;  /* steps found without a layer, less layers on steps that only set something
+			*/
 	size_t recognised; /* entries in a form that a builder of recipes writes */
 	json_t *extra;	   /* steps that the recipe lacks, last first */
 };
@@ -191,6 +193,7 @@ take_entry(struct walk *walk, const json_t *recorded)
 	if (entry.keyword && walk->left > 0 &&
 	    entry_is(&entry, json_array_get(walk->instructions, walk->left - 1))) {
 		walk->left--;
+		walk->spare += !layer;
 		entry.recognised = true;
 	} else if (entry.keyword && (layer || entry.recognised)) {
 		g_autofree char *shown = g_utf8_substring(
@@ -198,6 +201,10 @@ take_entry(struct walk *walk, const json_t *recorded)
 
 		json_array_append_new(walk->extra, assay_json_format("\"%s\"", g_strstrip(shown)));
 	}
+
+	/* Without its layer cache, buildah puts all the steps' files on the last instruction. */
+	if (entry.keyword == NULL && strstr(created_by, "WORKDIR") == NULL)
+		walk->spare -= layer;
 	walk->recognised += entry.recognised;
 	g_strfreev(entry.words);
 }
@@ -260,7 +267,7 @@ history_judge(const json_t *recipe, const json_t *stages, const struct image *im
 			"The image's history ends with the steps of %s; what lies below them is "
 			"not shown to be its base",
 			path);
-	else if (walk.layers + lower != layers)
+	else if (walk.layers + lower != layers || walk.spare < 0)
 		verdict_set(verdict, UNPROVED,
 			    "The image's history does not account for its layers");
 	else

@@ -1,11 +1,8 @@
 /* Do the image's contents trace back to identified inputs? */
 #include "history.h"
 #include "map.h"
+#include "materials.h"
 #include "questions.h"
-
-#include <common/purl/purl.h>
-
-#include <string.h>
 
 #define CHECK "image.inputs-verified"
 
@@ -17,7 +14,8 @@ struct trace {
 	const struct image *base;  /* whose layers are at the bottom of the image */
 	const struct image *stray; /* a base that was supplied, if none fits */
 	const json_t *provenance;
-	json_t *materials; /* what the provenance identifies by digest, as a set */
+	const struct materials *materials;
+	const json_t *recipe; /* the one that best fits the image, if it was read */
 };
 
 static const struct kind {
@@ -86,69 +84,13 @@ find_base(struct trace *trace)
 		trace->stray = NULL;
 }
 
-/* An address or reference without its scheme, revision or digest. For g_free. */
-static char *
-address_of(const char *uri)
-{
-	const char *start = strstr(uri, "://") ? strstr(uri, "://") + strlen("://") : uri;
-	g_autofree char *address = g_strndup(start, strcspn(start, "#"));
-
-	if (g_str_has_suffix(address, ".git"))
-		address[strlen(address) - strlen(".git")] = '\0';
-	return g_steal_pointer(&address);
-}
-
-/* How a material and an input that are one thing both come to be written. For g_free. */
-static char *
-material_key(const char *uri)
-{
-	g_autoptr(purl_t) purl = purl_parse(uri);
-
-	if (purl == NULL)
-		return address_of(uri);
-	if (strcmp(purl->type, "docker") != 0)
-		return purl_key(purl);
-	return g_strconcat(purl->namespace ? purl->namespace : "", purl->namespace ? "/" : "",
-			   purl->name, ":", purl->version ? purl->version : "latest", NULL);
-}
-
-static char *
-input_key(const json_t *input)
-{
-	const char *name = field_or(input, "name", "");
-	g_autoptr(purl_t) purl = field(input, "ecosystem")
-					 ? purl_named(field(input, "ecosystem"), name, NULL)
-					 : NULL;
-
-	return purl ? purl_key(purl) : address_of(name);
-}
-
-static void
-read_materials(struct trace *trace)
-{
-	assay_json_each (material, assay_json_at(trace->provenance, "/data/materials")) {
-		const json_t *digests = json_object_get(material, "digests");
-		g_autofree char *key = material_key(assay_json_string_or(material, "uri", ""));
-
-		if (json_array_size(digests) > 0 && *key != '\0')
-			json_object_set_new(trace->materials, key, json_true());
-		assay_json_each (digest, digests)
-			json_object_set_new(trace->materials, json_string_value(digest),
-					    json_true());
-	}
-}
-
+/* Only the base of the recipe that built the image can be at the bottom of it. */
 static bool
-is_recorded(const struct trace *trace, const json_t *input)
+is_base(const struct trace *trace, const json_t *input)
 {
-	if (assay_json_is(assay_record_data(input), "kind", "context"))
-		return json_array_size(assay_json_at(trace->provenance, "/data/source/digests")) >
-		       0;
-
-	g_autofree char *key = input_key(input);
-
-	return !assay_json_true(assay_record_data(input), "list") &&
-	       json_object_get(trace->materials, field_or(input, "digest", key)) != NULL;
+	return assay_json_true(assay_record_data(input), "base") &&
+	       (trace->recipe == NULL ||
+		g_strcmp0(field(input, "recipe"), assay_record_id(trace->recipe)) == 0);
 }
 
 static enum state
@@ -180,14 +122,17 @@ static enum state
 judge_input(const struct trace *trace, const json_t *input, const char **why)
 {
 	const json_t *data = assay_record_data(input);
+	enum state recorded = materials_identify(trace->materials, input);
 	bool fixed = g_strv_contains(ASSAY_LIST("digest", "checksum", "commit"),
 				     field_or(input, "pin", ""));
 
-	if (assay_json_true(data, "base"))
+	if (is_base(trace, input))
 		return judge_base(trace, input, why);
-	if (is_recorded(trace, input)) {
-		*why = "recorded in verified provenance";
-		return PROVED;
+	if (recorded != UNSEEN) {
+		*why = recorded == PROVED ? "recorded in verified provenance"
+					  : "recorded in verified provenance, which is not shown "
+					    "to list every package that was installed";
+		return recorded;
 	}
 	if (assay_json_true(data, "pinned") && fixed && !json_object_get(data, "overridable")) {
 		*why = "fixed by a digest, checksum or commit";
@@ -207,14 +152,14 @@ judge_input(const struct trace *trace, const json_t *input, const char **why)
 }
 
 static void
-request_evidence(struct review *review, const json_t *input, const char *target, const char *names,
-		 const struct verdict *verdict)
+request_evidence(const struct trace *trace, const json_t *input, const char *target,
+		 const char *names, const struct verdict *verdict)
 {
 	const struct kind *kind = kind_of(input);
-	bool base = assay_json_true(assay_record_data(input), "base");
-	json_auto_t *custody = review_custody(review, input);
+	bool base = is_base(trace, input);
+	json_auto_t *custody = review_custody(trace->review, input);
 
-	review_request(review, CHECK,
+	review_request(trace->review, CHECK,
 		       assay_json_format("Verify %s %s (%s): %s.",
 					 base ? "the base image" : kind->noun, names, target,
 					 base ? "name it by digest, and supply that image with "
@@ -258,43 +203,46 @@ judge_group(const struct trace *trace, const char *target, const json_t *inputs)
 
 	g_autofree char *names = some_of(json_array_size(open) > 0 ? open : all);
 
-	if (assay_json_true(assay_record_data(worst), "base") && (trace->base || trace->stray))
+	if (is_base(trace, worst) && (trace->base || trace->stray))
 		verdict_cite(&verdict, trace->base ? trace->base->record : trace->stray->record);
 	else
 		verdict_cite(&verdict, trace->provenance);
 	verdict_set(&verdict, verdict.state, "%s: %s", names, reason);
 	review_check(trace->review, CHECK, target, &verdict);
 	if (verdict.state != PROVED)
-		request_evidence(trace->review, worst, target, names, &verdict);
+		request_evidence(trace, worst, target, names, &verdict);
 	verdict_set(&verdict, verdict.state, "%s, %s", target, verdict.detail);
 	map_note(trace->review, LINK_INPUTS, &verdict);
 }
 
 /* Several recipes may be given, as for an image and its base; one of them must be the image's. */
 static struct verdict
-best_history(const struct trace *trace, const json_t *recipes, const json_t *stages)
+best_history(struct trace *trace, const json_t *recipes, const json_t *stages)
 {
 	struct verdict best = trace_verdict(trace);
 
 	verdict_set(&best, UNSEEN, "No deployed image was read to hold the recipe against");
 	assay_json_each (recipe, trace->image ? recipes : NULL) {
 		struct verdict verdict = trace_verdict(trace);
+		const struct image *base =
+			g_strcmp0(field(recipe, "base"), "scratch") == 0 ? NULL : trace->base;
 
-		history_judge(recipe, stages, trace->image, trace->base, &verdict);
+		history_judge(recipe, stages, trace->image, base, &verdict);
 		verdict_cite(&verdict, recipe);
-		verdict_cite(&verdict, trace->base ? trace->base->record : NULL);
+		verdict_cite(&verdict, base ? base->record : NULL);
 		if (recipe_index > 0 && verdict.state <= best.state) {
 			verdict_clear(&verdict);
 			continue;
 		}
 		verdict_clear(&best);
 		best = verdict;
+		trace->recipe = recipe;
 	}
 	return best;
 }
 
 static void
-judge_history(const struct trace *trace, const json_t *recipes, const json_t *stages)
+judge_history(struct trace *trace, const json_t *recipes, const json_t *stages)
 {
 	g_auto(verdict_t) verdict = best_history(trace, recipes, stages);
 	const char *digest = trace->build ? trace->build->digest : "the deployed image";
@@ -374,16 +322,15 @@ note_no_inputs(const struct trace *trace, const json_t *recipes)
 static bool
 has_config(const struct build *build)
 {
-	return build != NULL && build->image != NULL && !build->image->corrupt &&
-	       !image_has_role(build->image, "found") && count_layers(build->image) > 0;
+	return build != NULL && build_was_read(build) && !build->image->corrupt &&
+	       count_layers(build->image) > 0;
 }
 
 static void
 judge_build(struct review *review, const struct build *build, const json_t *recipes,
 	    const json_t *stages, json_t *groups)
 {
-	json_auto_t *materials = json_object();
-	struct trace trace = { review, build, .materials = materials };
+	struct trace trace = { review, build };
 	const char *target;
 	json_t *inputs;
 
@@ -397,7 +344,11 @@ judge_build(struct review *review, const struct build *build, const json_t *reci
 		return;
 	}
 	trace.provenance = build ? provenance_of(review, build) : NULL;
-	read_materials(&trace);
+
+	g_auto(materials_t) materials =
+		materials_load(review, trace.provenance, trace.image, count_layers(trace.base));
+
+	trace.materials = &materials;
 	judge_history(&trace, recipes, stages);
 	json_object_foreach (groups, target, inputs)
 		judge_group(&trace, target, inputs);

@@ -44,8 +44,7 @@ intact_judge(struct review *review)
 	builds_each (build, review) {
 		g_auto(verdict_t) verdict = build_verdict(build, NULL);
 
-		if (any && (build->image == NULL || image_has_role(build->image, "found")) &&
-		    !build_examined(build, &verdict))
+		if (any && !build_was_read(build) && !build_examined(build, &verdict))
 			review_check(review, "image.intact", build->digest, &verdict);
 	}
 }

@@ -19,7 +19,7 @@ struct comparison {
 	json_t *foreign;  /* listed, and of a kind that is not read */
 	json_t *omitted;  /* in the image, and not listed */
 	size_t agreed;
-	size_t programs;
+	size_t by_name; /* found, but with no version to compare */
 };
 
 static bool
@@ -36,20 +36,41 @@ match_label(struct comparison *comparison, const json_t *label)
 	return places != NULL;
 }
 
+/* A version that is missing, or that Go left as "(devel)", can neither agree nor differ. */
+static bool
+match_name(const struct comparison *comparison, const struct purl *purl)
+{
+	g_autofree char *key = purl_key(purl);
+	bool any = false;
+
+	for (struct package *package = g_hash_table_lookup(comparison->packages.by_key, key);
+	     package; package = package->next)
+		if (package->purl->version == NULL ||
+		    strcmp(package->purl->version, "(devel)") == 0)
+			any = package->matched = true;
+	return any;
+}
+
 static void
 take_entry(struct comparison *comparison, const json_t *entry)
 {
 	g_autoptr(purl_t) purl = purl_parse(field(entry, "purl"));
 	json_auto_t *label = package_label(entry);
 
+	/* Generators guess the group of a Java archive that states none, each in its own way. */
+	bool by_label = purl == NULL || strcmp(purl->type, "maven") == 0;
+
 	if (purl != NULL && purl->version == NULL)
 		purl->version = g_strdup(field(entry, "version"));
-	if (purl ? packages_match(&comparison->packages, purl) : match_label(comparison, label))
+	if ((purl && packages_match(&comparison->packages, purl)) ||
+	    (by_label && match_label(comparison, label)))
 		comparison->agreed++;
-	else if (purl != NULL && g_strv_contains(ecosystems, purl_ecosystem(purl)))
-		json_array_append(comparison->absent, label);
-	else
+	else if (purl == NULL || !g_strv_contains(ecosystems, purl_ecosystem(purl)))
 		json_array_append(comparison->foreign, label);
+	else if (match_name(comparison, purl))
+		comparison->by_name++;
+	else
+		json_array_append(comparison->absent, label);
 }
 
 /* The names of the image's programs, with and without a version such as that of python3.11. */
@@ -89,7 +110,7 @@ find_programs(const struct review *review, const struct image *image, struct com
 		const char *text = json_string_value(label);
 
 		if (json_object_getn(programs, text, strcspn(text, " ")) != NULL)
-			comparison->programs++;
+			comparison->by_name++;
 		else
 			json_array_append(comparison->foreign, label);
 	}
@@ -148,33 +169,48 @@ conclude(const struct review *review, const struct comparison *comparison, struc
 	if (text->len > 0)
 		verdict_set(verdict, omits || invents ? BROKEN : UNPROVED, "%s %s", path,
 			    text->str);
-	else if (comparison->agreed + comparison->programs == 0)
+	else if (comparison->agreed + comparison->by_name == 0)
 		verdict_set(verdict, UNSEEN, "Neither %s nor the image has a package to compare",
 			    path);
 	else
 		verdict_set(verdict, PROVED, "%s and the image agree on all %zu entries", path,
-			    comparison->agreed + comparison->programs);
-	if (comparison->programs > 0)
+			    comparison->agreed + comparison->by_name);
+	if (comparison->by_name > 0)
 		verdict_set(verdict, verdict->state,
-			    "%s. For %zu, only a program of that name was found, not its version",
-			    verdict->detail, comparison->programs);
+			    "%s. For %zu, the image shows the name but no version", verdict->detail,
+			    comparison->by_name);
 }
 
-static enum coverage
-coverage_of(const struct review *review, const struct build *build, const json_t *sbom)
+/* What an SBOM says that it describes, from the least like the build to the build itself. */
+enum topic {
+	ANOTHER_IMAGE,
+	UNKNOWN_DIGEST,
+	THE_BUILD,
+};
+
+/* The digests that it names, as a new array. */
+static json_t *
+digests_of(const json_t *sbom)
 {
-	json_auto_t *digests = json_array();
+	json_t *digests = json_array();
 
 	json_array_extend(digests, assay_json_at(sbom, "/data/describes"));
 	json_array_extend(digests, assay_json_at(sbom, "/data/attested_to"));
+	return digests;
+}
 
-	enum coverage coverage = build_coverage(review, build, digests);
+static enum topic
+topic_of(const struct review *review, const struct build *build, const json_t *sbom)
+{
+	json_auto_t *digests = digests_of(sbom);
 
-	/* Only one that is known to be about another of the images can be set aside. */
-	assay_json_each (digest, coverage == COVERS_OTHER ? digests : NULL)
+	/* One that names nothing was supplied as the subject's. */
+	if (json_array_size(digests) == 0 || build_coverage(review, build, digests) >= COVERS_COPY)
+		return THE_BUILD;
+	assay_json_each (digest, digests)
 		if (image_find(review, json_string_value(digest), NULL) != NULL)
-			return COVERS_OTHER;
-	return MAX(coverage, COVERS_PERHAPS);
+			return ANOTHER_IMAGE;
+	return UNKNOWN_DIGEST;
 }
 
 static void
@@ -202,16 +238,16 @@ static void
 judge_build(struct review *review, const struct build *build, const json_t *sboms)
 {
 	g_auto(verdict_t) verdict = build_verdict(build, NULL);
-	bool any_own = false;
+	enum topic nearest = ANOTHER_IMAGE;
 
 	if (!build_examined(build, &verdict)) {
 		review_check(review, CHECK, build->digest, &verdict);
 		return;
 	}
 	assay_json_each (sbom, sboms)
-		any_own |= coverage_of(review, build, sbom) != COVERS_OTHER;
+		nearest = MAX(nearest, topic_of(review, build, sbom));
 	assay_json_each (sbom, sboms)
-		if (!any_own || coverage_of(review, build, sbom) != COVERS_OTHER)
+		if (topic_of(review, build, sbom) == nearest)
 			judge_sbom(review, build, sbom);
 }
 

@@ -20,6 +20,8 @@ plugins_supply_chain_la_SOURCES = \
 	plugins/mappers/supply-chain/log.h \
 	plugins/mappers/supply-chain/map.c \
 	plugins/mappers/supply-chain/map.h \
+	plugins/mappers/supply-chain/materials.c \
+	plugins/mappers/supply-chain/materials.h \
 	plugins/mappers/supply-chain/non-root.c \
 	plugins/mappers/supply-chain/packages.c \
 	plugins/mappers/supply-chain/packages.h \
@@ -34,6 +36,7 @@ plugins_supply_chain_la_SOURCES = \
 	plugins/mappers/supply-chain/secrets.c \
 	plugins/mappers/supply-chain/signed.c \
 	plugins/mappers/supply-chain/supply-chain.c \
+	plugins/mappers/supply-chain/unresolved.c \
 	plugins/mappers/supply-chain/vouching.c \
 	plugins/mappers/supply-chain/vouching.h
 plugins_supply_chain_la_LDFLAGS = $(AS_PLUGIN)

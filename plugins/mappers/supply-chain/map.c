@@ -1,7 +1,5 @@
 #include "map.h"
 
-#include <string.h>
-
 /* Past these, a link or a node would repeat what the checks hold. */
 #define MAX_EVIDENCE 100
 #define MAX_LABELS 3
@@ -79,7 +77,7 @@ rests_on_doubt(const struct review *review, enum link link)
 {
 	for (const struct assay_check *check = review->checks; check->name; check++)
 		for (const char *const *type = check->rests_on; *type; type++)
-			if (strcmp(check->name, links[link].checks[0]) == 0 &&
+			if (g_strv_contains(links[link].checks, check->name) &&
 			    review_doubts(review, *type))
 				return true;
 	return false;

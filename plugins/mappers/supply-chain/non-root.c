@@ -27,7 +27,7 @@ non_root_judge(struct review *review)
 	builds_each (build, review) {
 		g_auto(verdict_t) verdict = build_verdict(build, "configured");
 
-		if (build->image != NULL && !image_has_role(build->image, "found"))
+		if (build_was_read(build))
 			judge_user(build->image, &verdict);
 		else
 			build_examined(build, &verdict);

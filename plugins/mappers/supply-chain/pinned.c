@@ -96,17 +96,6 @@ note_workers(struct review *review, const struct build *build)
 	map_note(review, LINK_TAG, &verdict);
 }
 
-static void
-note_unresolved(struct review *review, const json_t *container)
-{
-	g_auto(verdict_t) verdict = { 0 };
-
-	verdict_cite(&verdict, container);
-	verdict_set(&verdict, UNSEEN, "%s reports no digest",
-		    field_or(container, "name", "A worker"));
-	map_note(review, LINK_TAG, &verdict);
-}
-
 void
 pinned_judge(struct review *review)
 {
@@ -114,11 +103,8 @@ pinned_judge(struct review *review)
 	g_autofree char *workers = g_strdup_printf("%zu container%s", count, count == 1 ? "" : "s");
 
 	map_label(review, "workers", count > 0 ? workers : NULL);
-	assay_json_each (container, review->containers) {
+	assay_json_each (container, review->containers)
 		judge_container(review, container);
-		if (field(container, "digest") == NULL)
-			note_unresolved(review, container);
-	}
 	images_each (image, review)
 		if (count == 0 && image_has_role(image, "deployed"))
 			judge_reference(review, image);

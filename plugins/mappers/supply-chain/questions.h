@@ -25,6 +25,9 @@ void enforced_judge(struct review *review);
 void non_root_judge(struct review *review);
 void secrets_judge(struct review *review);
 
+/* Comes last: it leaves open what the others concluded. */
+void unresolved_judge(struct review *review);
+
 /* Validates the "retests" option. */
 bool retests_check(const json_t *retests, GError **error);
 

@@ -125,9 +125,8 @@ judge_item(const struct review *review, const struct build *build, const json_t 
 	json_auto_t *passed = json_array();
 	struct item item = { .passed = passed };
 
-	assay_json_each (result, results)
-		if (bears_on(review, result, probe))
-			take_result(&item, result, tie_of(review, build, result));
+	assay_json_each (result, json_object_get(results, probe))
+		take_result(&item, result, tie_of(review, build, result));
 
 	const json_t *culprit = item.failed ? item.failed : item.undecided;
 
@@ -155,7 +154,8 @@ static void
 judge_change(struct review *review, const struct build *build, const json_t *results)
 {
 	g_auto(verdict_t) verdict = build_verdict(build, NULL);
-	bool known = build->retest != NULL && !review_doubts(review, "image.file");
+	bool known = build->retest != NULL && build->match == DIFFERENT &&
+		     !review_doubts(review, "image.file");
 	json_auto_t *list = known ? json_incref(build->retest) : effects_probes(~0U);
 	json_auto_t *phrases = json_array();
 	json_auto_t *open = json_array();
@@ -178,7 +178,7 @@ judge_change(struct review *review, const struct build *build, const json_t *res
 		verdict_set(&verdict, PROVED, "The retest list passed on this digest: %s", names);
 	else
 		verdict_set(&verdict, worst, "Still open on the retest list: %s", reasons);
-	if (json_array_size(results) > 0 || build->match == UNDECIDED)
+	if (json_object_size(results) > 0 || build->match == UNDECIDED)
 		review_check(review, CHECK, build->digest, &verdict);
 	if (worst != PROVED)
 		review_request(
@@ -208,16 +208,27 @@ needs_retest(const struct review *review, const struct build *build, struct verd
 	return false;
 }
 
+/* By the name of a probe, the results that bear on it, each with its "ties". */
 static json_t *
 load_results(const struct review *review)
 {
-	json_t *results = assay_records_load(review->step, "probe.observation");
+	json_auto_t *probes = effects_probes(~0U);
 	json_auto_t *custodies = json_object();
+	json_t *results = json_object();
 
-	assay_records_each (result, review->step, "test.result")
-		json_array_append(results, result);
-	assay_json_each (result, results)
-		json_object_set_new(result, "ties", ties_of(review, result, custodies));
+	for (const char *const *type = ASSAY_LIST("probe.observation", "test.result"); *type;
+	     type++) {
+		assay_records_each (result, review->step, *type) {
+			json_object_set_new(result, "ties", ties_of(review, result, custodies));
+			assay_json_each (probe, probes) {
+				const char *name = json_string_value(probe);
+				json_t *own = assay_json_ensure(results, name, json_array);
+
+				if (bears_on(review, result, name))
+					json_array_append(own, result);
+			}
+		}
+	}
 	return results;
 }
 

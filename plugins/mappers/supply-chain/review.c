@@ -37,6 +37,7 @@ review_open(struct review *review, assay_step *step, const struct assay_check *c
 		.complete = json_object(),
 		.sought = json_object(),
 		.doubted = json_object(),
+		.given = json_object(),
 		.asked = json_object(),
 		.identities = assay_records_load(step, "image.identity"),
 		.containers = json_array(),
@@ -58,10 +59,10 @@ review_open(struct review *review, assay_step *step, const struct assay_check *c
 void
 review_close(struct review *review)
 {
-	json_t *held[] = { review->complete,	 review->sought,     review->doubted,
-			   review->asked,	 review->identities, review->containers,
-			   review->attestations, review->searches,   review->decisions,
-			   review->labels };
+	json_t *held[] = { review->complete,   review->sought,	     review->doubted,
+			   review->given,      review->asked,	     review->identities,
+			   review->containers, review->attestations, review->searches,
+			   review->decisions,  review->labels };
 
 	g_clear_pointer(&review->builds, g_ptr_array_unref);
 	g_clear_pointer(&review->images, g_ptr_array_unref);
@@ -115,6 +116,7 @@ review_check(struct review *review, const char *check, const char *target,
 	if (verdict->against != NULL)
 		json_object_set(data, "counterevidence", verdict->against);
 	assay_emit(review->step, "check", data, NULL, 0);
+	json_object_set_new(review->given, check, json_true());
 }
 
 void

@@ -42,6 +42,7 @@ struct review {
 	json_t *complete; /* the steps that ended well, as a set */
 	json_t *sought;	  /* the types that some step set out to give */
 	json_t *doubted;  /* the types that are incomplete */
+	json_t *given;	  /* the checks that have a result so far */
 	json_t *asked;	  /* the requests made so far */
 
 	json_t *identities;

@@ -13,8 +13,8 @@ place_of(const char *ref)
 		     ASSAY_LIST("oci:", "oci-archive:", "docker-archive:", "docker:");
 	     *transport; transport++)
 		if (g_str_has_prefix(ref, *transport))
-			return g_canonicalize_filename(ref + strlen(*transport), "/.");
-	return g_canonicalize_filename(ref, "/.");
+			return g_canonicalize_filename(ref + strlen(*transport), NULL);
+	return g_canonicalize_filename(ref, NULL);
 }
 
 /* Whether one names the other's folder or archive, whose only image it then is. */
@@ -30,9 +30,9 @@ is_deployed_ref(const struct review *review, const char *ref)
 	g_autofree char *place = place_of(ref);
 
 	images_each (image, review) {
-		g_autofree char *other = image_has_role(image, "deployed")
-						 ? place_of(field_or(image->record, "ref", ""))
-						 : NULL;
+		const char *deployed =
+			image_has_role(image, "deployed") ? field(image->record, "ref") : NULL;
+		g_autofree char *other = deployed ? place_of(deployed) : NULL;
 
 		if (other != NULL && (is_within(place, other) || is_within(other, place)))
 			return true;
@@ -135,7 +135,7 @@ judge_digest(const struct review *review, const struct build *build, const char 
 	else if (reason != NULL || reviewed == NULL)
 		verdict_set(verdict, UNPROVED, "%s",
 			    reason ? reason : "The reviewed image could not be identified");
-	else if (build->match == UNDECIDED || review_doubts(review, "image.identity"))
+	else if (build->match == UNDECIDED)
 		verdict_set(verdict, UNPROVED,
 			    "It is %s, and %s was reviewed. The link is unproven: one may be an "
 			    "index or a recompressed copy of the other. Supply the image or index "
@@ -177,7 +177,11 @@ judge_build(struct review *review, struct build *build)
 		judge_digest(review, build, build->digest, reason, &whole);
 	note_served(review, build, &whole);
 	if (build->reviewed != NULL && build->source == FROM_DEPLOYED)
-		review_check(review, "image.deployed-is-reviewed", build->digest, &whole);
+		review_check(review, "image.deployed-is-reviewed",
+			     build_was_read(build) && image_has_role(build->image, "deployed")
+				     ? field_or(build->image->record, "ref", build->digest)
+				     : build->digest,
+			     &whole);
 	assay_json_each (container, build->reviewed ? build->containers : NULL) {
 		g_auto(verdict_t) verdict = { 0 };
 
@@ -189,17 +193,6 @@ judge_build(struct review *review, struct build *build)
 	}
 }
 
-static void
-judge_unresolved(struct review *review, const json_t *container)
-{
-	g_auto(verdict_t) verdict = { 0 };
-
-	verdict_cite(&verdict, container);
-	verdict_set(&verdict, UNSEEN, "What it runs is not known: %s",
-		    field_or(container, "why", "its runtime reports no digest"));
-	review_check(review, "image.deployed-is-reviewed", field(container, "name"), &verdict);
-}
-
 void
 reviewed_judge(struct review *review)
 {
@@ -208,7 +201,4 @@ reviewed_judge(struct review *review)
 		if (build->source != FROM_REVIEWED)
 			judge_build(review, build);
 	}
-	assay_json_each (container, review->containers)
-		if (field(container, "digest") == NULL)
-			judge_unresolved(review, container);
 }

@@ -105,7 +105,7 @@ map_chain(assay_step *step, GError **error)
 	static void (*const questions[])(struct review *) = {
 		reviewed_judge,	 changes_find,	 intact_judge,	 pinned_judge,	   approved_judge,
 		retested_judge,	 rollback_judge, signed_judge,	 provenance_judge, inputs_judge,
-		inventory_judge, enforced_judge, non_root_judge, secrets_judge,
+		inventory_judge, enforced_judge, non_root_judge, secrets_judge,	   unresolved_judge,
 	};
 	struct review review;
 
