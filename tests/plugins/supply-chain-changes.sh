@@ -65,7 +65,7 @@ test_files_fold_under_their_package_and_odd_ones_stand_out() {
 	same "$(change /usr/bin/nc '[.package, .notable]')" '["netcat",null]'
 	same "$(change /usr/bin/git-shell '[.change, .package, .notable]')" '["removed","git",true]'
 	same "$(change /usr/local/bin/helper '[.detail, .retest.probes]')" \
-		'["It is setuid.",["filesystem","network","process","privileges","residue"]]'
+		'["It is setuid",["filesystem","network","process","privileges","residue"]]'
 	same "$(change /drop .change)$(change /usr/local .change)" added
 }
 

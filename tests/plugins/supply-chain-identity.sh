@@ -15,7 +15,7 @@ test_the_template_catches_a_moved_tag_without_a_file() {
 	moved_tag
 	engage 1 image-review --set reviewed=oci:box:reviewed --set deployed=oci:box:deployed \
 		--fail-on control-gap
-	gives deployed-is-reviewed fails "stated $DEPLOYED" "not the reviewed image, $REVIEWED"
+	gives deployed-is-reviewed fails "stated oci:box:deployed" "not the reviewed image, $REVIEWED"
 	gives intact holds
 	has out netcat
 	engage 0 image-review --set reviewed_digest="$REVIEWED" --set deployed=oci:box:reviewed
