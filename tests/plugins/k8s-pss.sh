@@ -130,6 +130,19 @@ test_only_pods_can_pass() {
 	same "$(records finding 'map(.status) | unique[]')" evidence-gap
 }
 
+test_one_pool_does_not_vouch_for_another() {
+	given pod.json <<<"$POD"
+	cat >pools.cfg <<-'EOF'
+		engagement = { name = "Pools"; purpose = "review"; scope = { subjects = [ "coder", "browser" ]; }; };
+		collectors = ( { plugin = "runtime-config"; path = "in/pod.json"; subject = "coder"; } );
+		schemes = [ "k8s-pss" ];
+		mappers = [ "gap-map" ];
+	EOF
+	engage 0 pools.cfg
+	same "$(finding k8s-pss/privileged '.needs | map([.subject, .status])')" \
+		'[["coder","demonstrated"],["browser","evidence-gap"]]'
+}
+
 test_an_unknown_revision_is_refused() {
 	local revision
 	for revision in v1.38 v2.0 v1. 2024; do

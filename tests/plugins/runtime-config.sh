@@ -331,12 +331,24 @@ test_an_unread_file_keeps_a_good_one_from_passing() {
 	given good.json <<<"$POD"
 	assess 0 "$review"
 	same "$(finding own/1)" demonstrated
-	given other.json <<<'{"kind": "List", "items": []}'
+	given other.json <<<'{"kind": "PodList", "items": null}'
 	assess 0 "$review"
 	same "$(finding own/1)" inconclusive
 	given other.json <<<'{"kind": '
 	assess 3 "$review"
 	same "$(finding own/1)" inconclusive
+}
+
+test_records_from_elsewhere_pass_only_on_what_they_show() {
+	echo '{"type": "runtime.container", "data": {"name": "a", "format": "oci", "privileged": "no",
+		"capabilities": "none", "mounts": {}, "root": 0, "network": true, "memory_limit": "1"}}' |
+		jq -c . >record.jsonl
+	echo 'engagement = { name = "E"; purpose = "review"; }; mappers = [ "runtime" ];
+		collectors = ( { plugin = "command"; argv = [ "cat", "record.jsonl" ];
+			produces = [ "runtime.container" ]; } );' >e.cfg
+	exits 0 assay run e.cfg -o run --allow-exec
+	cat run/records/*.jsonl >records.jsonl
+	same "$(records check 'map(.outcome) | [length] + unique')" '[14,"unknown"]'
 }
 
 run_tests

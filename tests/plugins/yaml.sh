@@ -80,6 +80,7 @@ test_faults_have_their_place_and_quote_no_value() {
 	printf 'a: 1\nb: \001\n' >bad-control.yaml
 	printf 'a:\n\tb: 1\n' >bad-tab.yaml
 	printf 'a: 1\nb: caf\351\n' >bad-latin.yaml
+	printf '%%TAG ! x:\n---\n' >bad-directive.yaml
 	printf '# nothing\n' >bad-empty.yaml
 	printf '{"a":\n"hunter2' >bad-cut.json
 	printf '{"kind": "Service"}\nhunter2' >bad-tail.json
@@ -98,6 +99,7 @@ test_faults_have_their_place_and_quote_no_value() {
 		control.yaml:2: not valid YAML
 		tab.yaml:2: not valid YAML
 		latin.yaml:2: this line is not valid UTF-8
+		directive.yaml: %TAG directives are not read
 		empty.yaml:1: the file is empty
 		cut.json:2: not valid JSON
 		tail.json:2: not valid JSON

@@ -232,11 +232,13 @@ quantity(const json_t *value)
 
 	if (suffix == text)
 		return -1;
-	for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i += 2, decimal *= 1000, binary *= 1024) {
+	for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i += 2) {
 		if (strcmp(suffix, suffixes[i]) == 0)
 			return decimal;
 		if (strcmp(suffix, suffixes[i + 1]) == 0)
 			return binary;
+		decimal *= 1000;
+		binary *= 1024;
 	}
 	return strcmp(suffix, "m") == 0 ? g_ascii_strtod(text, NULL) / 1000 : -1;
 }

@@ -38,8 +38,10 @@ unpack(struct capture *capture, struct document *document, const json_t *value, 
 	assay_json_each (member, items)
 		unpack(capture, document, member, document_line(document, member));
 
-	/* A workload stays one even if it has something named "items". */
-	if (shortfall != NULL || (items != NULL && json_object_get(value, "spec") == NULL))
+	/* Go writes an empty list as null. A workload stays one even if it has "items". */
+	bool list = items != NULL || g_str_has_suffix(kube_kind(value), "List");
+
+	if (shortfall != NULL || (list && json_object_get(value, "spec") == NULL))
 		return;
 	capture->empty = false;
 	if (!capture->visit(&item, capture->state, &error))

@@ -2,6 +2,8 @@
  * and every limit to its caller. */
 #include <common/yaml/syntax.h>
 
+#include <assay/text.h>
+
 #include <string.h>
 #include <yaml.h>
 
@@ -346,6 +348,11 @@ syntax_read_yaml(struct reading *reading, const char *text)
 				   .lines = lines,
 				   .repeats = DOCUMENTS_VALUE_LIMIT + length };
 
+	/* libyaml takes quadratic time over these, and no tag that they could name is understood.
+	 */
+	if (g_str_has_prefix(text, "%TAG") || strstr(text, "\n%TAG") != NULL)
+		return assay_fail(reading->error, "%s: %%TAG directives are not read; remove them",
+				  reading->name);
 	if (!yaml_parser_initialize(&builder.parser))
 		return reading_fail(reading, 1, "out of memory");
 	yaml_parser_set_input_string(&builder.parser, (const unsigned char *)text, length);

@@ -337,6 +337,17 @@ static const struct judge judges[] = {
 	  "What it writes stays on the host in" },
 };
 
+/* Any collector may give these records, so an empty list is told from something that is no list. */
+static bool
+is_shown(const struct container *container, const char *name)
+{
+	const json_t *value = fact(container, name);
+
+	if (g_strv_contains(ASSAY_LIST("capabilities", "mounts", "environment", "secrets"), name))
+		return json_is_array(value);
+	return strcmp(name, "privileged") == 0 ? json_is_boolean(value) : value != NULL;
+}
+
 /* Why a pass cannot rest on these facts, or NULL if it can. */
 static const char *
 doubt_about(const struct container *container, const char *const *facts)
@@ -348,7 +359,7 @@ doubt_about(const struct container *container, const char *const *facts)
 
 		if (why != NULL)
 			return why;
-		if (fact(container, *facts) == NULL)
+		if (!is_shown(container, *facts))
 			doubt = "The configuration does not show this";
 	}
 	return doubt;

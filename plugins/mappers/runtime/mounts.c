@@ -178,8 +178,8 @@ host_path_standing(const json_t *mount, const char *source, const json_t *settin
 	if (assay_json_is(mount, "kind", "device") || is_sensitive(path))
 		return MOUNT_EXPOSED;
 
-	/* A shell variable could stand for any folder. */
-	if (strpbrk(strrchr(path, '/'), "$`") != NULL)
+	/* A shell variable could stand for any folder, and a Windows path is not understood. */
+	if (strpbrk(strrchr(path, '/'), "$`\\") != NULL)
 		return MOUNT_UNCLEAR;
 	if (assay_json_is(mount, "kind", "root") || is_workspace(mount, settings))
 		return MOUNT_ORDINARY;
