@@ -1,4 +1,5 @@
 /* The table of functions that a plugin calls. */
+#include "flat.h"
 #include "recorder.h"
 #include "worker.h"
 
@@ -22,7 +23,9 @@ struct host {
 	struct recorder recorder;
 	assay_run *run;
 	GStringChunk *strings;
-	json_t *inputs; /* the ids of this step's input records */
+	json_t *inputs;	  /* the ids of this step's input records */
+	char *about_text; /* of the last record */
+	json_t *about;
 	json_t *errors;
 	size_t error_count;
 	bool unreadable;
@@ -215,25 +218,51 @@ check_about(const struct host *host, const json_t *about, GError **error)
 	return true;
 }
 
+/* Records come in long runs that cite one input, so the last "about" is kept once it is checked. */
+static bool
+read_about(struct host *host, const char *text, GError **error)
+{
+	if (g_strcmp0(text, host->about_text) == 0)
+		return true;
+
+	json_auto_t *about = text ? assay_json_parse(text, strlen(text), "about", 0, error) : NULL;
+
+	if (text != NULL && (about == NULL || !check_about(host, about, error)))
+		return false;
+	g_free(host->about_text);
+	json_decref(host->about);
+	host->about_text = g_strdup(text);
+	host->about = json_incref(about);
+	return true;
+}
+
+/* Every type whose fields are vetted must have some, so one that passes with none needs only to be
+ * an object. That spares parsing the files of an image, which come in tens of thousands. */
+static bool
+passes_unparsed(const struct host *host, const char *type, const char *text)
+{
+	json_auto_t *empty = json_object();
+
+	return flat_is_object(text) && assay_vet_record(host->step, type, empty, NULL);
+}
+
 static const char *
 store_record(struct host *host, const char *type, const char *text, const char *about_text,
 	     GError **error)
 {
-	json_auto_t *data = assay_json_parse(text, strlen(text), "data", 0, error);
+	g_autofree char *one_line = NULL;
 
-	if (data == NULL || !assay_vet_record(host->step, type, data, error))
+	if (!passes_unparsed(host, type, text)) {
+		json_auto_t *data = assay_json_parse(text, strlen(text), "data", 0, error);
+
+		if (data == NULL || !assay_vet_record(host->step, type, data, error))
+			return NULL;
+		one_line = strpbrk(text, "\n\r") ? assay_json_dump(data, 0) : NULL;
+	}
+	if (!read_about(host, about_text, error))
 		return NULL;
-
-	json_auto_t *about =
-		about_text ? assay_json_parse(about_text, strlen(about_text), "about", 0, error)
-			   : NULL;
-
-	if (about_text != NULL && (about == NULL || !check_about(host, about, error)))
-		return NULL;
-
-	g_autofree char *one_line = strpbrk(text, "\n\r") ? assay_json_dump(data, 0) : NULL;
-
-	return recorder_write(&host->recorder, type, one_line ? one_line : text, about, error);
+	return recorder_write(&host->recorder, type, one_line ? one_line : text, host->about,
+			      error);
 }
 
 static const char *
@@ -405,6 +434,8 @@ host_call(const json_t *job, int32_t (*function)(const assay_host *host))
 	json_t *end = json_pack("{s:o,s:b,s:s*}", "tally", recorder_tally(&host.recorder),
 				"unreadable", host.unreadable, "error", message);
 
+	g_free(host.about_text);
+	json_decref(host.about);
 	recorder_close(&host.recorder);
 	return end;
 }

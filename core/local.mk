@@ -23,6 +23,8 @@ core_assay_SOURCES = \
 	core/descriptor.c \
 	core/engagement.c \
 	core/engagement.h \
+	core/flat.c \
+	core/flat.h \
 	core/host.c \
 	core/keeper.c \
 	core/main.c \
@@ -57,3 +59,7 @@ core_assay_SOURCES = \
 	core/variables.c \
 	core/worker.h
 core_assay_LDADD = $(KIT) $(LTDL_LIBS)
+
+UNIT_TESTS += tests/unit/flat
+tests_unit_flat_SOURCES = tests/unit/flat.c core/flat.c
+tests_unit_flat_LDADD = $(KIT) $(CMOCKA_LIBS)
