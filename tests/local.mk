@@ -13,6 +13,7 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/auto/tap-drive
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export ASSAY_BUILD='$(abs_builddir)' CMOCKA_MESSAGE_OUTPUT=TAP \
+	ASSAY_SHARED="$${ASSAY_SHARED:-$(abs_srcdir)/../shared}" \
 	LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/lib/leaks.supp:print_suppressions=0';
 
 bench: all
