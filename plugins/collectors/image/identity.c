@@ -16,11 +16,12 @@ add_reference(const struct survey *survey, json_t *data)
 {
 	const oci_ref *ref = survey->ref;
 	bool remote = ref->transport == OCI_REGISTRY;
+	bool by_digest = ref->digest != NULL || (survey->stated != NULL && !survey->mismatched);
 	json_t *names = json_array();
 
 	assay_json_set(data, "ref", ref->text);
 	assay_json_set(data, "origin", remote ? "registry" : "local");
-	assay_json_set(data, "selected_by", survey->stated ? "digest" : ref->tag ? "tag" : "only");
+	assay_json_set(data, "selected_by", by_digest ? "digest" : ref->tag ? "tag" : "only");
 	if (remote)
 		json_array_append_new(names, assay_json_format("%s/%s%s%s", ref->host,
 							       ref->repository, ref->tag ? ":" : "",
@@ -30,12 +31,15 @@ add_reference(const struct survey *survey, json_t *data)
 	json_object_set_new(data, "names", names);
 }
 
-static void
-add_digests(const oci_image *image, json_t *data)
+json_t *
+identity_digests(const oci_image *image)
 {
+	json_t *data = json_object();
+
 	assay_json_set(data, "index_digest", image->index_digest);
 	assay_json_set(data, "manifest_digest", image->manifest_digest);
 	assay_json_set(data, "config_digest", image->config_digest);
+	return data;
 }
 
 static json_t *
@@ -112,12 +116,10 @@ add_config(const struct survey *survey, json_t *data)
 static void
 add_image(const struct survey *survey, json_t *data)
 {
-	add_digests(&survey->image, data);
+	json_object_update_new(data, identity_digests(&survey->image));
 	assay_json_set(data, "platform", survey->image.platform);
 	if (survey->image.siblings != NULL)
 		json_object_set(data, "manifests", survey->image.siblings);
-	if (survey->corrupt || all_verified(&survey->stack))
-		json_object_set_new(data, "intact", json_boolean(!survey->corrupt));
 	if (survey->stack.readings != NULL)
 		add_layers(survey, data);
 	if (survey->config.history != NULL)
@@ -142,9 +144,11 @@ identity_emit(const struct survey *survey)
 	assay_json_set(data, "digest", survey->stated);
 	if (survey->stated != NULL && (survey->mismatched || survey->config.history != NULL))
 		json_object_set_new(data, "digest_matches", json_boolean(!survey->mismatched));
-	if (survey->mismatched)
-		add_digests(&survey->image, assay_json_ensure(data, "found", json_object));
-	else
+	if (survey->found != NULL)
+		json_object_set(data, "found", survey->found);
+	if (survey->corrupt || all_verified(&survey->stack))
+		json_object_set_new(data, "intact", json_boolean(!survey->corrupt));
+	if (!survey->mismatched)
 		add_image(survey, data);
 	json_object_set_new(data, "examined", json_boolean(survey->nodes != NULL));
 	if (json_array_size(survey->problems) > 0)

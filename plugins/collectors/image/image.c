@@ -18,6 +18,7 @@ survey_clear(struct survey *survey)
 	stack_clear(&survey->stack);
 	config_clear(&survey->config);
 	json_decref(survey->problems);
+	json_decref(survey->found);
 	oci_image_clear(&survey->image);
 	g_clear_pointer(&survey->store, oci_store_free);
 	g_clear_pointer(&survey->ref, oci_ref_free);
@@ -113,10 +114,8 @@ examine(struct survey *survey)
 }
 
 static bool
-is_stated_image(const struct survey *survey)
+is_stated_image(const struct survey *survey, const oci_image *image)
 {
-	const oci_image *image = &survey->image;
-
 	return survey->stated == NULL || g_strcmp0(survey->stated, image->manifest_digest) == 0 ||
 	       g_strcmp0(survey->stated, image->config_digest) == 0 ||
 	       assay_json_holds(image->index_digests, survey->stated);
@@ -146,6 +145,34 @@ is_reportable(const struct survey *survey, const GError *error)
 }
 
 static bool
+resolve(struct survey *survey, oci_image *image, GError **error)
+{
+	return oci_image_resolve(survey->store,
+				 assay_json_string(survey->step->settings, "platform"),
+				 survey->stated, image, error);
+}
+
+/* A source may still hold what a tag used to name. For the deployed image that would hide the
+ * move, since workers get what the tag names now. */
+static bool
+resolve_by_digest(struct survey *survey)
+{
+	oci_image stated = { 0 };
+
+	if (survey->ref->digest != NULL || strcmp(survey->role, "deployed") == 0)
+		return false;
+	survey->ref->digest = survey->stated;
+
+	bool held = resolve(survey, &stated, NULL) && is_stated_image(survey, &stated);
+
+	survey->ref->digest = NULL;
+	oci_image_clear(held ? &survey->image : &stated);
+	if (held)
+		survey->image = stated;
+	return held;
+}
+
+static bool
 read_image(struct survey *survey, GError **error)
 {
 	g_autoptr(GError) problem = NULL;
@@ -153,12 +180,13 @@ read_image(struct survey *survey, GError **error)
 	survey->store = oci_store_open(survey->step, survey->ref, error);
 	if (survey->store == NULL)
 		return false;
-	if (!oci_image_resolve(survey->store, assay_json_string(survey->step->settings, "platform"),
-			       survey->stated, &survey->image, &problem) &&
-	    !is_reportable(survey, problem))
+	if (!resolve(survey, &survey->image, &problem) && !is_reportable(survey, problem))
 		return assay_fail(error, "%s", problem->message);
+	if (!is_stated_image(survey, &survey->image)) {
+		survey->found = identity_digests(&survey->image);
+		survey->mismatched = problem != NULL || !resolve_by_digest(survey);
+	}
 	declare_input(survey);
-	survey->mismatched = problem == NULL && !is_stated_image(survey);
 	if (problem != NULL) {
 		note_problem(survey,
 			     problem->code == OCI_ERROR_CORRUPT ? READING_CORRUPT : READING_MISSING,

@@ -3,6 +3,9 @@
 #include "ownership.h"
 #include "packages/reader.h"
 
+#define MAX_PACKAGES 500000
+#define MAX_FACTS 20000000
+
 /* A system of one of these families that shows no database has not been shown to be empty. */
 static const struct family {
 	const char *ecosystem;
@@ -189,6 +192,24 @@ check_database(struct inventory *inventory, tree *files, const struct family *fa
 	add_gap(inventory, family->reader->places[0], why);
 }
 
+/* Hard links can repeat one large database many times at no cost to the image. */
+static bool
+is_within_limits(const GPtrArray *declaring)
+{
+	size_t packages = 0, facts = 0;
+	struct fact fact;
+
+	for (guint i = 0; i < declaring->len; i++) {
+		for (const char *cursor = node_facts(declaring->pdata[i]);
+		     facts_next(&cursor, &fact);) {
+			packages += fact.kind == FACT_PACKAGE;
+			if (packages > MAX_PACKAGES || ++facts > MAX_FACTS)
+				return false;
+		}
+	}
+	return true;
+}
+
 static int
 by_reader(const void *one, const void *other)
 {
@@ -209,6 +230,12 @@ inventory_take(struct inventory *inventory, tree *files, const GPtrArray *nodes)
 	for (guint i = 0; i < nodes->len; i++)
 		if (was_read_aright(inventory, files, nodes->pdata[i]))
 			g_ptr_array_add(declaring, nodes->pdata[i]);
+	if (!is_within_limits(declaring)) {
+		add_gap(inventory, "/",
+			"the image is over the limit of " G_STRINGIFY(
+				MAX_PACKAGES) " packages, or they list too many files");
+		return;
+	}
 	/* The sort is stable, so paths stay in order within each reader's. */
 	g_ptr_array_sort(declaring, by_reader);
 	for (guint i = 0; i < declaring->len; i++)

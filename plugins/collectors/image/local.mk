@@ -62,3 +62,6 @@ plugins_image_la_LDFLAGS = $(AS_PLUGIN)
 plugins_image_la_LIBADD = plugins/collectors/image/liblayer.la plugins/common/liboci.la \
 	plugins/common/libpurl.la $(KIT) -ldl
 MANUALS += plugins/collectors/image/README.md
+SHELL_TESTS += tests/plugins/image.sh tests/plugins/image-layers.sh \
+	tests/plugins/image-packages.sh tests/plugins/image-secrets.sh
+BENCHMARKS += tests/bench/images.sh tests/bench/images-agree.sh

@@ -173,7 +173,12 @@ ownership_class(const struct node *node)
 {
 	if (node->children != NULL)
 		return NULL;
-	/* No place excuses a program: a cache is as good a place to hide one as any. */
+	/* Builders make these executable, as points on which a runtime mounts its own. */
+	if (node->owner == NULL && !node->entry->program &&
+	    g_strv_contains(ASSAY_LIST("/etc/hostname", "/etc/hosts", "/etc/resolv.conf"),
+			    node->path))
+		return "configuration";
+	/* No other place excuses a program: a cache is as good a place to hide one as any. */
 	if (node_is_executable(node) && (node->owner == NULL || node->altered))
 		return "unexplained";
 	return node->owner ? "packaged" : class_by_place(node);

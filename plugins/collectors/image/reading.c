@@ -111,9 +111,8 @@ confirm(struct reading *reading, struct readings_shared *shared, const char *slo
 	} else if (g_strcmp0(oci_blob_digest(blob), blob_digest) != 0) {
 		g_clear_pointer(&reading->layer, layer_free);
 		read_afresh(reading, shared, slot);
-	} else if ((shared->allowance -= (long long)layer_weight(reading->layer)) < 0) {
-		assay_fail(&error, "the image has too many files");
-		set_failure(reading, error);
+	} else {
+		shared->allowance -= (long long)layer_weight(reading->layer);
 	}
 }
 

@@ -8,7 +8,7 @@
 
 /* Not a variable, a path or a switch, and not what was withheld already. */
 #define REAL                                                                                       \
-	"(?![\"']?(?:[$<{]|\\[withheld|/[a-z]+/"                                                   \
+	"(?![\"']?+(?:[$<{]|\\[withheld|/[a-z]+/"                                                  \
 	"|(?i:true|false|yes|no|none|null|[01])?(?:[\\s\"';]|$)))"
 #define WORD "(?:\"[^\"\\n]*\"|'[^'\\n]*'|[^\\s\"']+)"
 
@@ -16,7 +16,7 @@
 static const char credential_pattern[] =
 	"://\\K[^\\s/@:]{0,256}:(?!\\$)[^\\s/@]{1,4096}(?=@)"
 	"|https?://\\K[\\w-]{20,256}(?=@)"
-	"|" SECRET_NAME "=\\K" REAL WORD "|(?:--[\\w-]{0,40}|\\S:_auth)" SECRET_NAME
+	"|" SECRET_NAME "(?:=| = )\\K" REAL WORD "|(?:--[\\w-]{0,40}|\\S:_auth)" SECRET_NAME
 	" \\K(?!-)" REAL WORD
 	"|(?i:(?:authorization: *(?:bearer|basic|token)|(?:api-key|-token):)) +\\K" REAL
 	"[^\\s\"']+"

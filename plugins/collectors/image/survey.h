@@ -14,7 +14,8 @@ struct survey {
 	char *stated; /* the digest */
 	oci_store *store;
 	oci_image image;
-	bool mismatched; /* the image at ref is not the stated one */
+	json_t *found;	 /* the digests of an image at ref that is not the stated one */
+	bool mismatched; /* the stated one was not found either */
 	const char *input;
 	json_t *problems;
 	bool corrupt;
@@ -25,6 +26,8 @@ struct survey {
 	struct inventory inventory;
 };
 
+/* A new object with the digests that are known. */
+json_t *identity_digests(const oci_image *image);
 void identity_emit(const struct survey *survey);
 
 /* The packages, the secrets and the files, as far as they are known. */

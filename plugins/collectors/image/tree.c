@@ -50,6 +50,14 @@ free_node(void *data)
 	g_free(node);
 }
 
+/* Marks a node, and the folders above it, as part of the layer in hand. */
+static void
+touch(const tree *self, struct node *node)
+{
+	for (; node->touched != self->layers; node = node->parent)
+		node->touched = self->layers;
+}
+
 /* Puts a node in a folder, in place of any of that name. Its path lies just after it. */
 static struct node *
 add_node(tree *self, struct node *parent, const char *name, bool folder)
@@ -63,7 +71,7 @@ add_node(tree *self, struct node *parent, const char *name, bool folder)
 	node->parent = parent ? parent : node;
 	node->children = folder ? g_hash_table_new(hash_name, g_str_equal) : NULL;
 	node->layer = node->born = self->layers - 1;
-	node->touched = self->layers;
+	touch(self, node);
 	if (parent != NULL) {
 		g_stpcpy(g_stpcpy(g_stpcpy(path, parent->path), "/"), name);
 		g_hash_table_replace(parent->children, path + prefix, node);
@@ -161,13 +169,6 @@ hide_lower(void *name, void *value, void *data)
 		g_hash_table_foreach_remove(node->children, hide_lower, data);
 	}
 	return FALSE;
-}
-
-static void
-touch(const tree *self, struct node *node)
-{
-	for (; node->touched != self->layers; node = node->parent)
-		node->touched = self->layers;
 }
 
 static void

@@ -4,7 +4,8 @@
 static bool
 matches_os_release(const char *path)
 {
-	return path_ends(path, "/os-release");
+	/* Some systems link to a file such as os-release-container. */
+	return strncmp(path_name(path), "os-release", strlen("os-release")) == 0;
 }
 
 static bool
