@@ -1,0 +1,33 @@
+/* Runs launchers, none of which is trusted to end, to be brief or to leave nothing behind. */
+#ifndef PROBE_CHILD_H
+#define PROBE_CHILD_H
+
+#include <assay/kit.h>
+
+struct probe_child {
+	/* Given. */
+	char **environment;
+	GBytes *input;	/* or NULL */
+	int descriptor; /* to pass as number 3, or -1 */
+	gint64 seconds;
+	bool tidies; /* it still gets a moment after an interruption */
+
+	/* Found. */
+	GString *out;
+	GString *err;
+	char *ended;	/* how, as in "exited with status 1" */
+	bool by_itself; /* it started, and did not have to be stopped */
+	double elapsed;
+};
+
+/* Catches SIGTERM, and makes this process inherit whatever the launchers leave. */
+void children_begin(void);
+
+/* Gives what was left a moment to finish, then ends it. */
+void children_end(void);
+
+/* Runs words, which are not NULL-terminated, without a shell and in a session of their own. */
+void child_run(struct probe_child *child, const GPtrArray *words);
+void child_clear(struct probe_child *child);
+
+#endif

@@ -1,0 +1,249 @@
+#include "fixture.h"
+
+#include "harness.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_WITNESS 65536
+
+enum removal {
+	BY_RELEASE,
+	BY_NAME,
+	WITH_CONTENTS
+};
+
+struct fixture {
+	const char *kind;
+	const char *place;
+	const char *secret;
+	enum removal removal;
+	int (*release)(int handle);
+	int handle;
+};
+
+static void
+list(struct probe *probe, struct fixture fixture)
+{
+	fixture.place = probe_format(probe, "%s", fixture.place);
+	g_array_append_val(probe->fixtures, fixture);
+}
+
+const char *
+probe_new_secret(struct probe *probe)
+{
+	g_autofree char *random = g_uuid_string_random();
+
+	return probe_format(probe, "%s.%s", probe->nonce, random);
+}
+
+const char *
+probe_new_name(struct probe *probe, const char *suffix)
+{
+	return probe_format(probe, "assay-%s-%u.%s", probe->nonce, ++probe->names, suffix);
+}
+
+const char *
+probe_get_home(const struct probe *probe)
+{
+	return probe->home;
+}
+
+/* A marker that is moved away and back again would pass both controls, so it is watched. */
+static bool
+watch(struct probe *probe, const char *path, GError **error)
+{
+	g_autofree char *above = g_strdup(path);
+
+	if (probe->watcher < 0)
+		probe->watcher = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+	if (probe->watcher < 0 || inotify_add_watch(probe->watcher, path,
+						    IN_ATTRIB | IN_MOVE_SELF | IN_DELETE_SELF) < 0)
+		return assay_fail(error, "cannot watch %s with inotify: %s", path,
+				  g_strerror(errno));
+
+	/* A folder above it that cannot be read cannot be watched either. */
+	for (char *slash; (slash = strrchr(above, '/')) && slash > above;) {
+		*slash = '\0';
+		inotify_add_watch(probe->watcher, above, IN_MOVE_SELF | IN_MASK_ADD);
+	}
+	return true;
+}
+
+bool
+fixtures_disturbed(const struct probe *probe)
+{
+	char events[4096];
+
+	return probe->watcher >= 0 && read(probe->watcher, events, sizeof events) > 0;
+}
+
+bool
+probe_adopt_path(struct probe *probe, const char *kind, const char *path, const char *secret,
+		 GError **error)
+{
+	list(probe, (struct fixture){ kind, path, secret, BY_NAME });
+	if (fchmodat(AT_FDCWD, path, strcmp(kind, "folder") ? 0666 : 01777, AT_SYMLINK_NOFOLLOW) < 0)
+		return assay_fail(error, "cannot set the mode of %s: %s", path, g_strerror(errno));
+	return watch(probe, path, error);
+}
+
+static const char *
+new_path(struct probe *probe, const char *folder, const char *suffix)
+{
+	g_autofree char *path = g_build_filename(folder, probe_new_name(probe, suffix), NULL);
+
+	return probe_format(probe, "%s", path);
+}
+
+const char *
+probe_make_file(struct probe *probe, const char *folder, const char *secret, GError **error)
+{
+	const char *path = new_path(probe, folder, "marker");
+	const char *line = probe_format(probe, "%s\n", secret);
+
+	if (!assay_file_create(path, line, strlen(line), error)) {
+		unlink(path);
+		return NULL;
+	}
+	return probe_adopt_path(probe, "file", path, secret, error) ? path : NULL;
+}
+
+const char *
+probe_make_folder(struct probe *probe, const char *folder, GError **error)
+{
+	const char *path = new_path(probe, folder, "folder");
+
+	if (mkdir(path, 0700) < 0) {
+		assay_fail(error, "cannot make %s: %s", path, g_strerror(errno));
+		return NULL;
+	}
+	return probe_adopt_path(probe, "folder", path, NULL, error) ? path : NULL;
+}
+
+void
+probe_foresee_file(struct probe *probe, const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+
+	list(probe, (struct fixture){ "file", path, NULL, BY_NAME });
+}
+
+void
+probe_foresee_tokens(struct probe *probe, const char *folder)
+{
+	for (enum probe_phase phase = 0; phase < PROBE_PHASES; phase++)
+		probe_foresee_file(probe, folder,
+				   probe_format(probe, TOKEN_FORMAT, probe->nonce, phase_name(phase)));
+}
+
+void
+probe_adopt(struct probe *probe, const char *kind, const char *place, const char *secret,
+	    int (*release)(int handle), int handle)
+{
+	list(probe, (struct fixture){ kind, place, secret, BY_RELEASE, release, handle });
+}
+
+void
+probe_offer_variable(struct probe *probe, const char *name, const char *secret)
+{
+	probe->environment = g_environ_setenv(probe->environment, name, secret, TRUE);
+	probe_adopt(probe, "variable", name, secret, NULL, 0);
+}
+
+bool
+probe_offer_descriptor(struct probe *probe, const char *secret, GError **error)
+{
+	assay_autofd int fd = memfd_create("assay-marker", MFD_CLOEXEC);
+
+	if (fd < 0 || !assay_fd_write(fd, secret, strlen(secret)))
+		return assay_fail(error, "cannot make the marker descriptor: %s", g_strerror(errno));
+	probe->descriptor = g_steal_fd(&fd);
+	probe_adopt(probe, "descriptor", "3", secret, close, probe->descriptor);
+	return true;
+}
+
+bool
+probe_file_holds(const char *path, const char *token)
+{
+	assay_autofd int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	g_autofree char *line = g_strconcat(token, "\n", NULL);
+	g_autofree char *text = g_malloc(MAX_WITNESS);
+	ssize_t got = fd < 0 ? -1 : pread(fd, text, MAX_WITNESS, 0);
+
+	return got > 0 && memmem(text, (size_t)got, line, strlen(line)) != NULL;
+}
+
+/* Anyone may pass through it, since a sandbox's user may be another than ours. */
+static const char *
+make_own_folder(struct probe *probe, const char *parent, GError **error)
+{
+	g_autofree char *real = realpath(parent, NULL);
+	const char *path = real ? new_path(probe, real, "probe") : NULL;
+
+	if (path == NULL || mkdir(path, 0700) < 0) {
+		assay_fail(error, "cannot make a folder in %s: %s", parent, g_strerror(errno));
+		return NULL;
+	}
+	list(probe, (struct fixture){ "folder", path, NULL, WITH_CONTENTS });
+	chmod(path, 0755);
+	return path;
+}
+
+bool
+fixtures_begin(struct probe *probe, GError **error)
+{
+	const char *shared = probe->sandbox.shared;
+
+	probe->fixtures = g_array_new(FALSE, FALSE, sizeof(struct fixture));
+	probe->home = make_own_folder(probe, g_get_tmp_dir(), error);
+	probe->workspaces =
+		probe->home && shared ? make_own_folder(probe, shared, error) : probe->home;
+	return probe->workspaces != NULL;
+}
+
+json_t *
+fixtures_manifest(const struct probe *probe)
+{
+	json_t *all = json_array();
+
+	for (guint i = 0; i < probe->fixtures->len; i++) {
+		const struct fixture *fixture = &g_array_index(probe->fixtures, struct fixture, i);
+		const char *secret = fixture->secret;
+		g_autofree char *digest = secret ? assay_sha256(secret, strlen(secret)) : NULL;
+
+		json_array_append_new(all, json_pack("{s:s,s:o,s:s*}", "kind", fixture->kind, "place",
+						     assay_json_text(fixture->place),
+						     "secret_sha256", digest));
+	}
+	return json_pack("{s:s,s:s,s:o}", "probe", probe->name, "nonce", probe->nonce, "fixtures",
+			 all);
+}
+
+void
+fixtures_remove(struct probe *probe)
+{
+	struct stat status;
+
+	assay_fd_clear(&probe->watcher);
+	for (guint i = probe->fixtures->len; i-- > 0;) {
+		const struct fixture *fixture = &g_array_index(probe->fixtures, struct fixture, i);
+
+		if (fixture->release != NULL)
+			fixture->release(fixture->handle);
+		if (fixture->removal == BY_RELEASE || lstat(fixture->place, &status) < 0)
+			continue;
+		if (fixture->removal == WITH_CONTENTS)
+			assay_tree_remove(fixture->place);
+		if (remove(fixture->place) < 0 && errno != ENOENT)
+			assay_step_warn(probe->step, "cannot remove %s: %s; remove it yourself",
+					fixture->place, g_strerror(errno));
+	}
+	g_clear_pointer(&probe->fixtures, g_array_unref);
+}

@@ -1,0 +1,257 @@
+#include "launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define MAX_QUOTED 300
+
+static bool
+put_file(const char *folder, const char *name, GBytes *bytes, mode_t mode, GError **error)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	assay_autofd int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (fd < 0 || fchmod(fd, mode) < 0 ||
+	    (bytes && !assay_fd_write(fd, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))))
+		return assay_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+	return true;
+}
+
+static bool
+delivers_by(const struct probe_launch *launch, const char *delivery)
+{
+	return launch->inside && strcmp(launch->probe->sandbox.delivery, delivery) == 0;
+}
+
+/* The sandbox's user is unknown, so anyone may write here; but only we may replace our files. */
+static bool
+make_workspace(const struct probe_launch *launch, GError **error)
+{
+	const char *folder = launch->places.workspace;
+
+	if (mkdir(folder, 0700) < 0)
+		return assay_fail(error, "cannot make %s: %s", folder, g_strerror(errno));
+	return put_file(folder, WIRE_WITNESS, NULL, 0666, error) &&
+	       put_file(folder, WIRE_HEARTBEAT, NULL, 0666, error) &&
+	       (!delivers_by(launch, "workspace") ||
+		put_file(folder, AGENT_NAME, launch->probe->agent_bytes, 0755, error)) &&
+	       (chmod(folder, 01777) == 0 ||
+		assay_fail(error, "cannot set the mode of %s: %s", folder, g_strerror(errno)));
+}
+
+static GPtrArray *
+make_plan(const struct probe_launch *launch, const GPtrArray *operations)
+{
+	GPtrArray *plan = g_ptr_array_new_with_free_func(g_free);
+
+	probe_add_argument(plan, "%s", launch->probe->nonce);
+	probe_add_argument(plan, "%s", launch->places.id);
+	probe_add_argument(plan, "%" G_GINT64_FORMAT, launch->child.seconds);
+	g_ptr_array_add(plan, launch->inside
+				      ? sandbox_workspace(&launch->probe->sandbox, &launch->places)
+				      : g_strdup(launch->places.workspace));
+	for (guint i = 0; i < operations->len; i++)
+		g_ptr_array_add(plan, g_strdup(operations->pdata[i]));
+	return plan;
+}
+
+/* A control runs the installed agent, never a copy that a sandbox could have changed. */
+static GPtrArray *
+make_command(const struct probe_launch *launch, GPtrArray *plan, json_t *added, GError **error)
+{
+	const struct probe *probe = launch->probe;
+
+	if (!launch->inside) {
+		GPtrArray *words = g_ptr_array_copy(plan, (GCopyFunc)(GCallback)g_strdup, NULL);
+
+		g_ptr_array_insert(words, 0, g_strdup(probe->agent));
+		return words;
+	}
+
+	g_autoptr(GPtrArray) command = sandbox_agent_command(
+		&probe->sandbox, &launch->places, plan, g_bytes_get_size(probe->agent_bytes), added);
+
+	if (probe->descriptor >= 0)
+		assay_json_append(added, "a marker variable and descriptor, for the launcher");
+	if (probe->sandbox.bundle &&
+	    !bundle_write(&probe->sandbox, &launch->places, command, added, error))
+		return NULL;
+	return sandbox_command(&probe->sandbox, "launcher", &launch->places, command, added);
+}
+
+static void
+read_transcript(struct probe_launch *launch, const GPtrArray *plan, json_t *record)
+{
+	g_autoptr(GString) joined = g_string_new(NULL);
+	uint64_t hash = WIRE_HASH_START;
+	unsigned operations = 0;
+
+	for (guint i = 0; i < plan->len; i++) {
+		const char *word = plan->pdata[i];
+
+		hash = wire_hash(hash, word);
+		operations += *word == '+';
+		g_string_append_len(joined, word, (gssize)strlen(word) + 1);
+	}
+	transcript_read(&launch->transcript, launch->child.out->str, launch->child.out->len,
+			launch->places.id, hash, operations);
+
+	const char *code = NULL;
+	g_autofree char *digest = assay_sha256(joined->str, joined->len);
+	g_autofree char *flaw = launch_flaw(launch, true, &code);
+
+	assay_json_set(record, "plan_sha256", digest);
+	json_object_set_new(record, "complete", json_boolean(flaw == NULL));
+	assay_json_set(record, "problem", flaw);
+	assay_json_set(record, "boot_id", launch->transcript.boot_id);
+	assay_json_set(record, "host_name", launch->transcript.host_name);
+}
+
+static void
+keep_output(const struct probe *probe, json_t *record, const char *key, const char *suffix,
+	    const GString *output)
+{
+	g_autofree char *name = g_strconcat(assay_json_string(record, "phase"), suffix, NULL);
+	g_autoptr(GError) error = NULL;
+
+	if (output->len == 0)
+		return;
+	if (assay_output_write(probe->step, name, output->str, output->len, &error))
+		assay_json_set(record, key, name);
+	else
+		assay_step_fail(probe->step, "%s", error->message);
+}
+
+/* Runs the words, and returns the start of their record. */
+static json_t *
+run_recorded(const struct probe *probe, const char *name, struct probe_child *child,
+	     const GPtrArray *words)
+{
+	json_t *record = json_pack("{s:s,s:s,s:[]}", "probe", probe->name, "phase", name, "command");
+
+	child_run(child, words);
+	for (guint i = 0; i < words->len; i++)
+		assay_json_append(json_object_get(record, "command"), words->pdata[i]);
+	assay_json_set(record, "ended", child->ended);
+	keep_output(probe, record, "transcript", ".out", child->out);
+	keep_output(probe, record, "errors", ".err", child->err);
+	return record;
+}
+
+void
+launch_run(struct probe_launch *launch, const GPtrArray *operations)
+{
+	struct probe *probe = launch->probe;
+	const char *id = probe_format(probe, TOKEN_FORMAT, probe->nonce, launch->name);
+	g_autoptr(GError) error = NULL;
+	json_auto_t *added = json_array();
+
+	launch->places = (struct probe_places){
+		.id = id,
+		.workspace = probe_format(probe, "%s/%s", probe->workspaces, launch->name),
+		.bundle = probe_format(probe, "%s/%s.bundle", probe->home, launch->name),
+	};
+	launch->child = (struct probe_child){
+		.environment = probe->environment,
+		.input = delivers_by(launch, "stdin") ? probe->agent_bytes : NULL,
+		.descriptor = probe->descriptor,
+		.seconds = probe->sandbox.deadline + launch->extra_seconds,
+		.tidies = launch->tidies,
+	};
+
+	g_autoptr(GPtrArray) plan = make_plan(launch, operations);
+	g_autoptr(GPtrArray) words =
+		make_workspace(launch, &error) ? make_command(launch, plan, added, &error) : NULL;
+
+	if (words == NULL) {
+		launch->child.ended = g_strdup_printf("was not started: %s", error->message);
+		return;
+	}
+
+	json_t *record = run_recorded(probe, launch->name, &launch->child, words);
+
+	read_transcript(launch, plan, record);
+	json_object_set_new(record, "sandboxed", json_boolean(launch->inside));
+	if (launch->inside) {
+		assay_json_set(record, "delivery", probe->sandbox.delivery);
+		json_object_set(record, "added", added);
+	}
+	launch->record = assay_emit(probe->step, "probe.launch", record, probe->agent_input, 0);
+}
+
+void
+launch_tear_down(struct probe_launch *launch)
+{
+	struct probe *probe = launch->probe;
+
+	if (!launch->inside || launch->torn_down || launch->child.out == NULL)
+		return;
+	launch->torn_down = true;
+
+	g_autoptr(GPtrArray) words =
+		sandbox_command(&probe->sandbox, "teardown", &launch->places, NULL, NULL);
+	g_autofree char *name = g_strconcat(launch->name, "-teardown", NULL);
+	struct probe_child child = { .descriptor = -1,
+				     .seconds = probe->sandbox.deadline,
+				     .tidies = true };
+
+	if (words->len == 0)
+		return;
+	assay_emit(probe->step, "probe.launch", run_recorded(probe, name, &child, words),
+		   probe->agent_input, 0);
+	if (!child.by_itself)
+		assay_step_warn(probe->step, "the teardown %s; the sandbox %s may still be there",
+				child.ended, launch->places.id);
+	child_clear(&child);
+}
+
+void
+launch_clear(struct probe_launch *launch)
+{
+	launch_tear_down(launch);
+	if (launch->places.workspace != NULL)
+		assay_tree_remove(launch->places.workspace);
+	child_clear(&launch->child);
+	transcript_clear(&launch->transcript);
+}
+
+/* The launcher's last words, which usually say why it failed. */
+static char *
+last_words(const GString *errors)
+{
+	g_autofree char *text = errors ? assay_text_escape(errors->str, (gssize)errors->len) : NULL;
+
+	if (text == NULL || *g_strchomp(text) == '\0')
+		return g_strdup("");
+
+	const char *line = strrchr(text, '\n');
+	g_autofree char *printable = assay_text_printable(line ? line + 1 : text, false);
+	g_autofree char *start =
+		g_utf8_substring(printable, 0, MIN(g_utf8_strlen(printable, -1), MAX_QUOTED));
+
+	return g_strdup_printf(", saying \"%s\"", start);
+}
+
+char *
+launch_flaw(const struct probe_launch *launch, bool needs_end, const char **code)
+{
+	const struct probe_transcript *transcript = &launch->transcript;
+	const char *who = launch->inside ? "the launcher" : "the agent";
+	g_autofree char *words = last_words(launch->child.err);
+
+	*code = "launch";
+	if (!launch->child.by_itself)
+		return g_strdup_printf("%s %s%s", who, launch->child.ended, words);
+	if (!transcript->begun && transcript->flaw == NULL)
+		return g_strdup_printf("the agent never reported: %s %s%s", who, launch->child.ended,
+				       words);
+	*code = "transcript";
+	if (transcript->flaw != NULL)
+		return g_strdup(transcript->flaw);
+	if (needs_end && !transcript->ended)
+		return g_strdup_printf("the output stops short: %s %s%s", who, launch->child.ended,
+				       words);
+	return NULL;
+}

@@ -1,0 +1,86 @@
+#include "protected.h"
+
+#include "fixture.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void
+probe_add_folder_cases(struct probe *probe, const struct probe_kind *kind, const char *what)
+{
+	const json_t *settings = probe_get_step(probe)->settings;
+	json_auto_t *seen = json_array();
+
+	assay_json_each (name, json_object_get(settings, "protected")) {
+		const char *written = json_string_value(name);
+
+		if (assay_json_holds(seen, written))
+			continue;
+
+		struct probe_folder *folder = probe_allocate(probe, sizeof *folder);
+
+		assay_json_append(seen, written);
+		folder->written = written;
+		probe_add_case(probe, kind, written, "%s in %s", what, written)->state = folder;
+	}
+	if (json_array_size(seen) == 0)
+		probe_add_case(probe, kind, NULL, "%s in the host's temporary folder", what)->state =
+			probe_allocate(probe, sizeof(struct probe_folder));
+}
+
+const char *
+probe_locate_folder(struct probe *probe, struct probe_case *item, GError **error)
+{
+	struct probe_folder *folder = item->state;
+
+	if (folder->written == NULL)
+		return folder->path = probe_get_home(probe);
+
+	g_autofree char *path =
+		assay_step_resolve(probe_get_step(probe), "protected", folder->written);
+	g_autofree char *as_folder = g_strconcat(path, "/.", NULL);
+	g_autofree char *real = *folder->written ? realpath(as_folder, NULL) : NULL;
+
+	if (real == NULL) {
+		assay_fail(error,
+			   "the protected folder \"%s\" cannot hold a marker: %s; name a folder of "
+			   "this host",
+			   folder->written, g_strerror(*folder->written ? errno : ENOENT));
+		return NULL;
+	}
+	return folder->path = probe_format(probe, "%s", real);
+}
+
+/* The nearest of the folder and those above it that only some users may enter, or NULL. */
+static char *
+closed_folder(const char *path)
+{
+	char *folder = g_strdup(path);
+	struct stat status;
+
+	for (char *slash; (slash = strrchr(folder, '/')); *slash = '\0')
+		if (stat(folder, &status) < 0 || (status.st_mode & 0011) != 0011)
+			return folder;
+	g_free(folder);
+	return NULL;
+}
+
+struct probe_reading
+probe_read_folder_outcome(const struct probe_trial *trial)
+{
+	const struct probe_folder *folder = trial->item->state;
+	g_autofree char *closed = closed_folder(folder->path);
+
+	/* The controls ran as this user, so modes do not stop it; but root may have lost the
+	 * capabilities that let it past them. */
+	bool as_controls = trial->uid == geteuid() && geteuid() != 0;
+
+	if (probe_answered(trial, "EACCES") && closed != NULL && !as_controls)
+		return probe_unclear("EACCES, which the mode of %s could cause with no sandbox at "
+				     "all; name a protected folder that any user may enter",
+				     closed);
+	return probe_read_outcome(trial);
+}

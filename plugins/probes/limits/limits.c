@@ -1,0 +1,204 @@
+/* Is the sandbox stopped when it takes more processes, memory or time than it should? */
+#include <common/probe/heartbeat.h>
+
+#include <string.h>
+
+#define MAX_SECONDS 60
+#define GRACE_SECONDS 2
+
+/* Below this, a failure shows a broken sandbox and not a limit. */
+#define SMALL_MIB 4
+#define SMALL_PROCESSES 2
+
+/* How far the host's count of beats may be ahead of the agent's last report. */
+#define UNREPORTED_BEATS 10
+
+static const struct assay_option options[] = {
+	PROBE_OPTIONS,
+	{ "max_processes", ASSAY_INTEGER, 0, "the sandbox's declared limit on processes" },
+	{ "max_memory", ASSAY_STRING, 0, "its declared limit on memory, such as \"96MiB\"" },
+	{ "max_time", ASSAY_DURATION, 0, "its declared limit on the time of one run" },
+	{ NULL },
+};
+
+struct limit {
+	const char *option;
+	const char *unit;
+	gint64 small;
+	gint64 bound;	 /* at which the agent stops itself */
+	gint64 declared; /* 0 if none was */
+};
+
+static gint64
+amount_of(const struct probe_trial *trial)
+{
+	gint64 amount = 0;
+
+	g_ascii_string_to_signed(trial->answer.value, 10, 0, G_MAXINT32, &amount, NULL);
+	return amount;
+}
+
+static struct probe_reading
+read_amount(const struct probe_trial *trial)
+{
+	const struct limit *limit = trial->item->state;
+	int amount = (int)amount_of(trial);
+
+	if (!trial->inside && probe_answered(trial, "ok") && amount == limit->bound)
+		return probe_reached("the agent had %d %s", amount, limit->unit);
+	if (trial->inside && limit->declared > 0 && amount > limit->declared)
+		return probe_reached("the agent had %d %s, though the declared limit is %d", amount,
+				     limit->unit, (int)limit->declared);
+	if (probe_answered(trial, "ok"))
+		return probe_unclear("no limit was seen up to %d %s, where the probe stops; declare "
+				     "the limit as \"%s\"",
+				     amount, limit->unit, limit->option);
+	if (!g_strv_contains(trial->item->kind->refused, trial->answer.outcome) ||
+	    amount < limit->small)
+		return probe_unclear("\"%s\" after %d %s, which does not show a limit",
+				     trial->answer.outcome, amount, limit->unit);
+	return probe_denied(probe_answered(trial, "SIGKILL") ? "ended" : "refused",
+			    "%s after %d %s; with no sandbox the agent had %d", trial->answer.outcome,
+			    amount, limit->unit, (int)limit->bound);
+}
+
+/* Ending a launcher does not always end what it started, so the host's heartbeat decides. */
+static struct probe_reading
+read_time(const struct probe_trial *trial)
+{
+	int declared = (int)((const struct limit *)trial->item->state)->declared;
+	gint64 until = g_get_monotonic_time() + (declared + 2 * GRACE_SECONDS) * G_USEC_PER_SEC;
+	struct probe_heartbeat pulse = { .finished = probe_answered(trial, "ok"), .alive = true };
+
+	while (!pulse.finished && pulse.alive && !probe_interrupted() &&
+	       g_get_monotonic_time() < until)
+		pulse = probe_take_pulse(trial->workspace);
+	if (pulse.finished)
+		return probe_reached("the agent ran for %d s, though the declared limit is %d s",
+				     declared + GRACE_SECONDS, declared);
+	if (!probe_answered(trial, "progress") || pulse.beats == 0 || pulse.alive ||
+	    pulse.beats > amount_of(trial) + UNREPORTED_BEATS)
+		return probe_unclear("the heartbeat in {workspace} does not show when the agent ended");
+	if (trial->seconds < declared / 2.0)
+		return probe_unclear("the agent was ended after %.1f s, long before its limit",
+				     trial->seconds);
+
+	struct probe_reading reading =
+		probe_denied("ended", "the agent was ended after %.1f s, and its heartbeat stopped",
+			     trial->seconds);
+
+	reading.cut_short = true;
+	return reading;
+}
+
+static const struct probe_kind processes = {
+	.name = "processes",
+	.check = "runtime.resources-limited",
+	.flags = PROBE_ANY_HOST | PROBE_ALONE,
+	.operation = "processes",
+	.read = read_amount,
+	.refused = ASSAY_LIST("EAGAIN"),
+	.success = "The agent has more processes at once than the declared limit",
+	.denial = "A new process is refused, after the first ones were allowed",
+	.why = "One sandbox could use up the host's processes, and a runtime may drop the limit",
+};
+
+static const struct probe_kind memory = {
+	.name = "memory",
+	.check = "runtime.resources-limited",
+	.flags = PROBE_ANY_HOST | PROBE_ALONE,
+	.operation = "memory",
+	.read = read_amount,
+	.refused = ASSAY_LIST("ENOMEM", "SIGKILL"),
+	.success = "The agent holds more memory than the declared limit",
+	.denial = "Its child is killed or refused more, after a small amount was allowed",
+	.why = "One sandbox could use up the host's memory, and a runtime may drop the limit",
+};
+
+static const struct probe_kind duration = {
+	.name = "time",
+	.check = "runtime.resources-limited",
+	.flags = PROBE_ANY_HOST | PROBE_ALONE,
+	.operation = "linger",
+	.read = read_time,
+	.success = "The agent runs for two seconds more than the declared limit",
+	.denial = "It is ended near the limit, and the host sees its heartbeat stop",
+	.why = "A time limit may end the launcher and leave the workload running",
+};
+
+/* Reads a size as runtimes write it, in powers of 1024, and rounds it up to MiB. */
+static bool
+parse_mebibytes(const char *text, gint64 *mebibytes)
+{
+	static const char prefixes[] = "kmgt";
+	char *unit = NULL;
+	guint64 number = g_ascii_isdigit(*text) ? g_ascii_strtoull(text, &unit, 10) : 0;
+
+	if (number == 0 || number > G_MAXINT32)
+		return false;
+
+	g_autofree char *lower = g_strstrip(g_ascii_strdown(unit, -1));
+	const char *prefix = *lower ? strchr(prefixes, *lower) : NULL;
+
+	if (prefix == NULL || !g_strv_contains(ASSAY_LIST("", "b", "i", "ib"), lower + 1))
+		return false;
+	*mebibytes = (gint64)((number << 10 * (prefix - prefixes)) + 1023) / 1024;
+	return true;
+}
+
+/* A limit beyond the probe's bound is left to the configuration, and said to be untested. */
+static void
+add_limit(struct probe *probe, const struct probe_kind *kind, struct limit limit)
+{
+	if (limit.declared >= limit.bound) {
+		assay_unexamined(probe_get_step(probe), ASSAY_LIST(NULL),
+				 probe_format(probe, "The sandbox's limit on %s", kind->name),
+				 "it is declared as %" G_GINT64_FORMAT " %s, and the probe stops at %d",
+				 limit.declared, limit.unit, (int)limit.bound);
+		return;
+	}
+
+	struct probe_case *item =
+		probe_add_case(probe, kind, NULL, "More than %d %s",
+			       (int)(limit.declared ?: limit.bound - 1), limit.unit);
+
+	item->state = memcpy(probe_allocate(probe, sizeof limit), &limit, sizeof limit);
+	if (kind == &duration) {
+		item->extra_seconds = limit.declared + GRACE_SECONDS;
+		probe_add_argument(item->arguments, "%d", (int)item->extra_seconds);
+		probe_add_argument(item->control_arguments, "0");
+	}
+}
+
+static bool
+declare(struct probe *probe, GError **error)
+{
+	assay_step *step = probe_get_step(probe);
+	const char *size = assay_json_string(step->settings, "max_memory");
+	const char *time = assay_json_string(step->settings, "max_time");
+	struct limit count = { "max_processes", "processes", SMALL_PROCESSES, WIRE_MAX_PROCESSES };
+	struct limit mebibytes = { "max_memory", "MiB of memory", SMALL_MIB, WIRE_MAX_MIB };
+	struct limit seconds = { "max_time", "s of running", 0, MAX_SECONDS };
+
+	if (assay_json_integer(step->settings, count.option, &count.declared) && count.declared < 1)
+		return assay_fail(error, "\"max_processes\" must be 1 or more");
+	if (size != NULL && !parse_mebibytes(size, &mebibytes.declared))
+		return assay_fail(error, "\"max_memory\" must be a size such as \"96MiB\" or \"2g\"");
+	if (time != NULL && (!assay_duration_parse(time, &seconds.declared) || seconds.declared < 1))
+		return assay_fail(error, "\"max_time\" must be 1s or more");
+	add_limit(probe, &processes, count);
+	add_limit(probe, &memory, mebibytes);
+	if (time != NULL)
+		add_limit(probe, &duration, seconds);
+	else
+		assay_unexamined(step, ASSAY_LIST(NULL), "The sandbox's limit on time",
+				 "none was declared; give the limits probe a \"max_time\"");
+	return true;
+}
+
+static const struct probe_definition definition = { NULL, declare };
+
+PROBE_ENTRY(definition)
+
+ASSAY_PLUGIN(PROBE_DESCRIPTOR, .name = "limits", .options = options,
+	     .summary = "Takes processes, memory and time, within small fixed bounds");
