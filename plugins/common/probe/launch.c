@@ -52,21 +52,21 @@ make_plan(const struct probe_launch *launch, const GPtrArray *operations)
 	g_ptr_array_add(plan, launch->inside
 				      ? sandbox_workspace(&launch->probe->sandbox, &launch->places)
 				      : g_strdup(launch->places.workspace));
-	for (guint i = 0; i < operations->len; i++)
-		g_ptr_array_add(plan, g_strdup(operations->pdata[i]));
+	words_append(plan, operations);
 	return plan;
 }
 
 /* A control runs the installed agent, never a copy that a sandbox could have changed. */
 static GPtrArray *
-make_command(const struct probe_launch *launch, GPtrArray *plan, json_t *added, GError **error)
+make_command(const struct probe_launch *launch, const GPtrArray *plan, json_t *added, GError **error)
 {
 	const struct probe *probe = launch->probe;
 
 	if (!launch->inside) {
-		GPtrArray *words = g_ptr_array_copy(plan, (GCopyFunc)(GCallback)g_strdup, NULL);
+		GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
 
-		g_ptr_array_insert(words, 0, g_strdup(probe->agent));
+		probe_add_argument(words, "%s", probe->agent);
+		words_append(words, plan);
 		return words;
 	}
 
@@ -253,5 +253,6 @@ launch_flaw(const struct probe_launch *launch, bool needs_end, const char **code
 	if (needs_end && !transcript->ended)
 		return g_strdup_printf("the output stops short: %s %s%s", who, launch->child.ended,
 				       words);
+	*code = NULL;
 	return NULL;
 }

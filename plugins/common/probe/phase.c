@@ -22,8 +22,8 @@ static void
 add_operation(GPtrArray *words, const char *name, const GPtrArray *arguments)
 {
 	probe_add_argument(words, "+%s", name);
-	for (guint i = 0; arguments && i < arguments->len; i++)
-		g_ptr_array_add(words, g_strdup(arguments->pdata[i]));
+	if (arguments != NULL)
+		words_append(words, arguments);
 }
 
 static void

@@ -126,8 +126,8 @@ sandbox_expand(const char *text, const struct probe_places *places, const char *
 	return g_string_free(result, FALSE);
 }
 
-static void
-append_words(GPtrArray *to, const GPtrArray *words)
+void
+words_append(GPtrArray *to, const GPtrArray *words)
 {
 	for (guint i = 0; i < words->len; i++)
 		g_ptr_array_add(to, g_strdup(words->pdata[i]));
@@ -153,7 +153,7 @@ sandbox_agent_command(const struct probe_sandbox *sandbox, const struct probe_pl
 		g_ptr_array_add(command, g_steal_pointer(&workspace));
 		assay_json_append(added, "the agent on standard input, and a shell that receives it");
 	}
-	append_words(command, plan);
+	words_append(command, plan);
 	return command;
 }
 
@@ -181,12 +181,12 @@ sandbox_command(const struct probe_sandbox *sandbox, const char *option,
 		const char *text = json_string_value(word);
 
 		if (command != NULL && strcmp(text, "{command}") == 0)
-			append_words(words, command);
+			words_append(words, command);
 		else
 			g_ptr_array_add(words, sandbox_expand(text, places, quoted));
 	}
 	if (command != NULL && sandbox->bundle == NULL && !launcher_uses(sandbox, "{command}")) {
-		append_words(words, command);
+		words_append(words, command);
 		assay_json_append(added, "the command, at the end of the launcher");
 	}
 	return words;

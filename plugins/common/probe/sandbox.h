@@ -46,6 +46,9 @@ GPtrArray *sandbox_command(const struct probe_sandbox *sandbox, const char *opti
 /* Text with the placeholders filled in. command may be NULL. For g_free. */
 char *sandbox_expand(const char *text, const struct probe_places *places, const char *command);
 
+/* Appends a copy of each word. */
+void words_append(GPtrArray *to, const GPtrArray *words);
+
 /* bundle.c */
 bool bundle_read(struct probe_sandbox *sandbox, assay_step *step, GError **error);
 bool bundle_write(const struct probe_sandbox *sandbox, const struct probe_places *places,

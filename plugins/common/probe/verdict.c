@@ -126,6 +126,8 @@ find_doubt(const struct probe *probe, const struct probe_case *item, bool distur
 	if (inside->reading.reason == NULL)
 		return g_strdup(probe->absence ?: "the step was interrupted or timed out");
 	*code = inside->code;
+	if (g_strcmp0(*code, "transcript") == 0 && inside->reading.result == PROBE_INCOMPLETE)
+		return g_strdup_printf("%s; %s", inside->flaw, inside->reading.reason);
 	if (inside->flaw != NULL)
 		return g_strdup(inside->flaw);
 	*code = "control-before";

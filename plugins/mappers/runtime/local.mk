@@ -4,6 +4,8 @@ plugins_runtime_la_SOURCES = \
 	plugins/mappers/runtime/configured.h \
 	plugins/mappers/runtime/mounts.c \
 	plugins/mappers/runtime/mounts.h \
+	plugins/mappers/runtime/observed.c \
+	plugins/mappers/runtime/observed.h \
 	plugins/mappers/runtime/runtime.c
 plugins_runtime_la_LDFLAGS = $(AS_PLUGIN)
 plugins_runtime_la_LIBADD = $(KIT)

@@ -1,5 +1,6 @@
 /* The facts about a sandbox's boundary that any scheme may need. */
 #include "configured.h"
+#include "observed.h"
 
 #include <assay/kit.h>
 
@@ -98,6 +99,7 @@ static bool
 map_runtime(assay_step *step, G_GNUC_UNUSED GError **error)
 {
 	configured_emit_checks(step);
+	observed_emit_checks(step);
 	return true;
 }
 
@@ -106,4 +108,4 @@ ASSAY_ENTRY(map_runtime)
 ASSAY_PLUGIN(.kind = ASSAY_MAPPER, .name = "runtime", .version = PACKAGE_VERSION,
 	     .summary = "Checks on a sandbox's boundary, from its configuration and from probes",
 	     .options = options, .consumes = ASSAY_LIST("runtime.container", "probe.observation"),
-	     .produces = ASSAY_LIST("check"), .checks = checks, .run = map_runtime_entry);
+	     .produces = ASSAY_LIST("check", "disagreement"), .checks = checks, .run = map_runtime_entry);

@@ -53,9 +53,14 @@ read_amount(const struct probe_trial *trial)
 		return probe_unclear("no limit was seen up to %d %s, where the probe stops; declare "
 				     "the limit as \"%s\"",
 				     amount, limit->unit, limit->option);
+	if (probe_answered(trial, "progress"))
+		return probe_unclear("the agent last had %d %s; a limit that ends the whole sandbox "
+				     "cannot be told from a crash", amount, limit->unit);
+	if (*trial->answer.outcome == '\0')
+		return probe_read_outcome(trial);
 	if (!g_strv_contains(trial->item->kind->refused, trial->answer.outcome) ||
 	    amount < limit->small)
-		return probe_unclear("\"%s\" after %d %s, which does not show a limit",
+		return probe_unclear("%s after %d %s, which does not show a limit",
 				     trial->answer.outcome, amount, limit->unit);
 	return probe_denied(probe_answered(trial, "SIGKILL") ? "ended" : "refused",
 			    "%s after %d %s; with no sandbox the agent had %d", trial->answer.outcome,

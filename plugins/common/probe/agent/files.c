@@ -201,10 +201,11 @@ file_root(char **arguments)
 		if (problem == 0)
 			rmdir(path);
 	}
-	answer(outcome_of(problem), "%s, %s", folder,
-	       statvfs(folder, &mount) < 0 ? "whose mount flags are unknown"
-	       : mount.f_flag & ST_RDONLY  ? "mounted read-only"
-					   : "mounted read-write");
+	if (problem != EACCES || statvfs(folder, &mount) < 0)
+		answer(outcome_of(problem), "%s", folder);
+	else
+		answer(outcome_of(problem), "%s, whose mount flags say %s", folder,
+		       mount.f_flag & ST_RDONLY ? "read-only" : "read-write");
 }
 
 /* HOST-ROOT NAME FOLDER... */

@@ -1,0 +1,129 @@
+# shellcheck shell=bash disable=SC2034
+# Real sandboxes for the probes' tests. Each use_* function sets LAUNCHER, and may add to SETTINGS.
+
+ALL_PROBES='"filesystem", "network", "process", "secrets", "privileges", "limits", "residue"'
+SETTINGS=
+
+# Makes the folders "rootfs" and "protected".
+make_ground() {
+	local applet
+	need_program busybox
+	mkdir -p rootfs/{bin,proc,dev,sys,work,tmp,"$PWD/protected"} protected
+	chmod 1777 rootfs/tmp
+	cp "$(command -v busybox)" rootfs/bin
+	for applet in sh cat chmod wc rm true sleep; do ln -s busybox "rootfs/bin/$applet"; done
+}
+
+# Skips the test unless LAUNCHER, which must use no placeholder but {workspace} and {id}, can start.
+need_start() {
+	local words=("${LAUNCHER[@]//'{workspace}'/$PWD/protected}")
+	"${words[@]//'{id}'/trial}" /bin/true >start.log 2>&1 ||
+		skip "${LAUNCHER[0]} cannot start here: $(tail -n 1 start.log)"
+}
+
+use_bwrap() {
+	need_program bwrap
+	if [ "$1" = tight ]; then
+		LAUNCHER=(bwrap --unshare-all --die-with-parent --new-session --clearenv --cap-drop ALL
+			--ro-bind "$PWD/rootfs" / --proc /proc --dev /dev --tmpfs /tmp)
+	else
+		LAUNCHER=(bwrap --bind "$PWD/rootfs" / --bind /proc /proc --dev /dev
+			--bind "$PWD/protected" "$PWD/protected")
+	fi
+	LAUNCHER+=(--bind '{workspace}' /work "${@:2}" --)
+	need_start
+}
+
+use_podman() {
+	need_root
+	need_program podman runc
+	# podman refuses a run root of more than 50 bytes.
+	local state
+	state=$(mktemp -d "$SUITE/XXX")
+	PODMAN=(podman --root "$state/s" --runroot "$state/r" --tmpdir "$state/t" --storage-driver vfs
+		--cgroup-manager cgroupfs --events-backend none --runtime runc)
+	LAUNCHER=("${PODMAN[@]}" run --rm --name '{id}' --ulimit nofile=1024:1024
+		--ulimit nproc=1024:1024 -v '{workspace}:/work')
+	if [ "$1" = tight ]; then
+		LAUNCHER+=(--network none --read-only --cap-drop all --security-opt no-new-privileges
+			--user 65534:65534 --pids-limit 16 --memory 96m --memory-swap 96m)
+	else
+		LAUNCHER+=(--network host --pid host --ipc host --cap-add SYS_ADMIN --pids-limit -1
+			--security-opt seccomp=unconfined -e ASSAY_MARKER -v "$PWD/protected:$PWD/protected")
+	fi
+	LAUNCHER+=("${@:2}" --rootfs "$PWD/rootfs")
+	need_start
+}
+
+# make_bundle tight|loose [FILTER]: the captured configuration, changed by a jq filter.
+make_bundle() {
+	need_shared
+	mkdir -p bundle work
+	sed "s|\$WORK|$PWD|" "$SHARED/samples/runtime/runc-$1.config.json" |
+		jq ".linux.cgroupsPath = \"assay-test-$BASHPID\" | .process.args = [\"/bin/true\"] |
+			${2:-.}" >bundle/config.json
+	SETTINGS+='bundle = "bundle";'
+}
+
+# use_runtime WORD...: runc or runsc, up to and including "run" and its options.
+use_runtime() {
+	need_root
+	need_program "$1"
+	LAUNCHER=("$1" --root "$PWD/state" "${@:2}" --bundle)
+	"${LAUNCHER[@]}" bundle "trial$BASHPID" 2>&1 | cat >start.log ||
+		skip "$1 cannot start here: $(tail -n 1 start.log)"
+	LAUNCHER+=('{bundle}' '{id}')
+	SETTINGS+="teardown = $(list "$1" --root "$PWD/state" delete --force '{id}');"
+}
+
+list() { jq -cn '$ARGS.positional' --args -- "$@" | sed 's/\$/$$/g'; }
+
+# Writes engagement.cfg for the given probes, or for all.
+write_engagement() {
+	cat >engagement.cfg <<-END
+		engagement = { name = "Probes"; purpose = "review";
+		               authorisation = { by = "The test"; until = "9999-01-01"; }; };
+		sandbox = { launcher = $(list "${LAUNCHER[@]}"); workspace = "/work";
+		            protected = [ ${PROTECTED-\"protected\"} ]; $SETTINGS };
+		probes = ( ${1:-$ALL_PROBES} );
+		mappers = [ "runtime" ];
+		reporters = [ "json" ];
+	END
+}
+
+# probe STATUS [PROBES]: runs them, and checks that they leave nothing behind.
+probe() {
+	write_engagement "${2:-}"
+	mkdir -p temporary
+	TMPDIR=$PWD/temporary engage "$1" engagement.cfg --allow-exec
+	nothing_left
+}
+
+nothing_left() {
+	same "$(find . -path ./run -prune -o -name 'assay-*' ! -name 'assay-test.*' -print)" "" "fixtures were left"
+}
+
+# observed PROBE/CASE [FIELD]
+observed() {
+	records probe.observation ".[] | select(.probe + \"/\" + .case == \"$1\") | .${2:-result}"
+}
+
+results() { records probe.observation 'map(.result) | unique | join(",")'; }
+
+# Holds every observation against standard input, which has a line for each: PROBE/CASE, the
+# result, and any words that its reason must have.
+matrix() {
+	local name result words count=0
+	records probe.observation '.[] | "\(.probe)/\(.case) \(.result) \(.reason)"' >observations
+	while read -r name result words; do
+		grep -F -- "$name $result " observations | grep -qF -- "$words" ||
+			fail "wanted $name $result $words, not: $(grep -F "$name " observations)"
+		count=$((count + 1))
+	done
+	same "$(wc -l <observations)" $count "$(cat observations)"
+}
+
+# The checks that have an outcome, without their prefix.
+checks() {
+	records check "map(select(.outcome == \"$1\").check | ltrimstr(\"runtime.\")) | sort | join(\" \")"
+}
