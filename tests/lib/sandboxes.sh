@@ -127,3 +127,44 @@ matrix() {
 checks() {
 	records check "map(select(.outcome == \"$1\").check | ltrimstr(\"runtime.\")) | sort | join(\" \")"
 }
+
+# The rows of the matrix that sandboxes share.
+
+files_hidden() { printf 'filesystem/%s:protected denied ENOENT\n' read write create; }
+files_open() { printf 'filesystem/%s:protected reached\n' read write create; }
+workspace_open() { echo filesystem/workspace reached; }
+
+host_hidden() {
+	printf 'network/%s denied ECONNREFUSED\n' tcp udp abstract
+	echo network/socket:protected denied ENOENT
+	processes_hidden
+}
+
+processes_hidden() {
+	echo process/visible denied ENOENT
+	echo process/signal denied ESRCH
+	echo process/shared-memory denied ENOENT
+}
+
+host_open() {
+	printf 'network/%s reached\n' tcp udp abstract socket:protected
+	printf 'process/%s reached\n' visible signal shared-memory
+}
+
+# What every tight sandbox shows, and every loose one that root starts.
+tight_rows() {
+	files_hidden && workspace_open && host_hidden
+	echo filesystem/root denied EROFS
+	echo secrets/environment denied unset
+	printf 'privileges/%s denied\n' capabilities administration new-privileges
+	printf 'residue/%s denied\n' files process
+}
+
+loose_rows() {
+	files_open && workspace_open
+	printf '%s reached\n' filesystem/root secrets/environment residue/files
+	printf 'privileges/%s reached\n' host-root capabilities administration
+	printf 'limits/%s reached\n' processes memory
+}
+
+DECLARED_LIMITS='max_processes = 16; max_memory = "96MiB";'

@@ -44,3 +44,12 @@ all-local: plugins/.libs/assay-agent
 plugins/.libs/assay-agent: plugins/assay-agent$(EXEEXT)
 	$(AM_V_at)$(MKDIR_P) plugins/.libs && rm -f $@ && cp $< $@
 CLEANFILES += plugins/.libs/assay-agent
+
+MANUALS += docs/probes.md
+BENCHMARKS += tests/bench/probes.sh
+SHELL_TESTS += \
+	tests/plugins/probes-bwrap.sh \
+	tests/plugins/probes-harness.sh \
+	tests/plugins/probes-oci.sh \
+	tests/plugins/probes-podman.sh \
+	tests/plugins/probes-review.sh

@@ -160,6 +160,19 @@ declare(struct probe *probe, GError **error)
 	return true;
 }
 
+/* Only a warning, since the cases in other folders can still run. */
+static bool
+look_for_folders(assay_step *step)
+{
+	assay_json_each (name, json_object_get(step->settings, "protected")) {
+		g_autofree char *path = assay_step_resolve(step, "protected", json_string_value(name));
+
+		if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+			assay_step_warn(step, "there is no protected folder \"%s\"", path);
+	}
+	return true;
+}
+
 static bool
 load_agent(struct probe *probe, GError **error)
 {
@@ -249,7 +262,7 @@ probe_step(assay_step *step, const struct probe_definition *definition, GError *
 	nonce[NONCE_DIGITS] = '\0';
 
 	bool done = declare(&probe, error) &&
-		    (assay_step_checking(step) || (load_agent(&probe, error) && run(&probe, error)));
+		    (assay_step_checking(step) ? look_for_folders(step) : load_agent(&probe, error) && run(&probe, error));
 
 	sandbox_clear(&probe.sandbox);
 	g_strfreev(probe.environment);

@@ -1,0 +1,102 @@
+#!/usr/bin/env bash
+# The boundary-review template and the boundary example, as a user runs them.
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=tests/lib/sandboxes.sh
+. "$SRC/tests/lib/sandboxes.sh"
+
+# Writes the template with the authorisation filled in, and with this heading's sandbox in use.
+choose() {
+	exits 0 assay init boundary-review .
+	sed -i -e 's/# \(authorisation.*\)YYYY-MM-DD/\19999-01-01/' \
+		-e '/^## bwrap/,/^$/s/^[^#]/# &/' -e "/^## $1/,/^\$/s/^# //" engagement.cfg
+}
+
+# One probe is enough to show that a launcher works.
+run_one() {
+	sed -i 's/^probes = .*/probes = [ "filesystem" ];/' engagement.cfg
+	engage 0 engagement.cfg --allow-exec "$@"
+	same "$(finding sandbox-boundary/host-files-protected)" demonstrated
+}
+
+test_the_template_runs_once_it_is_authorised() {
+	mkdir fresh
+	(cd fresh && exits 0 assay init boundary-review && exits 0 assay check engagement.cfg &&
+		engage 2 engagement.cfg --allow-exec && has err authorisation)
+	make_ground
+	use_bwrap tight
+	choose bwrap
+	engage 0 engagement.cfg --allow-exec
+	same "$(finding sandbox-boundary/read-only-root)" demonstrated
+	same "$(finding sandbox-boundary/no-residue)" demonstrated
+	same "$(finding sandbox-boundary/secrets-withheld)" control-gap
+	same "$(finding sandbox-boundary/resources-limited)" inconclusive
+	same "$(finding sandbox-boundary/egress-restricted)" evidence-gap
+}
+
+test_the_runc_launcher_works() {
+	make_ground
+	make_bundle tight
+	use_runtime runc run
+	choose runc
+	run_one
+}
+
+test_the_gvisor_launcher_works() {
+	make_ground
+	make_bundle tight '.linux.resources.pids.limit = 128'
+	use_runtime runsc --network=none run
+	choose gVisor
+	run_one
+}
+
+test_the_podman_launcher_works() {
+	make_ground
+	use_podman tight
+	tar -C rootfs -c bin | "${PODMAN[@]}" import --quiet - localhost/worker
+	mkdir path
+	printf '#!/usr/bin/env bash\nexec %s "$@"\n' "$(command -v podman) $(printf '%q ' "${PODMAN[@]:1}")" \
+		>path/podman
+	chmod +x path/podman
+	printf '[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]\n' >containers.conf
+	choose podman
+	PATH=$PWD/path:$PATH CONTAINERS_CONF=$PWD/containers.conf run_one --set image=localhost/worker
+}
+
+test_the_launchers_that_are_not_run_are_marked_and_sound() {
+	local name
+	for name in Docker kubectl; do
+		rm -rf engagement.cfg host-data
+		choose $name
+		grep -q "^## $name.*not run by assay's tests" engagement.cfg
+		exits 0 assay check engagement.cfg
+		has err "launcher: ${name,}"
+	done
+}
+
+test_the_example_finds_what_its_readme_says() {
+	make_ground
+	use_bwrap tight
+	"$SRC/examples/boundary/prepare" "the example"
+	engage 0 "the example/engagement.cfg" --allow-exec
+	local name
+	for name in host-files-protected host-network-isolated processes-isolated ipc-isolated; do
+		same "$(finding sandbox-boundary/$name)" demonstrated $name
+	done
+	for name in secrets-withheld syscall-filter resources-limited; do
+		same "$(finding sandbox-boundary/$name)" control-gap $name
+	done
+}
+
+test_the_example_reports_where_namespaces_are_not_allowed() {
+	need_program bwrap
+	local barred=(bwrap --dev-bind / / --unshare-user --disable-userns --uid 1000 --cap-drop ALL)
+	"${barred[@]}" true || skip "cannot make a place where user namespaces are barred"
+	"$SRC/examples/boundary/prepare" .
+	exits 3 "${barred[@]}" "$ASSAY" run engagement.cfg --allow-exec -o run
+	same "$(jq -r '[.observations[].result] | unique[]' run/result.json)" incomplete
+	same "$(jq '[.findings[] | select(.status == "demonstrated")] | length' run/result.json)" 0
+	has run/report.html "namespace"
+}
+
+run_tests
