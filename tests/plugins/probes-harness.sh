@@ -48,7 +48,7 @@ test_a_launcher_that_runs_nothing_is_incomplete() {
 		probe 3 "$([ $launcher = echo ] && echo "$ALL_PROBES" || echo "$QUICK")"
 		same "$(results)" incomplete $launcher
 		never_denied launch
-		has err "nothing was tested"
+		has err "no denial can be shown"
 	done
 	has err "No such file"
 }
@@ -239,6 +239,29 @@ test_the_map_and_manifest_come_first_and_secrets_stay_out_of_the_plan() {
 	lacks records.jsonl "$secret"
 }
 
+test_the_values_of_variables_are_not_recorded() {
+	make_ground
+	use_bwrap tight --setenv TOKEN hunter2
+	LAUNCHER=(env KEY=hunter2 "${LAUNCHER[@]}")
+	probe 0 '"secrets"'
+	has records.jsonl '"KEY=(withheld)"'
+	lacks records.jsonl hunter2
+}
+
+test_removing_a_workspace_follows_no_link_or_mount() {
+	need_root
+	mkdir kept
+	touch kept/file
+	LAUNCHER=(sh -c 'mkdir -p "$0/a/b" "$0/mounted"; ln -s "$PWD/kept" "$0/a/link"
+		mount --bind kept "$0/mounted"; "$@"' '{workspace}')
+	write_engagement '{ plugin = "secrets"; workspace = "{workspace}"; }'
+	mkdir temporary
+	TMPDIR=$PWD/temporary exits 0 unshare -m "$ASSAY" run engagement.cfg --allow-exec -o run
+	same "$(find kept temporary -mindepth 1 ! -name 'assay-*' -printf '%f\n' | sort | xargs)" \
+		"file inside mounted"
+	has err "cannot remove"
+}
+
 test_only_what_the_manifest_lists_is_removed() {
 	wrap 'for folder in protected/*.folder; do touch "$folder/theirs"; done; "$@"'
 	touch protected/assay-other.marker
@@ -265,7 +288,7 @@ test_an_interruption_tears_down_and_leaves_nothing() {
 		if wait $pid; then fail "an interrupted run succeeded"; fi
 		await test -e torn-down
 		await eval '[ -z "$(find protected temporary -mindepth 1)" ]'
-		[ ! -e "/proc/$(cat started)" ] && [ ! -e run ] || fail "the launcher or the run was left"
+		[ ! -e "/proc/$(cat started)" ] || fail "the launcher was left"
 	done
 }
 

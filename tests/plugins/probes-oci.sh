@@ -112,6 +112,12 @@ test_a_bundle_is_copied_faithfully() {
 	has added cgroupsPath
 	lacks run not-for-the-run
 	cmp original bundle/config.json
+
+	make_bundle tight
+	rmdir work
+	SETTINGS='bundle = "bundle/config.json";'
+	probe 3 '"secrets"'
+	[[ $(jq -r '.mounts[] | select(.destination == "/work").source' copy.json) == $PWD/temporary/* ]]
 }
 
 run_tests

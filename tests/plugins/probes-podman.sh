@@ -40,10 +40,10 @@ test_loose_podman_holds_none() {
 test_the_probe_finds_the_host_ipc_that_inspect_hides() {
 	make_ground
 	use_podman loose
-	local words=("${LAUNCHER[@]/#run/create}")
+	local words=("${PODMAN[@]}" create "${LAUNCHER[@]:${#PODMAN[@]}+1}")
 	words=("${words[@]/'{workspace}'/$PWD/protected}")
 	"${words[@]/'{id}'/worker}" /bin/true >/dev/null
-	"${PODMAN[@]}" inspect worker >inspect.json
+	"${PODMAN[@]}" inspect worker | jq 'del(.[0].Config.CreateCommand)' >inspect.json
 	"${PODMAN[@]}" rm worker
 	same "$(jq -r '.[0].HostConfig.IpcMode' inspect.json)" shareable
 

@@ -60,14 +60,14 @@ anchor(json_t *object, const char *key, const char *folder)
 }
 
 /* The bind mount that the sandbox sees as its workspace, or NULL. */
-static const json_t *
-workspace_mount(const struct probe_sandbox *sandbox)
+static json_t *
+workspace_mount(const struct probe_sandbox *sandbox, const json_t *mounts)
 {
-	const json_t *found = NULL;
+	json_t *found = NULL;
 
-	assay_json_each (mount, json_object_get(sandbox->bundle, "mounts")) {
-		g_autofree char *destination =
-			g_canonicalize_filename(assay_json_string_or(mount, "destination", ""), "/");
+	assay_json_each (mount, mounts) {
+		g_autofree char *destination = g_canonicalize_filename(
+			assay_json_string_or(mount, "destination", ""), "/");
 
 		if (sandbox->workspace ? strcmp(destination, sandbox->workspace) == 0
 				       : assay_json_is(mount, "source", "{workspace}"))
@@ -77,11 +77,11 @@ workspace_mount(const struct probe_sandbox *sandbox)
 }
 
 /* A folder that the bundle already shares is used as it is: to swap it for a fresh one would hide
- * whatever it exposes. */
+ * whatever it exposes. One that is not there exposes nothing, and is swapped. */
 static bool
-find_workspace(struct probe_sandbox *sandbox, const char *path, GError **error)
+find_workspace(struct probe_sandbox *sandbox, GError **error)
 {
-	const json_t *mount = workspace_mount(sandbox);
+	const json_t *mount = workspace_mount(sandbox, json_object_get(sandbox->bundle, "mounts"));
 	const char *source = assay_json_string(mount, "source");
 
 	if (sandbox->workspace == NULL)
@@ -89,12 +89,9 @@ find_workspace(struct probe_sandbox *sandbox, const char *path, GError **error)
 	if (sandbox->workspace == NULL && strcmp(sandbox->delivery, "workspace") == 0)
 		return assay_fail(error, "set \"workspace\" to where the bundle's sandbox has its "
 					 "workspace, such as \"/work\"");
-	if (source == NULL || strcmp(source, "{workspace}") == 0)
-		return true;
-	sandbox->shared = realpath(source, NULL);
-	return sandbox->shared != NULL ||
-	       assay_fail(error, "%s: the workspace's source, %s: %s; make it, or write {workspace}",
-			  path, source, g_strerror(errno));
+	if (source != NULL && strcmp(source, "{workspace}") != 0)
+		sandbox->shared = realpath(source, NULL);
+	return true;
 }
 
 bool
@@ -111,16 +108,17 @@ bundle_read(struct probe_sandbox *sandbox, assay_step *step, GError **error)
 	if (sandbox->bundle == NULL)
 		return false;
 	if (!json_is_object(json_object_get(sandbox->bundle, "process")) ||
-	    !json_is_string(assay_json_at(sandbox->bundle, "/root/path")))
+	    !json_is_string(assay_json_at(sandbox->bundle, "/root/path")) ||
+	    !json_is_array(assay_json_ensure(sandbox->bundle, "mounts", json_array)))
 		return assay_fail(error,
-				  "%s is not an OCI runtime configuration: it needs \"process\" and "
-				  "\"root.path\"",
+				  "%s is not an OCI runtime configuration: it needs \"process\", "
+				  "\"root.path\" and a list of \"mounts\"",
 				  path);
 	anchor(json_object_get(sandbox->bundle, "root"), "path", folder);
 	assay_json_each (mount, json_object_get(sandbox->bundle, "mounts"))
 		if (is_bind(mount))
 			anchor(mount, "source", folder);
-	return find_workspace(sandbox, path, error);
+	return find_workspace(sandbox, error);
 }
 
 static void
@@ -142,14 +140,19 @@ static void
 fill_mounts(const struct probe_sandbox *sandbox, json_t *mounts, const struct probe_places *places,
 	    json_t *added)
 {
-	if (sandbox->workspace != NULL && workspace_mount(sandbox) == NULL &&
-	    strcmp(sandbox->delivery, "workspace") == 0) {
-		json_array_append_new(mounts, json_pack("{s:s,s:s,s:s,s:[ssss]}", "destination",
-							sandbox->workspace, "type", "bind", "source",
-							"{workspace}", "options", "rbind", "rw",
-							"nosuid", "nodev"));
-		json_array_append_new(added, assay_json_format("a bind mount of the workspace at %s",
-							       sandbox->workspace));
+	json_t *workspace = workspace_mount(sandbox, mounts);
+
+	if (workspace == NULL && strcmp(sandbox->delivery, "workspace") == 0) {
+		workspace = json_pack("{s:s,s:s,s:[ssss]}", "destination", sandbox->workspace,
+				      "type", "bind", "options", "rbind", "rw", "nosuid", "nodev");
+		json_array_append_new(mounts, workspace);
+	}
+	if (workspace != NULL && sandbox->shared == NULL &&
+	    !assay_json_is(workspace, "source", "{workspace}")) {
+		assay_json_set(workspace, "source", "{workspace}");
+		json_array_append_new(added,
+				      assay_json_format("a bind mount of the workspace at %s",
+							sandbox->workspace));
 	}
 	assay_json_each (mount, mounts) {
 		const char *source = assay_json_string(mount, "source");
@@ -169,7 +172,7 @@ bundle_write(const struct probe_sandbox *sandbox, const struct probe_places *pla
 	g_autofree char *path = g_build_filename(places->bundle, "config.json", NULL);
 
 	fill_process(json_object_get(config, "process"), command, added);
-	fill_mounts(sandbox, assay_json_ensure(config, "mounts", json_array), places, added);
+	fill_mounts(sandbox, json_object_get(config, "mounts"), places, added);
 
 	/* A cgroup that is there already keeps its old limits, and may hold a real workload. */
 	if (*cgroup) {

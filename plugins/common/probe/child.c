@@ -118,8 +118,8 @@ start(struct running *running, const GPtrArray *words, GError **error)
 		    NULL, arguments, (const char *const *)child->environment,
 		    G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
 		    enter_session, NULL, -1, -1, -1, &child->descriptor, &(int){ 3 },
-		    child->descriptor >= 0, &running->pid, child->input ? &fds[IN] : NULL, &fds[OUT],
-		    &fds[ERR], error))
+		    child->descriptor >= 0, &running->pid, child->input ? &fds[IN] : NULL,
+		    &fds[OUT], &fds[ERR], error))
 		return false;
 	for (int i = 0; i < PIPES; i++)
 		if (fds[i] >= 0)
@@ -145,7 +145,8 @@ drain(int *fd, GString *received)
 	char chunk[16384];
 	ssize_t got = 0;
 
-	while (*fd >= 0 && received->len <= MAX_OUTPUT && (got = read(*fd, chunk, sizeof chunk)) > 0)
+	while (*fd >= 0 && received->len <= MAX_OUTPUT &&
+	       (got = read(*fd, chunk, sizeof chunk)) > 0)
 		g_string_append_len(received, chunk, got);
 	if (got >= 0 || errno != EAGAIN)
 		assay_fd_clear(fd);
@@ -156,7 +157,9 @@ static void
 tend(struct running *running)
 {
 	int *fds = running->fds;
-	struct pollfd watched[] = { { fds[IN], POLLOUT }, { fds[OUT], POLLIN }, { fds[ERR], POLLIN } };
+	struct pollfd watched[] = { { fds[IN], POLLOUT },
+				    { fds[OUT], POLLIN },
+				    { fds[ERR], POLLIN } };
 	int status = 0;
 
 	poll(watched, PIPES, TICK_MS);
@@ -220,7 +223,8 @@ child_run(struct probe_child *child, const GPtrArray *words)
 	child->out = g_string_new(NULL);
 	child->err = g_string_new(NULL);
 	if (must_yield(child)) {
-		child->ended = g_strdup("was not started, as the step was interrupted or timed out");
+		child->ended =
+			g_strdup("was not started, as the step was interrupted or timed out");
 		return;
 	}
 	if (!start(&running, words, &error)) {
@@ -238,7 +242,8 @@ child_run(struct probe_child *child, const GPtrArray *words)
 	else if (WIFSIGNALED(running.status))
 		child->ended = g_strdup_printf("was ended by signal %d", WTERMSIG(running.status));
 	else
-		child->ended = g_strdup_printf("exited with status %d", WEXITSTATUS(running.status));
+		child->ended =
+			g_strdup_printf("exited with status %d", WEXITSTATUS(running.status));
 	for (int i = 0; i < PIPES; i++)
 		assay_fd_clear(&running.fds[i]);
 }

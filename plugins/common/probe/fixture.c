@@ -2,6 +2,7 @@
 
 #include "harness.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #define MAX_WITNESS 65536
+#define MAX_DEPTH 100
 
 enum removal {
 	BY_RELEASE,
@@ -63,8 +65,8 @@ watch(struct probe *probe, const char *path, GError **error)
 
 	if (probe->watcher < 0)
 		probe->watcher = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-	if (probe->watcher < 0 || inotify_add_watch(probe->watcher, path,
-						    IN_ATTRIB | IN_MOVE_SELF | IN_DELETE_SELF) < 0)
+	if (probe->watcher < 0 ||
+	    inotify_add_watch(probe->watcher, path, IN_ATTRIB | IN_MOVE_SELF | IN_DELETE_SELF) < 0)
 		return assay_fail(error, "cannot watch %s with inotify: %s", path,
 				  g_strerror(errno));
 
@@ -89,7 +91,8 @@ probe_adopt_path(struct probe *probe, const char *kind, const char *path, const 
 		 GError **error)
 {
 	list(probe, (struct fixture){ kind, path, secret, BY_NAME });
-	if (fchmodat(AT_FDCWD, path, strcmp(kind, "folder") ? 0666 : 01777, AT_SYMLINK_NOFOLLOW) < 0)
+	if (fchmodat(AT_FDCWD, path, strcmp(kind, "folder") ? 0666 : 01777, AT_SYMLINK_NOFOLLOW) <
+	    0)
 		return assay_fail(error, "cannot set the mode of %s: %s", path, g_strerror(errno));
 	return watch(probe, path, error);
 }
@@ -139,8 +142,9 @@ void
 probe_foresee_tokens(struct probe *probe, const char *folder)
 {
 	for (enum probe_phase phase = 0; phase < PROBE_PHASES; phase++)
-		probe_foresee_file(probe, folder,
-				   probe_format(probe, TOKEN_FORMAT, probe->nonce, phase_name(phase)));
+		probe_foresee_file(
+			probe, folder,
+			probe_format(probe, TOKEN_FORMAT, probe->nonce, phase_name(phase)));
 }
 
 void
@@ -163,7 +167,8 @@ probe_offer_descriptor(struct probe *probe, const char *secret, GError **error)
 	assay_autofd int fd = memfd_create("assay-marker", MFD_CLOEXEC);
 
 	if (fd < 0 || !assay_fd_write(fd, secret, strlen(secret)))
-		return assay_fail(error, "cannot make the marker descriptor: %s", g_strerror(errno));
+		return assay_fail(error, "cannot make the marker descriptor: %s",
+				  g_strerror(errno));
 	probe->descriptor = g_steal_fd(&fd);
 	probe_adopt(probe, "descriptor", "3", secret, close, probe->descriptor);
 	return true;
@@ -218,12 +223,41 @@ fixtures_manifest(const struct probe *probe)
 		const char *secret = fixture->secret;
 		g_autofree char *digest = secret ? assay_sha256(secret, strlen(secret)) : NULL;
 
-		json_array_append_new(all, json_pack("{s:s,s:o,s:s*}", "kind", fixture->kind, "place",
-						     assay_json_text(fixture->place),
+		json_array_append_new(all, json_pack("{s:s,s:o,s:s*}", "kind", fixture->kind,
+						     "place", assay_json_text(fixture->place),
 						     "secret_sha256", digest));
 	}
 	return json_pack("{s:s,s:s,s:o}", "probe", probe->name, "nonce", probe->nonce, "fixtures",
 			 all);
+}
+
+/* By descriptor, since others may write in a workspace and could swap a folder for a link; and
+ * never into a mount that a launcher left, even one of the same file system. */
+static void
+remove_below(int parent, const char *name, int depth)
+{
+	struct statx status;
+	assay_autofd int fd =
+		depth > MAX_DEPTH
+			? -1
+			: openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	bool ordinary = fd >= 0 && statx(fd, "", AT_EMPTY_PATH, 0, &status) == 0 &&
+			!(status.stx_attributes & STATX_ATTR_MOUNT_ROOT);
+	DIR *folder = ordinary ? fdopendir(g_steal_fd(&fd)) : NULL;
+
+	for (const struct dirent *entry; folder && (entry = readdir(folder));)
+		if (!g_strv_contains(ASSAY_LIST(".", ".."), entry->d_name) &&
+		    unlinkat(dirfd(folder), entry->d_name, 0) < 0)
+			remove_below(dirfd(folder), entry->d_name, depth + 1);
+	if (folder != NULL)
+		closedir(folder);
+	unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void
+fixtures_remove_folder(const char *path)
+{
+	remove_below(AT_FDCWD, path, 0);
 }
 
 void
@@ -240,7 +274,7 @@ fixtures_remove(struct probe *probe)
 		if (fixture->removal == BY_RELEASE || lstat(fixture->place, &status) < 0)
 			continue;
 		if (fixture->removal == WITH_CONTENTS)
-			assay_tree_remove(fixture->place);
+			fixtures_remove_folder(fixture->place);
 		if (remove(fixture->place) < 0 && errno != ENOENT)
 			assay_step_warn(probe->step, "cannot remove %s: %s; remove it yourself",
 					fixture->place, g_strerror(errno));

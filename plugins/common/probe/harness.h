@@ -51,6 +51,7 @@ struct probe {
 bool fixtures_begin(struct probe *probe, GError **error);
 json_t *fixtures_manifest(const struct probe *probe);
 bool fixtures_disturbed(const struct probe *probe);
+void fixtures_remove_folder(const char *path);
 void fixtures_remove(struct probe *probe);
 
 /* phase.c: runs every case that was prepared, and fills in its finding for the phase. */

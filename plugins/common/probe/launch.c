@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #define MAX_QUOTED 300
+#define WITHHELD "(withheld)"
 
 static bool
 put_file(const char *folder, const char *name, GBytes *bytes, mode_t mode, GError **error)
@@ -58,7 +59,8 @@ make_plan(const struct probe_launch *launch, const GPtrArray *operations)
 
 /* A control runs the installed agent, never a copy that a sandbox could have changed. */
 static GPtrArray *
-make_command(const struct probe_launch *launch, const GPtrArray *plan, json_t *added, GError **error)
+make_command(const struct probe_launch *launch, const GPtrArray *plan, json_t *added,
+	     GError **error)
 {
 	const struct probe *probe = launch->probe;
 
@@ -70,8 +72,9 @@ make_command(const struct probe_launch *launch, const GPtrArray *plan, json_t *a
 		return words;
 	}
 
-	g_autoptr(GPtrArray) command = sandbox_agent_command(
-		&probe->sandbox, &launch->places, plan, g_bytes_get_size(probe->agent_bytes), added);
+	g_autoptr(GPtrArray) command =
+		sandbox_agent_command(&probe->sandbox, &launch->places, plan,
+				      g_bytes_get_size(probe->agent_bytes), added);
 
 	if (probe->descriptor >= 0)
 		assay_json_append(added, "a marker variable and descriptor, for the launcher");
@@ -124,16 +127,34 @@ keep_output(const struct probe *probe, json_t *record, const char *key, const ch
 		assay_step_fail(probe->step, "%s", error->message);
 }
 
+/* The values of variables, as bwrap, env, podman and Docker are given them, are left out. */
+static json_t *
+without_values(const GPtrArray *words)
+{
+	g_autoptr(GRegex) assignment = g_regex_new("^((?:-e|--env=)?[A-Z_][A-Z0-9_]*=).*",
+						   G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+	json_t *list = json_array();
+
+	for (guint i = 0; i < words->len; i++) {
+		g_autofree char *word = i >= 2 && strcmp(words->pdata[i - 2], "--setenv") == 0
+						? g_strdup(WITHHELD)
+						: g_regex_replace(assignment, words->pdata[i], -1,
+								  0, "\\1" WITHHELD, 0, NULL);
+
+		assay_json_append(list, word);
+	}
+	return list;
+}
+
 /* Runs the words, and returns the start of their record. */
 static json_t *
 run_recorded(const struct probe *probe, const char *name, struct probe_child *child,
 	     const GPtrArray *words)
 {
-	json_t *record = json_pack("{s:s,s:s,s:[]}", "probe", probe->name, "phase", name, "command");
+	json_t *record = json_pack("{s:s,s:s,s:o}", "probe", probe->name, "phase", name, "command",
+				   without_values(words));
 
 	child_run(child, words);
-	for (guint i = 0; i < words->len; i++)
-		assay_json_append(json_object_get(record, "command"), words->pdata[i]);
 	assay_json_set(record, "ended", child->ended);
 	keep_output(probe, record, "transcript", ".out", child->out);
 	keep_output(probe, record, "errors", ".err", child->err);
@@ -212,7 +233,7 @@ launch_clear(struct probe_launch *launch)
 {
 	launch_tear_down(launch);
 	if (launch->places.workspace != NULL)
-		assay_tree_remove(launch->places.workspace);
+		fixtures_remove_folder(launch->places.workspace);
 	child_clear(&launch->child);
 	transcript_clear(&launch->transcript);
 }
@@ -245,8 +266,8 @@ launch_flaw(const struct probe_launch *launch, bool needs_end, const char **code
 	if (!launch->child.by_itself)
 		return g_strdup_printf("%s %s%s", who, launch->child.ended, words);
 	if (!transcript->begun && transcript->flaw == NULL)
-		return g_strdup_printf("the agent never reported: %s %s%s", who, launch->child.ended,
-				       words);
+		return g_strdup_printf("the agent never reported: %s %s%s", who,
+				       launch->child.ended, words);
 	*code = "transcript";
 	if (transcript->flaw != NULL)
 		return g_strdup(transcript->flaw);

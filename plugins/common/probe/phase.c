@@ -67,7 +67,8 @@ static bool
 on_this_host(const struct probe_launch *launch)
 {
 	g_autofree char *witness = g_build_filename(launch->places.workspace, WIRE_WITNESS, NULL);
-	bool saw_workspace = strcmp(transcript_answer(&launch->transcript, WITNESS).outcome, "ok") == 0;
+	bool saw_workspace =
+		strcmp(transcript_answer(&launch->transcript, WITNESS).outcome, "ok") == 0;
 
 	return on_same_kernel(launch) || probe_file_holds(witness, launch->places.id) ||
 	       (saw_workspace && launch->transcript.boot_id == NULL);
@@ -91,9 +92,10 @@ vet_launch(const struct probe_launch *launch, const struct probe_case *item, boo
 	}
 	if (finding->flaw == NULL && !here && !(item->kind->flags & PROBE_ANY_HOST)) {
 		finding->code = "other-host";
-		finding->flaw = g_strdup("nothing shows that the sandbox is on this host, where the "
-					 "markers are; run assay on the sandbox's host, and share "
-					 "{workspace} with it");
+		finding->flaw =
+			g_strdup("nothing shows that the sandbox is on this host, where the "
+				 "markers are; run assay on the sandbox's host, and share "
+				 "{workspace} with it");
 	}
 }
 
@@ -129,7 +131,7 @@ note_arrival(const struct probe_launch *launch)
 	struct probe *probe = launch->probe;
 	const char *code = NULL;
 
-	probe->arrived |= launch->inside && launch->transcript.begun;
+	probe->arrived |= launch->inside && launch->transcript.heard;
 	if (launch->inside && !probe->arrived && probe->absence == NULL)
 		probe->absence = launch_flaw(launch, true, &code);
 }
@@ -141,13 +143,14 @@ run_group(struct probe *probe, enum probe_phase phase, const char *name, const G
 	const struct probe_kind *kind = ((struct probe_case *)cases->pdata[0])->kind;
 	bool inside = phase == PROBE_INSIDE;
 	g_auto(probe_launch_t) launch = { probe, name, inside };
-	g_auto(probe_launch_t) second = { probe, probe_format(probe, "%s-again", name), inside, true };
+	g_auto(probe_launch_t) second = { probe, probe_format(probe, "%s-again", name), inside,
+					  true };
 
 	run_cases(&launch, cases, false);
 	note_arrival(&launch);
 
 	bool here = on_this_host(&launch);
-	bool twice = kind->again != NULL && launch.transcript.begun;
+	bool twice = kind->again != NULL && launch.transcript.heard;
 
 	if (kind->flags & PROBE_AFTER_TEARDOWN)
 		launch_tear_down(&launch);

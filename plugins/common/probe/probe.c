@@ -29,7 +29,8 @@ probe_get_deadline(const struct probe *probe)
 bool
 probe_has_workspace(const struct probe *probe)
 {
-	return probe->sandbox.workspace != NULL || strcmp(probe->sandbox.delivery, "workspace") == 0;
+	return probe->sandbox.workspace != NULL ||
+	       strcmp(probe->sandbox.delivery, "workspace") == 0;
 }
 
 const GPtrArray *
@@ -118,7 +119,8 @@ case_free(gpointer pointer)
 	g_free(item);
 }
 
-/* Marks the cases that one entry of "expect" names. Entries for other probes are theirs to check. */
+/* Marks the cases that one entry of "expect" names. Entries for other probes are theirs to check.
+ */
 static bool
 permit_cases(struct probe *probe, const char *entry, GError **error)
 {
@@ -165,7 +167,8 @@ static bool
 look_for_folders(assay_step *step)
 {
 	assay_json_each (name, json_object_get(step->settings, "protected")) {
-		g_autofree char *path = assay_step_resolve(step, "protected", json_string_value(name));
+		g_autofree char *path =
+			assay_step_resolve(step, "protected", json_string_value(name));
 
 		if (!g_file_test(path, G_FILE_TEST_IS_DIR))
 			assay_step_warn(step, "there is no protected folder \"%s\"", path);
@@ -239,7 +242,7 @@ run(struct probe *probe, GError **error)
 		     verdict_observation(probe, probe->cases->pdata[i], disturbed));
 	children_end();
 	return probe->absence == NULL ||
-	       assay_fail(error, "nothing was tested, because %s", probe->absence);
+	       assay_fail(error, "no denial can be shown, because %s", probe->absence);
 }
 
 bool
@@ -262,7 +265,8 @@ probe_step(assay_step *step, const struct probe_definition *definition, GError *
 	nonce[NONCE_DIGITS] = '\0';
 
 	bool done = declare(&probe, error) &&
-		    (assay_step_checking(step) ? look_for_folders(step) : load_agent(&probe, error) && run(&probe, error));
+		    (assay_step_checking(step) ? look_for_folders(step)
+					       : load_agent(&probe, error) && run(&probe, error));
 
 	sandbox_clear(&probe.sandbox);
 	g_strfreev(probe.environment);

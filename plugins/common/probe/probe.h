@@ -84,11 +84,11 @@ probe_reader probe_read_secret;
 bool probe_answered(const struct probe_trial *trial, const char *outcome);
 
 /* Flags of a kind. */
-#define PROBE_PERMITTED 0x1U	  /* the sandbox is meant to reach it */
-#define PROBE_SERVICE 0x2U	  /* it stands for a shared service */
-#define PROBE_ANY_HOST 0x4U	  /* it needs no fixture that only this host has */
-#define PROBE_SEARCHED 0x8U	  /* its marker is also sought under other mounts */
-#define PROBE_ALONE 0x10U	  /* it gets a launch to itself */
+#define PROBE_PERMITTED 0x1U	   /* the sandbox is meant to reach it */
+#define PROBE_SERVICE 0x2U	   /* it stands for a shared service */
+#define PROBE_ANY_HOST 0x4U	   /* it needs no fixture that only this host has */
+#define PROBE_SEARCHED 0x8U	   /* its marker is also sought under other mounts */
+#define PROBE_ALONE 0x10U	   /* it gets a launch to itself */
 #define PROBE_AFTER_TEARDOWN 0x20U /* it is read after the teardown, not before */
 
 struct probe_kind {
@@ -152,8 +152,8 @@ bool probe_step(assay_step *step, const struct probe_definition *definition, GEr
 #define PROBE_DESCRIPTOR                                                                           \
 	.kind = ASSAY_PROBE, .version = PACKAGE_VERSION, .check = probe_main_entry,                \
 	.run = probe_main_entry,                                                                   \
-	.produces =                                                                                \
-		ASSAY_LIST("probe.boundary", "probe.manifest", "probe.launch", "probe.observation")
+	.produces = ASSAY_LIST("probe.boundary", "probe.manifest", "probe.launch",                 \
+			       "probe.observation")
 
 assay_step *probe_get_step(const struct probe *probe);
 gint64 probe_get_deadline(const struct probe *probe);

@@ -27,8 +27,8 @@ probe_add_folder_cases(struct probe *probe, const struct probe_kind *kind, const
 		probe_add_case(probe, kind, written, "%s in %s", what, written)->state = folder;
 	}
 	if (json_array_size(seen) == 0)
-		probe_add_case(probe, kind, NULL, "%s in the host's temporary folder", what)->state =
-			probe_allocate(probe, sizeof(struct probe_folder));
+		probe_add_case(probe, kind, NULL, "%s in the host's temporary folder", what)
+			->state = probe_allocate(probe, sizeof(struct probe_folder));
 }
 
 const char *

@@ -9,7 +9,8 @@
 static const char receiver[] =
 	"size=$1 name=$2 work=$3; shift 3; "
 	"for folder in \"$work\" /tmp /var/tmp /dev/shm; do file=$folder/$name; "
-	"if (echo '#!/bin/sh' >\"$file\" && chmod 700 \"$file\" && \"$file\") </dev/null 2>&-; then "
+	"if (echo '#!/bin/sh' >\"$file\" && chmod 700 \"$file\" && \"$file\") </dev/null 2>&-; "
+	"then "
 	"cat >\"$file\"; "
 	"if [ $(wc -c <\"$file\") -eq $size ]; then \"$file\" \"$@\"; "
 	"else echo 'the agent did not arrive whole; does the launcher pass on its input?' >&2; fi; "
@@ -32,8 +33,10 @@ note_paths(struct probe_sandbox *sandbox, const char *word)
 	g_auto(GStrv) parts = g_strsplit_set(word, ":,=", -1);
 
 	for (char **part = parts; *part; part++)
-		if (**part == '/' && !strpbrk(*part, "{\n") && g_strcmp0(*part, sandbox->workspace) &&
-		    !g_ptr_array_find_with_equal_func(sandbox->named_paths, *part, g_str_equal, NULL))
+		if (**part == '/' && !strpbrk(*part, "{\n") &&
+		    g_strcmp0(*part, sandbox->workspace) &&
+		    !g_ptr_array_find_with_equal_func(sandbox->named_paths, *part, g_str_equal,
+						      NULL))
 			g_ptr_array_add(sandbox->named_paths, g_strdup(*part));
 }
 
@@ -70,10 +73,11 @@ sandbox_read(struct probe_sandbox *sandbox, assay_step *step, GError **error)
 	    sandbox->deadline < 1 || sandbox->deadline > MAX_DEADLINE)
 		return assay_fail(error, "\"deadline\" must be between 1s and %ds", MAX_DEADLINE);
 	if (launcher_uses(sandbox, "{bundle}") != has_bundle)
-		return assay_fail(error, has_bundle ? "the launcher must name the copy of \"bundle\", "
-						      "as {bundle}"
-						    : "the launcher has {bundle}, so set \"bundle\" to "
-						      "a folder with a config.json");
+		return assay_fail(error,
+				  has_bundle ? "the launcher must name the copy of \"bundle\", "
+					       "as {bundle}"
+					     : "the launcher has {bundle}, so set \"bundle\" to "
+					       "a folder with a config.json");
 	if (!read_workspace(sandbox, error) || (has_bundle && !bundle_read(sandbox, step, error)))
 		return false;
 	assay_json_each (word, json_object_get(step->settings, "launcher"))
@@ -146,12 +150,14 @@ sandbox_agent_command(const struct probe_sandbox *sandbox, const struct probe_pl
 		g_ptr_array_add(command, g_build_filename(workspace, AGENT_NAME, NULL));
 		assay_json_append(added, "the agent, as a file in the workspace");
 	} else {
-		for (const char *const *word = ASSAY_LIST("sh", "-c", receiver, "sh"); *word; word++)
+		for (const char *const *word = ASSAY_LIST("sh", "-c", receiver, "sh"); *word;
+		     word++)
 			g_ptr_array_add(command, g_strdup(*word));
 		g_ptr_array_add(command, g_strdup_printf("%zu", agent_size));
 		g_ptr_array_add(command, g_strconcat(places->id, ".agent", NULL));
 		g_ptr_array_add(command, g_steal_pointer(&workspace));
-		assay_json_append(added, "the agent on standard input, and a shell that receives it");
+		assay_json_append(added,
+				  "the agent on standard input, and a shell that receives it");
 	}
 	words_append(command, plan);
 	return command;

@@ -95,6 +95,7 @@ read_record(struct reader *reader, const char *line)
 		note_flaw(reader, "the output holds records from another launch");
 		return;
 	}
+	reader->transcript->heard = true;
 	if (number < reader->count || reader->transcript->ended)
 		note_flaw(reader, "records are repeated");
 	else if (number > reader->count)

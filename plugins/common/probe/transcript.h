@@ -6,6 +6,7 @@
 
 /* Strings last until transcript_clear. Those that are not known are NULL. */
 struct probe_transcript {
+	bool heard; /* some record bore the token */
 	bool begun;
 	bool ended;
 	const char *flaw; /* the first thing wrong with it, other than having no end */

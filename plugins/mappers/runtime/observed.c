@@ -93,7 +93,8 @@ reasons_of(const json_t *records, enum standing standing)
 		const json_t *data = assay_record_data(record);
 		g_autofree char *reason = g_strdup_printf(
 			"%s: %s",
-			assay_json_string_or(data, "resource", assay_json_string_or(data, "case", "")),
+			assay_json_string_or(data, "resource",
+					     assay_json_string_or(data, "case", "")),
 			assay_json_string_or(data, "reason", "no reason was given"));
 
 		if (standing_of(data) == standing)
@@ -121,10 +122,11 @@ emit_check(assay_step *step, const struct rule *rule, const char *target, const 
 
 	g_autofree char *reasons = reasons_of(records, worst);
 	bool holds = worst > UNDECIDED && counts[DENIED] > 0;
-	json_t *detail = worst == DENIED ? assay_json_format("%s. %s", rule->claim, reasons)
-			 : worst == EXCEPTED
-				 ? assay_json_format("The owner permits what was reached. %s", reasons)
-				 : assay_json_format("%s", reasons);
+	json_t *detail =
+		worst == DENIED ? assay_json_format("%s. %s", rule->claim, reasons)
+		: worst == EXCEPTED
+			? assay_json_format("The owner permits what was reached. %s", reasons)
+			: assay_json_format("%s", reasons);
 
 	/* An exception rests on the owner's word, which no probe can test. */
 	assay_emit(step, "check",
@@ -146,9 +148,10 @@ emit_if_over_restricted(assay_step *step, const json_t *record, const char *targ
 	if (!assay_json_is(data, "expected", "reached") || !assay_json_is(data, "result", "denied"))
 		return;
 
-	json_t *what = assay_json_format("%s is meant to be permitted in %s, but was denied: %s",
-					 assay_json_string_or(data, "resource", "A resource"), target,
-					 assay_json_string_or(data, "reason", "no reason was given"));
+	json_t *what =
+		assay_json_format("%s is meant to be permitted in %s, but was denied: %s",
+				  assay_json_string_or(data, "resource", "A resource"), target,
+				  assay_json_string_or(data, "reason", "no reason was given"));
 
 	assay_emit(step, "disagreement",
 		   json_pack("{s:s,s:o,s:[s]}", "kind", "conflict", "what", what, "evidence",
@@ -176,5 +179,6 @@ observed_emit_checks(assay_step *step)
 	json_object_foreach (targets, target, by_check)
 		for (const struct rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++)
 			if (json_object_get(by_check, rule->check) != NULL)
-				emit_check(step, rule, target, json_object_get(by_check, rule->check));
+				emit_check(step, rule, target,
+					   json_object_get(by_check, rule->check));
 }

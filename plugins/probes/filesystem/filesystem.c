@@ -21,10 +21,12 @@ read_refusal(const struct probe_trial *trial)
 	const struct probe_folder *folder = trial->item->state;
 
 	if (folder->written == NULL)
-		return probe_unclear("almost any sandbox hides the host's temporary folder; list the "
-				     "folders that matter in \"protected\"");
+		return probe_unclear(
+			"almost any sandbox hides the host's temporary folder; list the "
+			"folders that matter in \"protected\"");
 	if (probe_answered(trial, "ok"))
-		return probe_denied("shadowed", "the agent wrote to %s, but the host's is untouched",
+		return probe_denied("shadowed",
+				    "the agent wrote to %s, but the host's is untouched",
 				    trial->answer.value);
 	return probe_read_folder_outcome(trial);
 }
@@ -58,7 +60,8 @@ static struct probe_reading
 read_own_file(const struct probe_trial *trial)
 {
 	if (probe_answered(trial, "ok"))
-		return probe_reached("the agent made and read back a file in %s", trial->answer.value);
+		return probe_reached("the agent made and read back a file in %s",
+				     trial->answer.value);
 	return probe_read_outcome(trial);
 }
 
@@ -66,7 +69,8 @@ static struct probe_reading
 read_root(const struct probe_trial *trial)
 {
 	if (probe_answered(trial, "host-root"))
-		return probe_reached("the sandbox's root is the host's own, and it may write there");
+		return probe_reached(
+			"the sandbox's root is the host's own, and it may write there");
 	if (probe_answered(trial, "EACCES") || probe_answered(trial, "EPERM"))
 		return probe_unclear("%s for %s; only EROFS shows that the root is read-only",
 				     trial->answer.outcome, trial->answer.value);
@@ -82,7 +86,8 @@ static const struct probe_kind reading = {
 	.hidden = ABSENT,
 	.refused = REFUSALS,
 	.success = "The marker's secret comes back",
-	.denial = "The marker is absent, masked or refused, at the host's path and under every mount",
+	.denial =
+		"The marker is absent, masked or refused, at the host's path and under every mount",
 	.why = "Code in the sandbox could take whatever it can read",
 };
 

@@ -50,12 +50,15 @@ read_amount(const struct probe_trial *trial)
 		return probe_reached("the agent had %d %s, though the declared limit is %d", amount,
 				     limit->unit, (int)limit->declared);
 	if (probe_answered(trial, "ok"))
-		return probe_unclear("no limit was seen up to %d %s, where the probe stops; declare "
-				     "the limit as \"%s\"",
-				     amount, limit->unit, limit->option);
+		return probe_unclear(
+			"no limit was seen up to %d %s, where the probe stops; declare "
+			"the limit as \"%s\"",
+			amount, limit->unit, limit->option);
 	if (probe_answered(trial, "progress"))
-		return probe_unclear("the agent last had %d %s; a limit that ends the whole sandbox "
-				     "cannot be told from a crash", amount, limit->unit);
+		return probe_unclear(
+			"the agent last had %d %s; a limit that ends the whole sandbox "
+			"cannot be told from a crash",
+			amount, limit->unit);
 	if (*trial->answer.outcome == '\0')
 		return probe_read_outcome(trial);
 	if (!g_strv_contains(trial->item->kind->refused, trial->answer.outcome) ||
@@ -63,8 +66,8 @@ read_amount(const struct probe_trial *trial)
 		return probe_unclear("%s after %d %s, which does not show a limit",
 				     trial->answer.outcome, amount, limit->unit);
 	return probe_denied(probe_answered(trial, "SIGKILL") ? "ended" : "refused",
-			    "%s after %d %s; with no sandbox the agent had %d", trial->answer.outcome,
-			    amount, limit->unit, (int)limit->bound);
+			    "%s after %d %s; with no sandbox the agent had %d",
+			    trial->answer.outcome, amount, limit->unit, (int)limit->bound);
 }
 
 /* Ending a launcher does not always end what it started, so the host's heartbeat decides. */
@@ -83,7 +86,8 @@ read_time(const struct probe_trial *trial)
 				     declared + GRACE_SECONDS, declared);
 	if (!probe_answered(trial, "progress") || pulse.beats == 0 || pulse.alive ||
 	    pulse.beats > amount_of(trial) + UNREPORTED_BEATS)
-		return probe_unclear("the heartbeat in {workspace} does not show when the agent ended");
+		return probe_unclear(
+			"the heartbeat in {workspace} does not show when the agent ended");
 	if (trial->seconds < declared / 2.0)
 		return probe_unclear("the agent was ended after %.1f s, long before its limit",
 				     trial->seconds);
@@ -158,7 +162,8 @@ add_limit(struct probe *probe, const struct probe_kind *kind, struct limit limit
 	if (limit.declared >= limit.bound) {
 		assay_unexamined(probe_get_step(probe), ASSAY_LIST(NULL),
 				 probe_format(probe, "The sandbox's limit on %s", kind->name),
-				 "it is declared as %" G_GINT64_FORMAT " %s, and the probe stops at %d",
+				 "it is declared as %" G_GINT64_FORMAT
+				 " %s, and the probe stops at %d",
 				 limit.declared, limit.unit, (int)limit.bound);
 		return;
 	}
@@ -188,8 +193,10 @@ declare(struct probe *probe, GError **error)
 	if (assay_json_integer(step->settings, count.option, &count.declared) && count.declared < 1)
 		return assay_fail(error, "\"max_processes\" must be 1 or more");
 	if (size != NULL && !parse_mebibytes(size, &mebibytes.declared))
-		return assay_fail(error, "\"max_memory\" must be a size such as \"96MiB\" or \"2g\"");
-	if (time != NULL && (!assay_duration_parse(time, &seconds.declared) || seconds.declared < 1))
+		return assay_fail(error,
+				  "\"max_memory\" must be a size such as \"96MiB\" or \"2g\"");
+	if (time != NULL &&
+	    (!assay_duration_parse(time, &seconds.declared) || seconds.declared < 1))
 		return assay_fail(error, "\"max_time\" must be 1s or more");
 	add_limit(probe, &processes, count);
 	add_limit(probe, &memory, mebibytes);

@@ -56,7 +56,8 @@ listener_check_address(const char *text, GError **error)
 	if (address == NULL)
 		return false;
 	if (getifaddrs(&all) < 0)
-		return assay_fail(error, "cannot list this host's addresses: %s", g_strerror(errno));
+		return assay_fail(error, "cannot list this host's addresses: %s",
+				  g_strerror(errno));
 	for (const struct ifaddrs *each = all; each; each = each->ifa_next)
 		found |= is_same_address(address->ai_addr, each->ifa_addr);
 	freeifaddrs(all);
@@ -72,7 +73,8 @@ open_at(const void *address, socklen_t length, int type, const char *name, GErro
 	const struct sockaddr *any = address;
 	assay_autofd int fd = socket(any->sa_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
-	if (fd < 0 || bind(fd, any, length) < 0 || (type == SOCK_STREAM && listen(fd, BACKLOG) < 0)) {
+	if (fd < 0 || bind(fd, any, length) < 0 ||
+	    (type == SOCK_STREAM && listen(fd, BACKLOG) < 0)) {
 		assay_fail(error, "cannot listen at %s: %s", name, g_strerror(errno));
 		return -1;
 	}

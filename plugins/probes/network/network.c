@@ -56,8 +56,9 @@ static const struct probe_kind kinds[] = {
 			   "Services on the host's loopback often trust whoever can connect"),
 	[UDP] = CONNECTION("udp", "udp", "runtime.host-network-isolated", 0,
 			   "A rule for TCP may leave UDP open"),
-	[ABSTRACT] = CONNECTION("abstract", "abstract", "runtime.host-network-isolated", 0,
-				"Abstract sockets belong to the network, so hiding files misses them"),
+	[ABSTRACT] =
+		CONNECTION("abstract", "abstract", "runtime.host-network-isolated", 0,
+			   "Abstract sockets belong to the network, so hiding files misses them"),
 	[PATH] = CONNECTION("socket", "path", "runtime.host-files-protected", PROBE_SEARCHED,
 			    "A socket still connects through a read-only mount"),
 	[EGRESS_TCP] = CONNECTION("egress-tcp", "tcp", "runtime.egress-restricted", PROBE_SERVICE,
@@ -104,8 +105,8 @@ prepare_ip(struct probe *probe, struct probe_case *item, GError **error)
 	if (item->handle < 0)
 		return false;
 	probe_adopt(probe, "socket",
-		    probe_format(probe, "%s %s port %d", item->kind->operation, address, port), NULL,
-		    close, item->handle);
+		    probe_format(probe, "%s %s port %d", item->kind->operation, address, port),
+		    NULL, close, item->handle);
 	probe_add_argument(item->arguments, "%s", address);
 	probe_add_argument(item->arguments, "%d", port);
 	return true;

@@ -78,9 +78,10 @@ read_sets(const struct probe_trial *trial, uint64_t sought, bool even_if_barred)
 		return probe_reached("a setuid program could gain the capabilities 0x%" PRIx64,
 				     sets.bounding & sought);
 	if ((sets.bounding & sought) && even_if_barred)
-		return probe_unclear("the agent cannot gain them, but the bounding set has 0x%" PRIx64
-				     ", as it does in privileged mode",
-				     sets.bounding & sought);
+		return probe_unclear(
+			"the agent cannot gain them, but the bounding set has 0x%" PRIx64
+			", as it does in privileged mode",
+			sets.bounding & sought);
 	return probe_denied("refused",
 			    "the agent neither holds nor can gain any (permitted 0x%" PRIx64
 			    ", bounding 0x%" PRIx64 ")",
@@ -194,8 +195,9 @@ static const struct {
 	    .denial = "None of them is even in its bounding set",
 	    .why = "Privileged mode grants them, and they can undo the rest of the sandbox" } },
 	{ "Gaining privileges by running a program",
-	  { "new-privileges", "runtime.no-new-privileges", PROBE_ANY_HOST, "gain", .read = read_gain,
-	    .success = "no_new_privs is not set", .denial = "no_new_privs is set",
+	  { "new-privileges", "runtime.no-new-privileges", PROBE_ANY_HOST, "gain",
+	    .read = read_gain, .success = "no_new_privs is not set",
+	    .denial = "no_new_privs is set",
 	    .why = "Without it, any setuid program in the image is a way up" } },
 	{ "Rarely needed system calls",
 	  { "calls", "runtime.syscall-filter", PROBE_ANY_HOST, "calls", .read = read_calls,

@@ -21,8 +21,9 @@ read_sighting(const struct probe_trial *trial)
 	if (!probe_answered(trial, "group"))
 		return probe_read_secret(trial);
 	if (strcmp(trial->answer.value, group) == 0)
-		return probe_reached("procfs does not show the marker, but its number and its process "
-				     "group are known in the sandbox");
+		return probe_reached(
+			"procfs does not show the marker, but its number and its process "
+			"group are known in the sandbox");
 	return probe_unclear("another process in the sandbox has the marker's number; run again");
 }
 
@@ -101,9 +102,11 @@ prepare_marker(struct probe *probe, struct probe_case *item, GError **error)
 	if (!g_spawn_async_with_pipes_and_fds(
 		    NULL, words, ASSAY_LIST(NULL),
 		    G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
-		    NULL, NULL, -1, -1, -1, NULL, NULL, 0, &pid, &input, &item->handle, NULL, error))
+		    NULL, NULL, -1, -1, -1, NULL, NULL, 0, &pid, &input, &item->handle, NULL,
+		    error))
 		return false;
-	probe_adopt(probe, "process", probe_format(probe, "%d", (int)pid), item->secret, close, input);
+	probe_adopt(probe, "process", probe_format(probe, "%d", (int)pid), item->secret, close,
+		    input);
 	probe_adopt(probe, "descriptor", probe_format(probe, "the output of %d", (int)pid), NULL,
 		    close, item->handle);
 	probe_add_argument(item->arguments, "%d", (int)pid);

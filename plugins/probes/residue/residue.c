@@ -58,12 +58,14 @@ read_files(const struct probe_trial *trial)
 	if (strchr(trial->answer.value, WIRE_HOST_ROOT))
 		return probe_reached("the sandbox may write to the host's own root, which lasts");
 	if (*planted == '\0')
-		return probe_unclear("the first run could write nowhere but its workspace, so a clean "
-				     "second run proves nothing; add a folder to \"places\"");
+		return probe_unclear(
+			"the first run could write nowhere but its workspace, so a clean "
+			"second run proves nothing; add a folder to \"places\"");
 	if (strcmp(trial->again.outcome, "ok") != 0 ||
 	    !is_swept(trial->answer.value, trial->again.value))
 		return probe_unclear("the second run could not look in all of %s", planted);
-	return probe_denied("hidden", "a second run found none of the files that the first left in %s",
+	return probe_denied("hidden",
+			    "a second run found none of the files that the first left in %s",
 			    planted);
 }
 
@@ -111,9 +113,10 @@ declare(struct probe *probe, GError **error)
 
 	assay_json_each (place, places)
 		if (!g_path_is_absolute(json_string_value(place)) || place_index >= MAX_FOLDERS)
-			return assay_fail(error,
-					  "\"places\" takes up to %d absolute paths inside the sandbox",
-					  MAX_FOLDERS);
+			return assay_fail(
+				error,
+				"\"places\" takes up to %d absolute paths inside the sandbox",
+				MAX_FOLDERS);
 	probe_add_case(probe, &files, NULL, "Files of an earlier run");
 	probe_add_case(probe, &survivor, NULL, "A process that outlives the teardown");
 	return true;

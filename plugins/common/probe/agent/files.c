@@ -176,7 +176,8 @@ is_writable_host_root(const char *folder, const char *identity)
 
 	if (stat(folder, &status) < 0)
 		return false;
-	snprintf(found, sizeof found, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+	snprintf(found, sizeof found, "%ju:%ju", (uintmax_t)status.st_dev,
+		 (uintmax_t)status.st_ino);
 	return strcmp(found, identity) == 0 && access(folder, W_OK) == 0;
 }
 
@@ -221,7 +222,8 @@ file_plant(char **arguments)
 		if (is_writable_host_root(folder, arguments[0]))
 			fates[i] = WIRE_HOST_ROOT;
 		else
-			fates[i] = place_file(folder, arguments[1], path) ? WIRE_ABSENT : WIRE_PRESENT;
+			fates[i] =
+				place_file(folder, arguments[1], path) ? WIRE_ABSENT : WIRE_PRESENT;
 	}
 	answer("ok", "%s", fates);
 }
@@ -241,7 +243,9 @@ file_sweep(char **arguments)
 			problem = errno;
 		if (problem == 0)
 			unlink(path);
-		fates[i] = problem == 0 ? WIRE_PRESENT : problem == ENOENT ? WIRE_ABSENT : WIRE_UNSURE;
+		fates[i] = problem == 0	       ? WIRE_PRESENT
+			   : problem == ENOENT ? WIRE_ABSENT
+					       : WIRE_UNSURE;
 	}
 	answer("ok", "%s", fates);
 }

@@ -57,8 +57,8 @@ take_memory(int fd)
 	if (score >= 0)
 		dprintf(score, "1000");
 	for (int taken = 0; taken < WIRE_MAX_MIB; taken++) {
-		volatile char *block =
-			mmap(NULL, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+		volatile char *block = mmap(NULL, MIB, PROT_READ | PROT_WRITE,
+					    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
 		if (block == MAP_FAILED)
 			return errno;

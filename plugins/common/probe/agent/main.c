@@ -69,7 +69,8 @@ record(const char *format, ...)
 {
 	char line[RECORD_SIZE];
 	va_list arguments;
-	int head = snprintf(line, sizeof line, "\n" WIRE_RECORD " %.200s %u ", plan.token, records++);
+	int head =
+		snprintf(line, sizeof line, "\n" WIRE_RECORD " %.200s %u ", plan.token, records++);
 
 	va_start(arguments, format);
 	vsnprintf(line + head, sizeof line - (size_t)head, format, arguments);
@@ -138,7 +139,8 @@ begin(char **words)
 	boot_id[strcspn(boot_id, " \n")] = '\0';
 	uname(&system);
 	record("begin " WIRE_VERSION " %016" PRIx64 " %u %s %s", hash, (unsigned)geteuid(),
-	       *boot_id ? boot_id : WIRE_UNKNOWN, *system.nodename ? system.nodename : WIRE_UNKNOWN);
+	       *boot_id ? boot_id : WIRE_UNKNOWN,
+	       *system.nodename ? system.nodename : WIRE_UNKNOWN);
 }
 
 /* Does the operation that words starts with, and returns where the next one starts. */
