@@ -34,6 +34,9 @@ void wording_fact(json_t *facts, const char *label, const char *text);
 void findings_read(report *run);
 json_t *findings_by_status(const report *run);
 
+/* trace.c. A new array of the origins, starting with those that the text is most likely about. */
+json_t *trace_nearest_first(const json_t *origins, const char *text);
+
 /* front.c */
 void front_write(report *run);
 

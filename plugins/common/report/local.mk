@@ -25,3 +25,4 @@ SHELL_TESTS += \
 	tests/plugins/reports-html.sh \
 	tests/plugins/reports-text.sh
 EXTRA_DIST += tests/reports
+BENCHMARKS += tests/bench/reports.sh

@@ -1,6 +1,7 @@
 /* What people must do or settle: the plan, the evidence request and the disagreement log. */
 #include "internal.h"
 
+#define MOST_REQUEST_LEADS 8
 #define MOST_SIDE_LEADS 4
 
 static const struct term request_kinds[] = {
@@ -15,11 +16,13 @@ static const struct term disagreement_kinds[] = {
 	{ NULL, "Disagreement", "doubt" },
 };
 
+/* Where to start on a request, or NULL. */
 static json_t *
-places_of(report *run, const json_t *ids)
+place_of(report *run, const json_t *request)
 {
-	json_auto_t *trace = report_trace(run, ids, 1);
-	json_auto_t *origins = report_places(json_object_get(trace, "leads"));
+	json_auto_t *trace = report_trace(run, json_object_get(request, "evidence"), MOST_REQUEST_LEADS);
+	json_auto_t *places = report_places(json_object_get(trace, "leads"));
+	json_auto_t *origins = trace_nearest_first(places, report_text(request, "what"));
 
 	return json_incref(json_object_get(json_array_get(origins, 0), "place"));
 }
@@ -41,7 +44,7 @@ rows_of_plan(report *run)
 		assay_json_set(row, "owner", assay_json_string_or(request, "owner", NOT_STATED));
 		assay_json_set(row, "revisit_when",
 			       assay_json_string_or(request, "revisit_when", NOT_STATED));
-		json_object_set_new(row, "place", places_of(run, json_object_get(request, "evidence")));
+		json_object_set_new(row, "place", place_of(run, request));
 		json_array_append_new(rows, row);
 	}
 	return rows;

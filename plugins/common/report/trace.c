@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#define MOST_ORIGINS 6
-#define MOST_VISITS 200
+#define MOST_ORIGINS 8
+#define MOST_FROM_ONE_FILE 3
+#define MOST_VISITS 500
 #define LONGEST_LEAD 600
 
 static const struct term states[] = {
@@ -18,7 +19,7 @@ struct search {
 	json_t *visited;
 	json_t *places;
 	json_t *origins;
-	bool stopped; /* there is more than was followed */
+	bool partial; /* there are more origins than these */
 };
 
 static const char *
@@ -77,14 +78,19 @@ add_origin(struct search *search, const json_t *record, const json_t *input)
 	json_auto_t *origin = origin_new(search->run, record, input);
 	g_autofree char *key =
 		g_strconcat(report_text(origin, "place"), " ", report_text(origin, "sha256"), NULL);
+	size_t alike = 0;
 
 	if (json_object_get(search->places, key) != NULL)
 		return;
 	json_object_set_new(search->places, key, json_true());
-	if (json_array_size(search->origins) < MOST_ORIGINS)
+
+	/* A list of many workers must not crowd out the recipe or signature that is cited after it. */
+	assay_json_each (other, search->origins)
+		alike += json_equal(json_object_get(other, "input"), json_object_get(origin, "input"));
+	if (alike < MOST_FROM_ONE_FILE && json_array_size(search->origins) < MOST_ORIGINS)
 		json_array_append(search->origins, origin);
 	else
-		search->stopped = true;
+		search->partial = true;
 }
 
 static void
@@ -92,9 +98,10 @@ follow(struct search *search, const char *id)
 {
 	if (id == NULL || json_object_get(search->visited, id) != NULL)
 		return;
-	search->stopped |= json_object_size(search->visited) == MOST_VISITS;
-	if (search->stopped)
+	if (json_object_size(search->visited) == MOST_VISITS) {
+		search->partial = true;
 		return;
+	}
 	json_object_set_new(search->visited, id, json_true());
 
 	const json_t *record = records_fetch(search->run, id);
@@ -108,17 +115,43 @@ follow(struct search *search, const char *id)
 		follow(search, json_string_value(next));
 }
 
+/* A check cites all that it rests on. A file that its text names, or else one with a line, is the
+ * likeliest to be the place to look. */
+static int
+remoteness(const json_t *origin, const char *text)
+{
+	const char *path = assay_json_string(origin, "path");
+
+	if (path != NULL && strstr(text, path) != NULL)
+		return 0;
+	return json_object_get(origin, "line") ? 1 : 2;
+}
+
+json_t *
+trace_nearest_first(const json_t *origins, const char *text)
+{
+	json_t *sorted = json_array();
+
+	for (int rank = 0; rank <= 2; rank++)
+		assay_json_each (origin, origins)
+			if (remoteness(origin, text) == rank)
+				json_array_append(sorted, origin);
+	return sorted;
+}
+
 static void
 add_origins(report *run, json_t *lead, const json_t *record)
 {
 	json_auto_t *visited = json_object();
 	json_auto_t *places = json_object();
-	struct search search = { run, visited, places, assay_json_ensure(lead, "origins", json_array) };
+	json_auto_t *origins = json_array();
+	struct search search = { run, visited, places, origins };
 
 	follow(&search, assay_record_id(record));
 	if (json_array_size(search.origins) == 0)
 		add_origin(&search, record, NULL);
-	if (search.stopped)
+	json_object_set_new(lead, "origins", trace_nearest_first(origins, report_text(lead, "text")));
+	if (search.partial)
 		json_object_set_new(lead, "more_origins", json_true());
 }
 
