@@ -17,7 +17,7 @@ test_a_reader_filters_the_map_follows_a_finding_and_prints_it() {
 	browse use plain/report.html
 	digest=$(sha256sum <"$HERE/engagement/pods.yaml" | cut -c 1-64)
 	grep -qE "^pods.yaml:[0-9]+ sha256:$digest$" origin
-	grep -qE "^pods.yaml.*$digest$" source
+	same "$(sed -n '1p;$p' source | xargs)" "pods.yaml $digest"
 	for printed in filtered unscripted; do
 		pdftotext $printed.pdf
 		has $printed.txt "The host network is out of reach"

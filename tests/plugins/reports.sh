@@ -6,6 +6,7 @@
 . "$SRC/tests/reports/lib.sh"
 
 READABLE=(terminal markdown html xlsx)
+# shellcheck disable=SC2034 # "say" takes it by name
 ALL=("${READABLE[@]}" oscal poam sarif junit)
 
 read_reports() {

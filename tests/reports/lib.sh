@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2016,SC2034
 # Runs of tests/reports/engagement, each made once for a test file.
 
 HERE=$SRC/tests/reports

@@ -80,8 +80,9 @@ report_need_lines(const json_t *finding)
 json_t *
 report_account(report *run, const json_t *finding, size_t most_leads)
 {
-	json_t *lines = json_pack("[s++]", report_text(finding, "label"), ": ",
-				  assay_json_string_or(finding, "detail", report_text(finding, "heading")));
+	json_t *lines =
+		json_pack("[s++]", report_text(finding, "label"), ": ",
+			  assay_json_string_or(finding, "detail", report_text(finding, "heading")));
 	json_auto_t *needs = report_need_lines(finding);
 	json_auto_t *leads = report_finding_leads(run, finding, most_leads);
 	json_auto_t *against =

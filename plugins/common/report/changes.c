@@ -2,7 +2,10 @@
 #include "internal.h"
 
 static const struct term changes[] = {
-	{ "added", "Added" }, { "removed", "Removed" }, { "modified", "Modified" }, { NULL },
+	{ "added", "Added" },
+	{ "removed", "Removed" },
+	{ "modified", "Modified" },
+	{ NULL },
 };
 
 enum rank {
@@ -42,8 +45,8 @@ add_note(json_t *row, const char *opening, const char *text)
 
 	if (*text != '\0')
 		json_object_set_new(row, "notes",
-				    json_sprintf("%s%s%s%s%s", notes, *notes ? " " : "", opening, text,
-						 g_str_has_suffix(text, ".") ? "" : "."));
+				    json_sprintf("%s%s%s%s%s", notes, *notes ? " " : "", opening,
+						 text, g_str_has_suffix(text, ".") ? "" : "."));
 }
 
 static json_t *
@@ -74,9 +77,9 @@ fold(json_t *package, const json_t *file)
 	json_t *retests = json_object_get(package, "retests");
 	json_t *retest = json_object_get(file, "retest");
 
-	json_array_append_new(assay_json_ensure(package, "files", json_array),
-			      json_sprintf("%s (%s)", report_text(file, "name"),
-					   report_text(file, "change")));
+	json_array_append_new(
+		assay_json_ensure(package, "files", json_array),
+		json_sprintf("%s (%s)", report_text(file, "name"), report_text(file, "change")));
 	if (!json_equal(retest, json_array_get(retests, json_array_size(retests) - 1)))
 		json_array_append(retests, retest);
 }
@@ -149,8 +152,8 @@ retest_row(const report *run, const json_t *change, const json_t *retest)
 	json_t *findings = assay_json_ensure(row, "findings", json_array);
 
 	assay_json_copy(row, change, "subjects");
-	for (const char *const *key = ASSAY_LIST("behaviour", "privileges", "probes", "checks"); *key;
-	     key++)
+	for (const char *const *key = ASSAY_LIST("behaviour", "privileges", "probes", "checks");
+	     *key; key++)
 		assay_json_copy(row, retest, *key);
 	assay_json_each (finding, run->findings)
 		if (needs_any(json_object_get(finding, "needs"), json_object_get(retest, "checks")))
@@ -177,8 +180,8 @@ rows_of_retest(report *run)
 				json_array_append(rows, json_object_get(groups, key));
 			}
 
-			json_t *names =
-				assay_json_ensure(json_object_get(groups, key), "changes", json_array);
+			json_t *names = assay_json_ensure(json_object_get(groups, key), "changes",
+							  json_array);
 
 			if (json_array_get(names, json_array_size(names) - 1) != name)
 				json_array_append(names, name);

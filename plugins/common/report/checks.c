@@ -32,10 +32,11 @@ add_check(json_t *groups, json_t *record)
 		json_array_append_new(targets, json_null());
 	else
 		json_array_append_new(
-			targets, records_clean(json_sprintf(
-					 "%s: %s (%s, %s)", assay_json_string_or(check, "target", "all"),
-					 report_text(check, "detail"), report_text(check, "outcome"),
-					 report_text(check, "basis"))));
+			targets,
+			records_clean(json_sprintf(
+				"%s: %s (%s, %s)", assay_json_string_or(check, "target", "all"),
+				report_text(check, "detail"), report_text(check, "outcome"),
+				report_text(check, "basis"))));
 }
 
 static void

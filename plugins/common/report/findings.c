@@ -146,7 +146,7 @@ word_facts(json_t *finding)
 	if (assay_json_is(finding, "status", "documented") && !assay_json_true(finding, "reviewed"))
 		wording_fact(facts, "Review", "no one is named as having reviewed what is stated");
 	wording_fact(facts, "Lies in",
-			     wording_find(locations, assay_json_string(finding, "location"))->label);
+		     wording_find(locations, assay_json_string(finding, "location"))->label);
 	wording_fact(facts, "Calls for",
 		     wording_find(actions, assay_json_string(finding, "action"))->label);
 	wording_fact(facts, "Owner", assay_json_string_or(finding, "owner", NOT_STATED));
@@ -168,7 +168,8 @@ findings_read(report *run)
 
 		assay_json_copy(finding, record, "id");
 		assay_json_set(finding, "ref", ref);
-		json_object_set_new(finding, "anchor", json_sprintf("finding-%zu", record_index + 1));
+		json_object_set_new(finding, "anchor",
+				    json_sprintf("finding-%zu", record_index + 1));
 		json_object_set_new(finding, "heading",
 				    title ? json_sprintf("%s: %s", ref, title) : json_string(ref));
 		word_status(finding);
@@ -193,9 +194,10 @@ findings_by_status(const report *run)
 			if (status_of(finding) == status)
 				json_array_append(findings, finding);
 
-		json_t *group = json_pack("{s:s,s:s,s:s,s:I,s:o}", "status", status->name, "heading",
-					  status->heading, "meaning", status->meaning, "count",
-					  (json_int_t)json_array_size(findings), "findings", findings);
+		json_t *group =
+			json_pack("{s:s,s:s,s:s,s:I,s:o}", "status", status->name, "heading",
+				  status->heading, "meaning", status->meaning, "count",
+				  (json_int_t)json_array_size(findings), "findings", findings);
 
 		word_status(group);
 		json_array_append_new(groups, group);

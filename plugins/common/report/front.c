@@ -1,4 +1,5 @@
-/* What a reader needs before the gap map: the frame of the engagement, and what may be concluded. */
+/* What a reader needs before the gap map: the frame of the engagement, and what may be concluded.
+ */
 #include "internal.h"
 
 #include <string.h>
@@ -77,8 +78,8 @@ write_frame(report *run)
 	const json_t *permit = json_object_get(run->engagement, "authorisation");
 
 	for (size_t i = 0; i < G_N_ELEMENTS(frame); i++) {
-		g_autofree char *text =
-			report_join(assay_json_at(run->engagement, frame[i].pointer), "; ", SIZE_MAX);
+		g_autofree char *text = report_join(
+			assay_json_at(run->engagement, frame[i].pointer), "; ", SIZE_MAX);
 
 		wording_fact(part_list(run, frame[i].part), frame[i].label,
 			     *g_strstrip(text) ? text : NOT_STATED);
@@ -90,10 +91,9 @@ write_frame(report *run)
 	}
 	if (permit != NULL) {
 		const char *where = assay_json_string(permit, "environment");
-		g_autofree char *text =
-			g_strdup_printf("%s%s%s, until %s", report_text(permit, "by"),
-					where ? ", in " : "", where ? where : "",
-					report_text(permit, "until"));
+		g_autofree char *text = g_strdup_printf(
+			"%s%s%s, until %s", report_text(permit, "by"), where ? ", in " : "",
+			where ? where : "", report_text(permit, "until"));
 
 		wording_fact(part_list(run, "framing"), "Probes authorised by", text);
 	}
@@ -107,11 +107,12 @@ write_schemes(report *run)
 
 	assay_json_each (record, records) {
 		json_t *scheme = assay_record_data(record);
-		g_autofree char *name = g_strdup_printf(
-			"%s (%s), revision %s; as read by: %s",
-			assay_json_string_or(scheme, "title", "Untitled scheme"),
-			report_text(scheme, "id"), assay_json_string_or(scheme, "revision", NOT_STATED),
-			assay_json_string_or(scheme, "interpreter", NOT_STATED));
+		g_autofree char *name =
+			g_strdup_printf("%s (%s), revision %s; as read by: %s",
+					assay_json_string_or(scheme, "title", "Untitled scheme"),
+					report_text(scheme, "id"),
+					assay_json_string_or(scheme, "revision", NOT_STATED),
+					assay_json_string_or(scheme, "interpreter", NOT_STATED));
 
 		assay_json_set(scheme, "name", name);
 		json_array_append(schemes, scheme);
@@ -123,7 +124,8 @@ static void
 alert(report *run, const char *kind, const char *about, const char *title, json_t *text)
 {
 	json_array_append_new(part_list(run, "alerts"),
-			      json_pack("{s:s,s:s,s:s,s:o}", "kind", kind, "about", about, "title", title, "text", text));
+			      json_pack("{s:s,s:s,s:s,s:o}", "kind", kind, "about", about, "title",
+					title, "text", text));
 }
 
 /* Returns whether every step ran to its end. */
@@ -138,9 +140,9 @@ alert_failures(report *run)
 
 		if (!assay_json_true(step, "complete"))
 			alert(run, "incomplete", id, "This run is incomplete",
-			      assay_json_format("The %s step \"%s\" failed: %s",
-						report_text(step, "kind"), id,
-						assay_json_string_or(step, "error", "no reason given")));
+			      assay_json_format(
+				      "The %s step \"%s\" failed: %s", report_text(step, "kind"),
+				      id, assay_json_string_or(step, "error", "no reason given")));
 	}
 	return json_array_size(part_list(run, "alerts")) == 0;
 }
@@ -157,20 +159,22 @@ write_claims(report *run)
 		g_autofree char *text = report_count(count, claims[i].one, claims[i].many);
 
 		if (count > 0)
-			json_array_append_new(assay_json_true(group, "open") ? unsupported : supported,
-					      json_pack("{s:s,s:s,s:O}", "tone",
-							report_text(group, "tone"), "text", text,
-							"findings", json_object_get(group, "findings")));
+			json_array_append_new(
+				assay_json_true(group, "open") ? unsupported : supported,
+				json_pack("{s:s,s:s,s:O}", "tone", report_text(group, "tone"),
+					  "text", text, "findings",
+					  json_object_get(group, "findings")));
 	}
 	if (json_array_size(supported) == 0)
 		json_array_append_new(supported, json_pack("{s:s,s:s}", "tone", "neutral", "text",
 							   "No requirement is shown to be met"));
 	if (json_array_size(unsupported) == 0)
-		json_array_append_new(unsupported,
-				      json_pack("{s:s,s:s}", "tone", "neutral", "text",
-						json_array_size(run->findings)
-							? "Anything beyond the requirements judged here"
-							: "Any conclusion about any requirement"));
+		json_array_append_new(
+			unsupported,
+			json_pack("{s:s,s:s}", "tone", "neutral", "text",
+				  json_array_size(run->findings)
+					  ? "Anything beyond the requirements judged here"
+					  : "Any conclusion about any requirement"));
 }
 
 static void
@@ -223,25 +227,33 @@ conclude(const report *run, bool complete)
 				      "requirements are met.",
 				      "bad" };
 	if (!complete)
-		return (struct term){ NULL,
-				      "Part of the review did not run. The evidence supports only a "
-				      "decision to correct that and run it again.",
-				      "doubt" };
+		return (struct term){
+			NULL,
+			"Part of the review did not run. The evidence supports only a "
+			"decision to correct that and run it again.",
+			"doubt"
+		};
 	if (met < applicable)
-		return (struct term){ NULL,
-				      "The evidence leaves requirements open. It supports a decision "
-				      "to gather what is missing, not a claim that they are met.",
-				      "doubt" };
+		return (struct term){
+			NULL,
+			"The evidence leaves requirements open. It supports a decision "
+			"to gather what is missing, not a claim that they are met.",
+			"doubt"
+		};
 	if (count_of(run, "documented") > 0)
-		return (struct term){ NULL,
-				      "Each requirement that applies has evidence, though some of it "
-				      "is only stated. That supports a decision to put it before the "
-				      "assessor, within the scope given here.",
-				      "stated" };
-	return (struct term){ NULL,
-			      "Each requirement that applies is demonstrated. That supports a decision "
-			      "to put the evidence before the assessor, within the scope given here.",
-			      "good" };
+		return (struct term){
+			NULL,
+			"Each requirement that applies has evidence, though some of it "
+			"is only stated. That supports a decision to put it before the "
+			"assessor, within the scope given here.",
+			"stated"
+		};
+	return (struct term){
+		NULL,
+		"Each requirement that applies is demonstrated. That supports a decision "
+		"to put the evidence before the assessor, within the scope given here.",
+		"good"
+	};
 }
 
 static const char *
@@ -276,8 +288,9 @@ front_write(report *run)
 		return;
 	if (json_array_size(run->findings) == 0)
 		alert(run, "no-findings", "run", "This run has no findings",
-		      json_string("That is not a pass. Findings need a scheme with requirements, and a "
-				  "mapper such as gap-map that runs to its end."));
+		      json_string(
+			      "That is not a pass. Findings need a scheme with requirements, and a "
+			      "mapper such as gap-map that runs to its end."));
 	write_claims(run);
 	write_caveats(run);
 }

@@ -4,9 +4,9 @@
 #define MOST_LEADS 8
 
 static const struct term nodes[] = {
-	{ "inputs", "Inputs" },	  { "recipe", "Recipe" },	{ "build", "Build" },
-	{ "digest", "Digest" },	  { "signature", "Signature" }, { "approval", "Approval" },
-	{ "tag", "Tag" },	  { "workers", "Workers" },	{ NULL },
+	{ "inputs", "Inputs" }, { "recipe", "Recipe" },	      { "build", "Build" },
+	{ "digest", "Digest" }, { "signature", "Signature" }, { "approval", "Approval" },
+	{ "tag", "Tag" },	{ "workers", "Workers" },     { NULL },
 };
 
 static const struct term link_states[] = {
@@ -40,15 +40,17 @@ rows_of_chain(report *run)
 	assay_json_each (record, records) {
 		const json_t *link = assay_record_data(record);
 		json_t *row = records_row(record, ASSAY_LIST("detail", "from_label", "to_label"));
-		json_auto_t *trace = report_trace(run, json_object_get(link, "evidence"), MOST_LEADS);
+		json_auto_t *trace =
+			report_trace(run, json_object_get(link, "evidence"), MOST_LEADS);
 
 		json_object_set_new(row, "places",
 				    report_place_lines(json_object_get(trace, "leads")));
 		wording_set(row, "from", nodes, assay_json_string(link, "from"));
 		wording_set(row, "to", nodes, assay_json_string(link, "to"));
 		wording_set(row, "state", link_states, assay_json_string(link, "status"));
-		json_object_set_new(row, "link", json_sprintf("%s → %s", report_text(row, "from"),
-							      report_text(row, "to")));
+		json_object_set_new(
+			row, "link",
+			json_sprintf("%s → %s", report_text(row, "from"), report_text(row, "to")));
 		json_array_append_new(rows, row);
 	}
 	return rows;
@@ -89,12 +91,14 @@ case_row(const json_t *record)
 	json_t *row = records_row(record, ASSAY_LIST("resource", "expected"));
 
 	for (const struct term *part = design; part->name; part++)
-		if (assay_json_is(record, "type", "probe.boundary") && *report_text(data, part->name))
+		if (assay_json_is(record, "type", "probe.boundary") &&
+		    *report_text(data, part->name))
 			json_array_append_new(
 				assay_json_ensure(row, "design", json_array),
 				json_sprintf("%s: %s", part->label, report_text(data, part->name)));
-	json_object_set_new(row, "case", json_sprintf("%s: %s", report_text(data, "probe"),
-						      report_text(data, "case")));
+	json_object_set_new(
+		row, "case",
+		json_sprintf("%s: %s", report_text(data, "probe"), report_text(data, "case")));
 	wording_set(row, "zone", zones, assay_json_string(data, "zone"));
 	assay_json_set(row, "reason", "The case was declared, but nothing was observed.");
 	return row;

@@ -5,7 +5,7 @@
 #define MOST_SIDE_LEADS 4
 
 static const struct term request_kinds[] = {
-	{ "change", "Change" },	  { "evidence", "Evidence" }, { "opinion", "Outside opinion" },
+	{ "change", "Change" },	    { "evidence", "Evidence" }, { "opinion", "Outside opinion" },
 	{ "decision", "Decision" }, { NULL, "Action" },
 };
 
@@ -20,7 +20,8 @@ static const struct term disagreement_kinds[] = {
 static json_t *
 place_of(report *run, const json_t *request)
 {
-	json_auto_t *trace = report_trace(run, json_object_get(request, "evidence"), MOST_REQUEST_LEADS);
+	json_auto_t *trace =
+		report_trace(run, json_object_get(request, "evidence"), MOST_REQUEST_LEADS);
 	json_auto_t *places = report_places(json_object_get(trace, "leads"));
 	json_auto_t *origins = trace_nearest_first(places, report_text(request, "what"));
 
@@ -56,7 +57,8 @@ rows_of_evidence_request(report *run)
 	json_t *rows = json_array();
 
 	assay_json_each (row, report_rows(run, REPORT_PLAN))
-		if (!assay_json_is(row, "kind", "change") && !assay_json_is(row, "kind", "decision"))
+		if (!assay_json_is(row, "kind", "change") &&
+		    !assay_json_is(row, "kind", "decision"))
 			json_array_append(rows, row);
 	return rows;
 }
@@ -69,7 +71,8 @@ add_side(report *run, json_t *row, const json_t *ids, bool by_basis)
 
 	assay_json_each (lead, json_object_get(trace, "leads")) {
 		const char *basis = report_text(lead, "basis");
-		bool sided = by_basis && g_strv_contains(ASSAY_LIST("configured", "observed"), basis);
+		bool sided =
+			by_basis && g_strv_contains(ASSAY_LIST("configured", "observed"), basis);
 		const json_t *origin = json_array_get(json_object_get(lead, "origins"), 0);
 		g_autofree char *what = report_lead_line(lead);
 		g_autofree char *from = report_origin_line(origin, false);

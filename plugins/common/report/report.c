@@ -61,13 +61,13 @@ report_obstacles(const report *run)
 	json_t *obstacles = json_copy(report_part(run, "alerts"));
 
 	assay_json_each (question, report_part(run, "questions")) {
-		g_autofree char *about =
-			g_strdup_printf("%s-%zu", report_text(question, "missing"), question_index + 1);
+		g_autofree char *about = g_strdup_printf("%s-%zu", report_text(question, "missing"),
+							 question_index + 1);
 
 		json_array_append_new(obstacles,
-				      json_pack("{s:s,s:s,s:s,s:s}", "kind", "clarification", "about", about,
-						"title", "Clarification needed", "text",
-						report_text(question, "question")));
+				      json_pack("{s:s,s:s,s:s,s:s}", "kind", "clarification",
+						"about", about, "title", "Clarification needed",
+						"text", report_text(question, "question")));
 	}
 	return obstacles;
 }

@@ -13,20 +13,19 @@ typedef struct report {
 
 	/* The front of the report.
 	 *   title, kind, date, version
-	 *   alerts       [{kind, about, title, text}]: why the run cannot be relied on. Show these first.
-	 *   conclusion   which decision the evidence can support; tone goes with it
-	 *   questions    [{missing, question}]. If there are any, there are no findings or rows.
-	 *   statuses     [{status, label, heading, meaning, tone, open, count, findings}]
-	 *   supported    [{tone, text, findings}]; unsupported is the same for what is not
-	 *   caveats      [text]: what else weakens the evidence
-	 *   decision, examined, framing, terms   [{label, text}]
-	 *   schemes      [{id, title, revision, name, notice}]
-	 *   standing     [text]: what every report must say
+	 *   alerts       [{kind, about, title, text}]: why the run cannot be relied on. Show these
+	 * first. conclusion   which decision the evidence can support; tone goes with it questions
+	 * [{missing, question}]. If there are any, there are no findings or rows. statuses
+	 * [{status, label, heading, meaning, tone, open, count, findings}] supported    [{tone,
+	 * text, findings}]; unsupported is the same for what is not caveats      [text]: what else
+	 * weakens the evidence decision, examined, framing, terms   [{label, text}] schemes [{id,
+	 * title, revision, name, notice}] standing     [text]: what every report must say
 	 */
 	json_t *front;
 
-	/* The findings' data in the order of their schemes, with these added: id (the record's), ref
-	 * (SCHEME/ID), anchor, label, tone, open, heading (ref and title), decided (a word), decided_text and facts
+	/* The findings' data in the order of their schemes, with these added: id (the record's),
+	 * ref (SCHEME/ID), anchor, label, tone, open, heading (ref and title), decided (a word),
+	 * decided_text and facts
 	 * [{label, text}]. Each need and branch gains label, tone and heading. */
 	json_t *findings;
 

@@ -10,7 +10,9 @@ last_valid_day(const json_t *custody)
 	gint64 date;
 	gint64 validity;
 
-	if (!assay_time_parse(assay_json_string_or(custody, "date", assay_json_string(custody, "collected")), &date) ||
+	if (!assay_time_parse(
+		    assay_json_string_or(custody, "date", assay_json_string(custody, "collected")),
+		    &date) ||
 	    !assay_duration_parse(assay_json_string_or(custody, "valid_for", DEFAULT_VALIDITY),
 				  &validity))
 		return NULL;
@@ -47,10 +49,15 @@ static json_t *
 describe_custody(const json_t *custody)
 {
 	static const struct term fields[] = {
-		{ "owner", "owner" },		{ "revision", "revision" },
-		{ "date", "dated" }, { "collected", "collected" },		{ "valid_for", "valid for" },
-		{ "environment", "from" },	{ "applies_to", "applies to" },
-		{ "refresh_when", "refresh when" }, { NULL },
+		{ "owner", "owner" },
+		{ "revision", "revision" },
+		{ "date", "dated" },
+		{ "collected", "collected" },
+		{ "valid_for", "valid for" },
+		{ "environment", "from" },
+		{ "applies_to", "applies to" },
+		{ "refresh_when", "refresh when" },
+		{ NULL },
 	};
 	json_auto_t *parts = json_array();
 
@@ -159,17 +166,17 @@ rows_of_untested(report *run)
 	json_t *rows = json_array();
 
 	assay_json_each (what, assay_json_at(run->engagement, "/scope/excluded"))
-		json_array_append_new(outside,
-				      json_pack("{s:O,s:s,s:s,s:s}", "what", what, "why",
-						"The owner left it out of the scope.", "state",
-						"Excluded", "tone", "neutral"));
+		json_array_append_new(outside, json_pack("{s:O,s:s,s:s,s:s}", "what", what, "why",
+							 "The owner left it out of the scope.",
+							 "state", "Excluded", "tone", "neutral"));
 	assay_json_each (record, records) {
 		const json_t *affects = json_object_get(assay_record_data(record), "affects");
 		bool is_outside = json_is_array(affects) && json_array_size(affects) == 0 &&
 				  !assay_json_true(assay_record_data(record), "failed");
 		json_t *row = records_row(record, ASSAY_LIST("what", "why"));
 
-		assay_json_set(row, "state", is_outside ? "Outside the conclusion" : "Not examined");
+		assay_json_set(row, "state",
+			       is_outside ? "Outside the conclusion" : "Not examined");
 		assay_json_set(row, "tone", is_outside ? "neutral" : "doubt");
 		json_array_append_new(is_outside ? outside : rows, row);
 	}

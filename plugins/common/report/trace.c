@@ -8,9 +8,10 @@
 #define LONGEST_LEAD 600
 
 static const struct term states[] = {
-	{ "fails", NULL, "bad" },	 { "failed", NULL, "bad" },  { "adverse", NULL, "bad" },
-	{ "holds", NULL, "good" },	 { "passed", NULL, "good" }, { "unknown", NULL, "doubt" },
-	{ "incomplete", NULL, "doubt" }, { "skipped", NULL, "doubt" },
+	{ "fails", NULL, "bad" },	   { "failed", NULL, "bad" },
+	{ "adverse", NULL, "bad" },	   { "holds", NULL, "good" },
+	{ "passed", NULL, "good" },	   { "unknown", NULL, "doubt" },
+	{ "incomplete", NULL, "doubt" },   { "skipped", NULL, "doubt" },
 	{ "inconclusive", NULL, "doubt" }, { NULL, NULL, "neutral" },
 };
 
@@ -54,8 +55,9 @@ origin_new(report *run, const json_t *record, const json_t *input)
 {
 	const json_t *step = json_object_get(run->steps, report_text(record, "step"));
 	const json_t *file = assay_record_data(input);
-	json_t *origin = json_pack("{s:s,s:s,s:s}", "record", report_text(record, "id"), "type",
-				   report_text(record, "type"), "step", report_text(record, "step"));
+	json_t *origin =
+		json_pack("{s:s,s:s,s:s}", "record", report_text(record, "id"), "type",
+			  report_text(record, "type"), "step", report_text(record, "step"));
 	gint64 line;
 
 	assay_json_set(origin, "input", assay_record_id(input));
@@ -64,8 +66,9 @@ origin_new(report *run, const json_t *record, const json_t *input)
 	assay_json_set(origin, "place", assay_json_string(file, "path"));
 	if (file != NULL && assay_json_integer(json_object_get(record, "source"), "line", &line)) {
 		json_object_set_new(origin, "line", json_integer(line));
-		json_object_set_new(origin, "place", json_sprintf("%s:%" G_GINT64_FORMAT,
-								  report_text(file, "path"), line));
+		json_object_set_new(
+			origin, "place",
+			json_sprintf("%s:%" G_GINT64_FORMAT, report_text(file, "path"), line));
 	}
 	sources_add_caveats(run, origin,
 			    json_object_get(file ? file : assay_record_data(step), "custody"));
@@ -84,9 +87,11 @@ add_origin(struct search *search, const json_t *record, const json_t *input)
 		return;
 	json_object_set_new(search->places, key, json_true());
 
-	/* A list of many workers must not crowd out the recipe or signature that is cited after it. */
+	/* A list of many workers must not crowd out the recipe or signature that is cited after it.
+	 */
 	assay_json_each (other, search->origins)
-		alike += json_equal(json_object_get(other, "input"), json_object_get(origin, "input"));
+		alike += json_equal(json_object_get(other, "input"),
+				    json_object_get(origin, "input"));
 	if (alike < MOST_FROM_ONE_FILE && json_array_size(search->origins) < MOST_ORIGINS)
 		json_array_append(search->origins, origin);
 	else
@@ -150,7 +155,8 @@ add_origins(report *run, json_t *lead, const json_t *record)
 	follow(&search, assay_record_id(record));
 	if (json_array_size(search.origins) == 0)
 		add_origin(&search, record, NULL);
-	json_object_set_new(lead, "origins", trace_nearest_first(origins, report_text(lead, "text")));
+	json_object_set_new(lead, "origins",
+			    trace_nearest_first(origins, report_text(lead, "text")));
 	if (search.partial)
 		json_object_set_new(lead, "more_origins", json_true());
 }
@@ -197,8 +203,8 @@ add_leads(report *run, json_t *leads, const char *id, size_t most)
 	}
 	for (size_t i = 0; i < json_array_size(members) && json_array_size(leads) < most; i++)
 		if (json_is_string(json_array_get(members, i)))
-			json_array_append(leads,
-					  lead_of(run, json_string_value(json_array_get(members, i))));
+			json_array_append(
+				leads, lead_of(run, json_string_value(json_array_get(members, i))));
 	return json_array_size(members);
 }
 

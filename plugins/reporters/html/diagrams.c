@@ -33,7 +33,8 @@ by_subject(const json_t *rows)
 	json_t *groups = json_object();
 
 	assay_json_each (row, rows) {
-		g_autofree char *name = report_join(json_object_get(row, "subjects"), ", ", SIZE_MAX);
+		g_autofree char *name =
+			report_join(json_object_get(row, "subjects"), ", ", SIZE_MAX);
 
 		json_array_append(assay_json_ensure(groups, name, json_array), row);
 	}
@@ -86,10 +87,10 @@ node_new(const struct shape *shape, size_t index, const char *name, const char *
 {
 	struct point centre = centre_of(shape, index);
 	const char *rest = second_line(label, shape->characters);
-	json_t *node = json_pack("{s:i,s:i,s:i,s:i,s:s,s:s,s:s%}", "x", centre.x - shape->node_width / 2,
-				 "y", centre.y - NODE_HEIGHT / 2, "width", shape->node_width, "height",
-				 NODE_HEIGHT, "name", name, "label", label, "first", label,
-				 (size_t)(rest - label));
+	json_t *node = json_pack("{s:i,s:i,s:i,s:i,s:s,s:s,s:s%}", "x",
+				 centre.x - shape->node_width / 2, "y", centre.y - NODE_HEIGHT / 2,
+				 "width", shape->node_width, "height", NODE_HEIGHT, "name", name,
+				 "label", label, "first", label, (size_t)(rest - label));
 
 	set_shortened(node, "second", rest, shape->characters);
 	return node;
@@ -103,9 +104,10 @@ link_new(const struct shape *shape, size_t index, const json_t *row)
 	struct point to = centre_of(shape, index + 1);
 	bool down = from.x == to.x;
 	int across = to.x > from.x ? 0 : 180;
-	json_t *link = json_pack("{s:i,s:i,s:i,s:i,s:b}", "x", (from.x + to.x) / 2, "y",
-				 (from.y + to.y) / 2, "angle", down ? 90 : across, "reach",
-				 (down ? shape->down : shape->across) / 2 - ARROW_GAP, "down", down);
+	json_t *link =
+		json_pack("{s:i,s:i,s:i,s:i,s:b}", "x", (from.x + to.x) / 2, "y",
+			  (from.y + to.y) / 2, "angle", down ? 90 : across, "reach",
+			  (down ? shape->down : shape->across) / 2 - ARROW_GAP, "down", down);
 
 	for (const char *const *key = ASSAY_LIST("state", "tone", "detail"); *key; key++)
 		assay_json_copy(link, row, *key);
@@ -125,15 +127,17 @@ chain_new(const struct shape *shape, const json_t *rows)
 		if (row_index == 0)
 			json_array_append_new(nodes, node_new(shape, 0, report_text(row, "from"),
 							      report_text(row, "from_label")));
-		json_array_append_new(nodes, node_new(shape, row_index + 1, report_text(row, "to"),
-						      assay_json_string_or(row, "to_label",
-									   report_text(next, "from_label"))));
+		json_array_append_new(
+			nodes, node_new(shape, row_index + 1, report_text(row, "to"),
+					assay_json_string_or(row, "to_label",
+							     report_text(next, "from_label"))));
 		json_array_append_new(links, link_new(shape, row_index, row));
 	}
 	return json_pack("{s:s,s:i,s:i,s:o,s:o}", "shape", shape->name, "width",
-			 2 * MARGIN + shape->per_row * (shape->node_width + shape->across) - shape->across,
-			 "height", centre_of(shape, count).y + NODE_HEIGHT / 2 + MARGIN, "nodes", nodes,
-			 "links", links);
+			 2 * MARGIN + shape->per_row * (shape->node_width + shape->across) -
+				 shape->across,
+			 "height", centre_of(shape, count).y + NODE_HEIGHT / 2 + MARGIN, "nodes",
+			 nodes, "links", links);
 }
 
 /* Links that do not join up are drawn apart, never as one chain. */
@@ -165,8 +169,8 @@ diagrams_of_chain(const json_t *rows)
 
 		assay_json_each (links, runs)
 			json_array_append_new(figures,
-					      json_pack("{s:s,s:[o,o]}", "subject", subject, "drawings",
-							chain_new(&shapes[0], links),
+					      json_pack("{s:s,s:[o,o]}", "subject", subject,
+							"drawings", chain_new(&shapes[0], links),
 							chain_new(&shapes[1], links)));
 	}
 	return figures;
@@ -180,10 +184,12 @@ cases_in_zone(const json_t *rows, const char *zone, int top)
 	json_t *cases = json_array();
 
 	assay_json_each (row, rows) {
-		if (!assay_json_is(row, "zone", zone) || json_object_get(seen, report_text(row, "case")))
+		if (!assay_json_is(row, "zone", zone) ||
+		    json_object_get(seen, report_text(row, "case")))
 			continue;
 
-		int y = top + ZONE_HEADING + (int)json_array_size(cases) * CASE_HEIGHT + CASE_HEIGHT / 2;
+		int y = top + ZONE_HEADING + (int)json_array_size(cases) * CASE_HEIGHT +
+			CASE_HEIGHT / 2;
 		json_t *line = json_pack("{s:i,s:b}", "y", y, report_text(row, "result"), true);
 
 		json_object_set_new(seen, report_text(row, "case"), json_true());
@@ -206,7 +212,8 @@ boundary_new(const char *subject, const json_t *rows)
 		     ASSAY_LIST("Protected", "Shared service", "Undeclared", "Permitted");
 	     *zone; zone++) {
 		json_auto_t *cases = cases_in_zone(rows, *zone, top);
-		int height = ZONE_HEADING + (int)json_array_size(cases) * CASE_HEIGHT + ZONE_GAP / 2;
+		int height =
+			ZONE_HEADING + (int)json_array_size(cases) * CASE_HEIGHT + ZONE_GAP / 2;
 
 		if (json_array_size(cases) == 0)
 			continue;
@@ -214,8 +221,8 @@ boundary_new(const char *subject, const json_t *rows)
 						       "height", height, "cases", cases));
 		top += height + ZONE_GAP;
 	}
-	return json_pack("{s:s,s:i,s:i,s:o}", "subject", subject, "height", top, "inner", top - 2 * MARGIN,
-			 "zones", zones);
+	return json_pack("{s:s,s:i,s:i,s:o}", "subject", subject, "height", top, "inner",
+			 top - 2 * MARGIN, "zones", zones);
 }
 
 json_t *

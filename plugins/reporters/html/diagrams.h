@@ -1,5 +1,5 @@
-/* Where things go in the two drawn maps. Each function takes a section's rows, and gives a new array
- * with a drawing for each subject, for page/chain.html or page/boundary.html. */
+/* Where things go in the two drawn maps. Each function takes a section's rows, and gives a new
+ * array with a drawing for each subject, for page/chain.html or page/boundary.html. */
 #ifndef HTML_DIAGRAMS_H
 #define HTML_DIAGRAMS_H
 

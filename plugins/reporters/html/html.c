@@ -38,5 +38,5 @@ write_page(assay_step *step, GError **error)
 ASSAY_ENTRY(write_page)
 
 ASSAY_PLUGIN(.kind = ASSAY_REPORTER, .name = "html", .version = PACKAGE_VERSION,
-	     .summary = "Writes report.html, one file to hand to a client", .consumes = ASSAY_LIST("*"),
-	     .run = write_page_entry);
+	     .summary = "Writes report.html, one file to hand to a client",
+	     .consumes = ASSAY_LIST("*"), .run = write_page_entry);

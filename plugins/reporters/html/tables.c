@@ -65,8 +65,8 @@ static json_t *
 heading_new(const struct report_column *column)
 {
 	static const char *const classes[] = {
-		[REPORT_WORD] = "word", [REPORT_STATE] = "state",     [REPORT_PROSE] = "prose",
-		[REPORT_REFS] = "refs", [REPORT_LITERAL] = "literal", [REPORT_LIST] = "prose",
+		[REPORT_WORD] = "word",	    [REPORT_STATE] = "state",	  [REPORT_PROSE] = "prose",
+		[REPORT_REFS] = "refs",	    [REPORT_LITERAL] = "literal", [REPORT_LIST] = "prose",
 		[REPORT_FOLDED] = "folded",
 	};
 
@@ -81,13 +81,15 @@ cell_new(const report *run, const struct report_column *column, const json_t *ro
 	g_autofree char *line = report_cell(row, column, MOST_LINKS);
 
 	if (column->style == REPORT_STATE)
-		json_object_set_new(cell, "state", json_pack("{s:s,s:s}", "label", line, "tone",
-							     report_text(row, "tone")));
+		json_object_set_new(
+			cell, "state",
+			json_pack("{s:s,s:s}", "label", line, "tone", report_text(row, "tone")));
 	else if (column->style == REPORT_REFS)
 		json_object_set_new(cell, "refs", tables_links(run, value));
 	else if (column->style == REPORT_FOLDED)
 		set_items(cell, value, 0);
-	else if (json_is_array(value) && (column->style == REPORT_LIST || column->style == REPORT_LITERAL))
+	else if (json_is_array(value) &&
+		 (column->style == REPORT_LIST || column->style == REPORT_LITERAL))
 		set_items(cell, value, MOST_SHOWN);
 	else
 		assay_json_set(cell, "text", line);
@@ -106,7 +108,8 @@ tables_table(const report *run, const struct report_section *section, const json
 		if (!report_column_used(column, rows))
 			continue;
 		g_ptr_array_add(used, (void *)column);
-		json_array_append_new(assay_json_ensure(table, "columns", json_array), heading_new(column));
+		json_array_append_new(assay_json_ensure(table, "columns", json_array),
+				      heading_new(column));
 	}
 	assay_json_each (row, rows) {
 		bool is_cited = json_object_get(cited, report_text(row, "id")) != NULL;

@@ -37,7 +37,8 @@ drop_indentation(char *text)
 	for (const char *from = text; *from != '\0'; from++) {
 		if (to == line && (*from == '\t' || *from == ' ' || *from == '\n'))
 			continue;
-		if (*from != '\n' || !(line[0] == '{' && to[-1] == '}' && strchr("#?^/>!", line[2])))
+		if (*from != '\n' ||
+		    !(line[0] == '{' && to[-1] == '}' && strchr("#?^/>!", line[2])))
 			*to++ = *from;
 		if (*from == '\n')
 			line = to;
@@ -48,7 +49,8 @@ drop_indentation(char *text)
 static void
 add_token(struct renderer *renderer, GArray *tokens, char kind, const char *from, const char *to)
 {
-	struct token token = { kind, g_string_chunk_insert_len(renderer->strings, from, to - from) };
+	struct token token = { kind,
+			       g_string_chunk_insert_len(renderer->strings, from, to - from) };
 
 	g_array_append_val(tokens, token);
 }
@@ -91,7 +93,8 @@ load(struct renderer *renderer, const char *name, GError **error)
 	drop_indentation(text);
 	tokens = g_array_new(FALSE, FALSE, sizeof(struct token));
 	g_hash_table_insert(renderer->files, (char *)name, tokens);
-	for (const char *tag, *end; (tag = strstr(at, "{{")) && (end = strstr(tag, "}}")); at = end + 2) {
+	for (const char *tag, *end; (tag = strstr(at, "{{")) && (end = strstr(tag, "}}"));
+	     at = end + 2) {
 		bool marked = strchr("#?^/>=!", tag[2]) != NULL;
 
 		add_token(renderer, tokens, TEXT, at, tag);
@@ -100,7 +103,8 @@ load(struct renderer *renderer, const char *name, GError **error)
 	add_token(renderer, tokens, TEXT, at, strchr(at, '\0'));
 	if (match_blocks(tokens))
 		return tokens;
-	assay_fail(error, "the installation is damaged: the blocks of " FOLDER "%s do not match", file);
+	assay_fail(error, "the installation is damaged: the blocks of " FOLDER "%s do not match",
+		   file);
 	return NULL;
 }
 
@@ -125,8 +129,9 @@ append_escaped(GString *page, const json_t *value)
 static bool
 is_set(const json_t *value)
 {
-	return json_is_true(value) || json_integer_value(value) != 0 || json_string_length(value) > 0 ||
-	       json_array_size(value) > 0 || json_object_size(value) > 0;
+	return json_is_true(value) || json_integer_value(value) != 0 ||
+	       json_string_length(value) > 0 || json_array_size(value) > 0 ||
+	       json_object_size(value) > 0;
 }
 
 static bool render_file(struct renderer *renderer, const char *name, const json_t *scope,
@@ -145,8 +150,8 @@ render_block(struct renderer *renderer, const GArray *tokens, guint at, const js
 	if (is_set(value) == (block->kind == '^'))
 		return true;
 	if (block->kind != '#' || !json_is_array(value))
-		return render(renderer, tokens, at + 1, block->end, block->kind == '#' ? value : scope,
-			      error);
+		return render(renderer, tokens, at + 1, block->end,
+			      block->kind == '#' ? value : scope, error);
 	assay_json_each (item, value)
 		if (!render(renderer, tokens, at + 1, block->end, item, error))
 			return false;
@@ -164,9 +169,11 @@ render(struct renderer *renderer, const GArray *tokens, guint from, guint to, co
 			g_string_append(renderer->page, token->text);
 		else if (token->kind == VALUE)
 			append_escaped(renderer->page,
-				       *token->text == '.' ? scope : json_object_get(scope, token->text));
+				       *token->text == '.' ? scope
+							   : json_object_get(scope, token->text));
 		else if (token->kind == '=')
-			g_string_append(renderer->page, assay_json_string_or(scope, token->text, ""));
+			g_string_append(renderer->page,
+					assay_json_string_or(scope, token->text, ""));
 		else if (token->kind == '>' && !render_file(renderer, token->text, scope, error))
 			return false;
 		if (token->end == 0)

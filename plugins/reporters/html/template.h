@@ -8,9 +8,9 @@
  *   {{=name}}            a string as it is: for the plugin's own files, never for evidence
  *   {{! comment}}
  *
- * A name is looked for only in the current value. Unlike in Mustache, a missing field is never taken
- * from an enclosing value, where a need could borrow the status of its finding. A file's indentation
- * is dropped.
+ * A name is looked for only in the current value. Unlike in Mustache, a missing field is never
+ * taken from an enclosing value, where a need could borrow the status of its finding. A file's
+ * indentation is dropped.
  */
 #ifndef HTML_TEMPLATE_H
 #define HTML_TEMPLATE_H

@@ -22,8 +22,9 @@ struct view {
 };
 
 static const enum report_section_id order[] = {
-	REPORT_CHAIN,  REPORT_BOUNDARY,		REPORT_CHANGES,	      REPORT_RETEST, REPORT_PLAN,
-	REPORT_EVIDENCE_REQUEST, REPORT_DISAGREEMENTS, REPORT_CHECKS, REPORT_SOURCES, REPORT_UNTESTED,
+	REPORT_CHAIN,	REPORT_BOUNDARY,	 REPORT_CHANGES,       REPORT_RETEST,
+	REPORT_PLAN,	REPORT_EVIDENCE_REQUEST, REPORT_DISAGREEMENTS, REPORT_CHECKS,
+	REPORT_SOURCES, REPORT_UNTESTED,
 };
 
 static json_t *
@@ -37,11 +38,13 @@ trace_of(struct view *view, const json_t *ids)
 	assay_json_each (lead, json_object_get(trace, "leads"))
 		assay_json_each (origin, json_object_get(lead, "origins"))
 			if (assay_json_string(origin, "input") != NULL)
-				json_object_set_new(view->cited, report_text(origin, "input"), json_true());
+				json_object_set_new(view->cited, report_text(origin, "input"),
+						    json_true());
 	return trace;
 }
 
-/* Sets "for" and "against" from the holder's records, less those skipped, and notes all as shown. */
+/* Sets "for" and "against" from the holder's records, less those skipped, and notes all as shown.
+ */
 static void
 add_traces(struct view *view, json_t *holder, const json_t *skipped, json_t *shown)
 {
@@ -96,9 +99,9 @@ add_filter(struct view *view, const char *key, const char *label)
 		json_object_set_new(seen, choice, json_true());
 	}
 	if (json_object_size(seen) > 1)
-		json_array_append_new(assay_json_ensure(view->page, "filters", json_array),
-				      json_pack("{s:s,s:s,s:O}", "key", key, "label", label, "choices",
-						choices));
+		json_array_append_new(
+			assay_json_ensure(view->page, "filters", json_array),
+			json_pack("{s:s,s:s,s:O}", "key", key, "label", label, "choices", choices));
 }
 
 /* Sets key to the first few items, and rest to the number of the others. */
@@ -111,7 +114,8 @@ set_examples(json_t *object, const char *key, const char *rest, const json_t *it
 	json_object_set_new(object, key, tables_slice(items, 0, EXAMPLES));
 }
 
-/* There is room to name findings under each claim of support, but under only the worst of the gaps. */
+/* There is room to name findings under each claim of support, but under only the worst of the gaps.
+ */
 static void
 add_examples(const report *run)
 {
@@ -130,10 +134,12 @@ add_actions(report *run)
 			json_t *finding = json_object_get(run->by_ref, json_string_value(ref));
 
 			if (finding != NULL)
-				json_array_append(assay_json_ensure(finding, "actions", json_array), request);
+				json_array_append(assay_json_ensure(finding, "actions", json_array),
+						  request);
 		}
 	assay_json_each (finding, run->findings)
-		set_examples(finding, "actions", "other_actions", json_object_get(finding, "actions"));
+		set_examples(finding, "actions", "other_actions",
+			     json_object_get(finding, "actions"));
 }
 
 static json_t *
@@ -150,7 +156,8 @@ plan_by_owner(const report *run, const json_t *requests)
 			assay_json_set(owner, "owner", name);
 			json_array_append(owners, owner);
 		}
-		json_object_set_new(request, "refs", tables_links(run, json_object_get(request, "blocks")));
+		json_object_set_new(request, "refs",
+				    tables_links(run, json_object_get(request, "blocks")));
 		json_array_append(assay_json_ensure(owner, "requests", json_array), request);
 	}
 	return owners;
@@ -168,8 +175,9 @@ section_new(const struct view *view, enum report_section_id id)
 	if (id == REPORT_PLAN)
 		json_object_set_new(part, "owners", plan_by_owner(view->run, rows));
 	else if (json_array_size(rows) > 0)
-		json_object_set_new(part, "table", tables_table(view->run, section, rows,
-								id == REPORT_SOURCES ? view->cited : NULL));
+		json_object_set_new(part, "table",
+				    tables_table(view->run, section, rows,
+						 id == REPORT_SOURCES ? view->cited : NULL));
 	if (id == REPORT_CHAIN)
 		json_object_set_new(part, "chains", diagrams_of_chain(rows));
 	if (id == REPORT_BOUNDARY)
@@ -192,7 +200,8 @@ view_new(report *run)
 	add_examples(run);
 	add_actions(run);
 	json_object_set(view.page, "findings", run->findings);
-	json_object_set_new(view.page, "next", tables_slice(report_rows(run, REPORT_PLAN), 0, NEXT_ACTIONS));
+	json_object_set_new(view.page, "next",
+			    tables_slice(report_rows(run, REPORT_PLAN), 0, NEXT_ACTIONS));
 
 	/* The gap map shows a check's first few targets; the list of checks has room for more. */
 	for (size_t i = 0; i < G_N_ELEMENTS(order); i++)

@@ -104,9 +104,8 @@ add_finding(report *run, struct suite *suite, const json_t *finding)
 	enum verdict verdict = verdict_of(finding);
 	json_auto_t *lines = report_account(run, finding, MOST_LEADS);
 	g_autofree char *text = assay_json_join(lines, "\n");
-	xmlNode *node =
-		add_case(suite, report_text(finding, "scheme"), report_text(finding, "heading"),
-			 verdict, text);
+	xmlNode *node = add_case(suite, report_text(finding, "scheme"),
+				 report_text(finding, "heading"), verdict, text);
 
 	if (verdict != PASSED)
 		set(node, "message", json_string_value(json_array_get(lines, 0)));
@@ -127,7 +126,8 @@ add_obstacles(const report *run, struct suite *all)
 	assay_json_each (obstacle, obstacles) {
 		g_autofree char *name = g_strdup_printf("%s (%s)", report_text(obstacle, "title"),
 							report_text(obstacle, "about"));
-		xmlNode *node = add_case(&suite, "assay", name, BROKEN, report_text(obstacle, "text"));
+		xmlNode *node =
+			add_case(&suite, "assay", name, BROKEN, report_text(obstacle, "text"));
 
 		set(node, "message", report_text(obstacle, "text"));
 		set(node, "type", report_text(obstacle, "kind"));
@@ -143,8 +143,9 @@ add_schemes(report *run, struct suite *all)
 	json_t *findings;
 
 	assay_json_each (finding, run->findings)
-		json_array_append(assay_json_ensure(schemes, report_text(finding, "scheme"), json_array),
-				  finding);
+		json_array_append(
+			assay_json_ensure(schemes, report_text(finding, "scheme"), json_array),
+			finding);
 	json_object_foreach (schemes, name, findings) {
 		struct suite suite = suite_begin(run, all, name);
 

@@ -60,8 +60,8 @@ write_changes(struct page *page)
 
 		if (!page_has_room(page, changes, change_index, MOST_CHANGES))
 			break;
-		page_add(page, "- %s %s %s", report_text(change, "state"), report_text(change, "kind"),
-			 report_text(change, "name"));
+		page_add(page, "- %s %s %s", report_text(change, "state"),
+			 report_text(change, "kind"), report_text(change, "name"));
 		if (*notes != '\0')
 			page_add(page, ": %s", notes);
 		page_add(page, "\n");

@@ -23,5 +23,5 @@ write_report(assay_step *step, GError **error)
 ASSAY_ENTRY(write_report)
 
 ASSAY_PLUGIN(.kind = ASSAY_REPORTER, .name = "markdown", .version = PACKAGE_VERSION,
-	     .summary = "Writes report.md, in full or as a pull-request comment", .options = options,
-	     .consumes = ASSAY_LIST("*"), .run = write_report_entry);
+	     .summary = "Writes report.md, in full or as a pull-request comment",
+	     .options = options, .consumes = ASSAY_LIST("*"), .run = write_report_entry);

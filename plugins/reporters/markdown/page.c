@@ -56,8 +56,7 @@ page_opening(struct page *page)
 		page_add(page, "> **%s.** %s\n\n", report_text(alert, "title"),
 			 report_text(alert, "text"));
 	}
-	page_add(page, "%s, as of %s.\n\n", report_text(front, "kind"),
-		 report_text(front, "date"));
+	page_add(page, "%s, as of %s.\n\n", report_text(front, "kind"), report_text(front, "date"));
 	page_facts(page, "decision");
 	page_add(page, "\n**%s**\n", report_text(front, "conclusion"));
 	if (report_only_asks(page->run))

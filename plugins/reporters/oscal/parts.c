@@ -14,7 +14,8 @@ static const guchar namespace[] = { 0x7b, 0x1e, 0x54, 0xc2, 0x90, 0xd6, 0x4f, 0x
 json_t *
 parts_uuid(const report *run, const char *kind, const char *name)
 {
-	g_autofree char *whole = g_strjoin("\n", report_text(run->front, "title"), kind, name, NULL);
+	g_autofree char *whole =
+		g_strjoin("\n", report_text(run->front, "title"), kind, name, NULL);
 	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
 	guint8 bytes[20];
 	gsize length = sizeof bytes;
@@ -29,7 +30,8 @@ parts_uuid(const report *run, const char *kind, const char *name)
 
 	g_autofree char *hex = assay_hex(bytes, 16);
 
-	return json_sprintf("%.8s-%.4s-%.4s-%.4s-%.12s", hex, hex + 8, hex + 12, hex + 16, hex + 20);
+	return json_sprintf("%.8s-%.4s-%.4s-%.4s-%.12s", hex, hex + 8, hex + 12, hex + 16,
+			    hex + 20);
 }
 
 json_t *
@@ -56,7 +58,8 @@ parts_paragraphs(const json_t *lines)
 static bool
 is_blank(const char *character)
 {
-	return g_unichar_isspace(g_utf8_get_char(character)) || g_utf8_get_char(character) == 0xfeff;
+	return g_unichar_isspace(g_utf8_get_char(character)) ||
+	       g_utf8_get_char(character) == 0xfeff;
 }
 
 /* The schema allows no white space of any kind at either end of a value. */
@@ -71,22 +74,15 @@ parts_add_property(json_t *object, const char *name, const char *value)
 		end = g_utf8_prev_char(end);
 	if (value != end)
 		json_array_append_new(assay_json_ensure(object, "props", json_array),
-				      json_pack("{s:s,s:s,s:s%}", "name", name, "ns", NAMESPACE, "value",
-						value, (size_t)(end - value)));
-}
-
-void
-parts_set_list(json_t *object, const char *key, json_t *array)
-{
-	if (json_array_size(array) > 0)
-		json_object_set(object, key, array);
-	json_decref(array);
+				      json_pack("{s:s,s:s,s:s%}", "name", name, "ns", NAMESPACE,
+						"value", value, (size_t)(end - value)));
 }
 
 void
 parts_gather(json_t *object, const json_t *entry)
 {
-	for (const char *const *part = ASSAY_LIST("observation", "risk", "finding"); *part; part++) {
+	for (const char *const *part = ASSAY_LIST("observation", "risk", "finding"); *part;
+	     part++) {
 		g_autofree char *list = g_strconcat(*part, "s", NULL);
 
 		if (json_object_get(entry, *part) != NULL)
@@ -122,8 +118,9 @@ parts_document(const struct assessment *assessment, const char *model, const cha
 	if (content == NULL)
 		return NULL;
 
-	json_t *document = json_pack("{s:o,s:o}", "uuid", parts_uuid(assessment->run, model, content),
-				     "metadata", metadata_new(assessment, title));
+	json_t *document =
+		json_pack("{s:o,s:o}", "uuid", parts_uuid(assessment->run, model, content),
+			  "metadata", metadata_new(assessment, title));
 
 	json_object_update(document, owned);
 	return json_pack("{s:o}", model, document);

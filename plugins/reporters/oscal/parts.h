@@ -26,9 +26,6 @@ json_t *parts_paragraphs(const json_t *lines);
 /* Adds a property in assay's namespace, unless the value is NULL or blank. */
 void parts_add_property(json_t *object, const char *name, const char *value);
 
-/* Sets a member to an array and takes the reference. OSCAL has no empty arrays. */
-void parts_set_list(json_t *object, const char *key, json_t *array);
-
 /* Appends an entry's parts to the observations, risks and findings of a result or POA&M. */
 void parts_gather(json_t *object, const json_t *entry);
 

@@ -25,7 +25,8 @@ relate(json_t *item, const json_t *entry)
 
 /* Strikes what the request blocks from waiting. */
 static json_t *
-request_item(const struct assessment *assessment, const json_t *request, json_t *waiting, json_t *seen)
+request_item(const struct assessment *assessment, const json_t *request, json_t *waiting,
+	     json_t *seen)
 {
 	const char *what = report_text(request, "what");
 	g_autofree char *blocks = report_join(json_object_get(request, "blocks"), ", ", SIZE_MAX);
@@ -64,10 +65,12 @@ items_new(const struct assessment *assessment, json_t *waiting)
 	assay_json_each (request, report_rows(run, REPORT_PLAN))
 		json_array_append_new(requested, request_item(assessment, request, waiting, seen));
 
-	/* Whatever is open and has no request, a failed step above all, must still be in the plan. */
+	/* Whatever is open and has no request, a failed step above all, must still be in the plan.
+	 */
 	json_object_foreach (waiting, key, entry) {
-		json_t *item = item_new(run, key, json_incref(assay_json_at(entry, "/finding/title")),
-					json_incref(assay_json_at(entry, "/finding/description")));
+		json_t *item =
+			item_new(run, key, json_incref(assay_json_at(entry, "/finding/title")),
+				 json_incref(assay_json_at(entry, "/finding/description")));
 
 		relate(item, entry);
 		json_array_append_new(items, item);

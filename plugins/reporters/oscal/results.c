@@ -28,7 +28,8 @@ target_new(const char *scheme, const char *id, bool satisfied, const char *reaso
 	g_string_append(token, "__");
 	append_token(token, id);
 	return json_pack("{s:s,s:s,s:{s:s,s:s}}", "type", "objective-id", "target-id", token->str,
-			 "status", "state", satisfied ? "satisfied" : "not-satisfied", "reason", reason);
+			 "status", "state", satisfied ? "satisfied" : "not-satisfied", "reason",
+			 reason);
 }
 
 /* Takes the references to description and target. */
@@ -37,14 +38,14 @@ add_entry(struct assessment *assessment, const char *key, const char *title, jso
 	  json_t *target)
 {
 	const report *run = assessment->run;
-	json_t *observation = json_pack("{s:o,s:o,s:o,s:[s],s:s}", "uuid",
-					parts_uuid(run, "observation", key), "title",
-					parts_line(title), "description", description, "methods",
-					"EXAMINE", "collected", assessment->time);
-	json_t *finding = json_pack("{s:o,s:o,s:O,s:o,s:[{s:O}]}", "uuid",
-				    parts_uuid(run, "finding", key), "title", parts_line(title),
-				    "description", description, "target", target, "related-observations",
-				    "observation-uuid", json_object_get(observation, "uuid"));
+	json_t *observation =
+		json_pack("{s:o,s:o,s:o,s:[s],s:s}", "uuid", parts_uuid(run, "observation", key),
+			  "title", parts_line(title), "description", description, "methods",
+			  "EXAMINE", "collected", assessment->time);
+	json_t *finding = json_pack(
+		"{s:o,s:o,s:O,s:o,s:[{s:O}]}", "uuid", parts_uuid(run, "finding", key), "title",
+		parts_line(title), "description", description, "target", target,
+		"related-observations", "observation-uuid", json_object_get(observation, "uuid"));
 	json_t *entry = json_pack("{s:o,s:o}", "finding", finding, "observation", observation);
 
 	json_object_set_new(assessment->entries, key, entry);
@@ -52,7 +53,8 @@ add_entry(struct assessment *assessment, const char *key, const char *title, jso
 }
 
 static void
-add_risk(const report *run, json_t *entry, const char *key, const char *statement, const char *status)
+add_risk(const report *run, json_t *entry, const char *key, const char *statement,
+	 const char *status)
 {
 	json_t *finding = json_object_get(entry, "finding");
 	json_t *risk = json_pack("{s:o,s:s,s:s}", "uuid", parts_uuid(run, "risk", key), "statement",
@@ -70,7 +72,6 @@ static void
 add_evidence(report *run, json_t *observation, const json_t *finding)
 {
 	json_auto_t *leads = report_finding_leads(run, finding, MOST_LEADS);
-	json_t *relevant = json_array();
 	bool tested = false;
 
 	assay_json_each (lead, leads) {
@@ -85,18 +86,19 @@ add_evidence(report *run, json_t *observation, const json_t *finding)
 			tested |= g_strv_contains(ASSAY_LIST("probe.observation", "test.result"),
 						  report_text(origin, "type"));
 		}
-		json_array_append_new(relevant, evidence);
+		json_array_append_new(
+			assay_json_ensure(observation, "relevant-evidence", json_array), evidence);
 	}
 	if (tested)
 		assay_json_append(json_object_get(observation, "methods"), "TEST");
-	parts_set_list(observation, "relevant-evidence", relevant);
 }
 
 static bool
 is_satisfied(const json_t *finding)
 {
 	return assay_json_is(finding, "status", "demonstrated") ||
-	       (assay_json_is(finding, "status", "documented") && assay_json_true(finding, "reviewed"));
+	       (assay_json_is(finding, "status", "documented") &&
+		assay_json_true(finding, "reviewed"));
 }
 
 static void
@@ -108,11 +110,10 @@ add_finding(struct assessment *assessment, const json_t *finding)
 	bool failed = assay_json_is(finding, "status", "control-gap");
 	const char *unsatisfied = failed ? "fail" : "other";
 	json_auto_t *lines = report_account(run, finding, 0);
-	json_t *entry = add_entry(assessment, ref, report_text(finding, "heading"),
-				  parts_paragraphs(lines),
-				  target_new(report_text(finding, "scheme"),
-					     report_text(finding, "requirement"), satisfied,
-					     satisfied ? "pass" : unsatisfied));
+	json_t *entry = add_entry(
+		assessment, ref, report_text(finding, "heading"), parts_paragraphs(lines),
+		target_new(report_text(finding, "scheme"), report_text(finding, "requirement"),
+			   satisfied, satisfied ? "pass" : unsatisfied));
 
 	for (const char *const *key = ASSAY_LIST("status", "scheme", "requirement", "owner"); *key;
 	     key++)
@@ -130,47 +131,38 @@ add_finding(struct assessment *assessment, const json_t *finding)
 static void
 add_obstacle(struct assessment *assessment, const json_t *obstacle)
 {
-	g_autofree char *name =
-		g_strconcat(report_text(obstacle, "kind"), ".", report_text(obstacle, "about"), NULL);
+	g_autofree char *name = g_strconcat(report_text(obstacle, "kind"), ".",
+					    report_text(obstacle, "about"), NULL);
 	json_t *entry = add_entry(assessment, name, report_text(obstacle, "title"),
 				  parts_line(report_text(obstacle, "text")),
 				  target_new("assay", name, false, "other"));
 
-	parts_add_property(json_object_get(entry, "finding"), "status", report_text(obstacle, "kind"));
-	add_risk(assessment->run, entry, name, "The results cannot be relied on as they stand.", "open");
-}
-
-static json_t *
-reviewed_controls(const report *run, json_t *entries)
-{
-	json_t *selection = json_pack("{s:s}", "description", "The requirements that were judged.");
-	json_t *controls = json_array();
-
-	assay_json_each (finding, run->findings)
-		json_array_append_new(
-			controls,
-			json_pack("{s:O}", "control-id",
-				  assay_json_at(json_object_get(entries, report_text(finding, "ref")),
-						"/finding/target/target-id")));
-	parts_set_list(selection, "include-controls", controls);
-	return json_pack("{s:[o]}", "control-selections", selection);
+	parts_add_property(json_object_get(entry, "finding"), "status",
+			   report_text(obstacle, "kind"));
+	add_risk(assessment->run, entry, name, "The results cannot be relied on as they stand.",
+		 "open");
 }
 
 static json_t *
 result_new(const struct assessment *assessment)
 {
 	const report *run = assessment->run;
-	const char *key;
-	json_t *entry;
-	json_t *result = json_pack("{s:o,s:s,s:o,s:s,s:o}", "uuid",
+	json_t *controls = json_array();
+	json_t *result = json_pack("{s:o,s:s,s:o,s:s,s:{s:[{s:o}]}}", "uuid",
 				   parts_uuid(run, "result", assessment->time), "title",
 				   report_text(run->front, "kind"), "description",
 				   parts_line(report_text(run->front, "conclusion")), "start",
-				   assessment->time, "reviewed-controls",
-				   reviewed_controls(run, assessment->entries));
+				   assessment->time, "reviewed-controls", "control-selections",
+				   "include-controls", controls);
+	const char *key;
+	json_t *entry;
 
-	json_object_foreach (assessment->entries, key, entry)
+	json_object_foreach (assessment->entries, key, entry) {
 		parts_gather(result, entry);
+		json_array_append_new(controls,
+				      json_pack("{s:O}", "control-id",
+						assay_json_at(entry, "/finding/target/target-id")));
+	}
 	return result;
 }
 
@@ -182,11 +174,13 @@ engagement_resource(const report *run)
 
 	for (const char *const *part = ASSAY_LIST("decision", "examined", "framing"); *part; part++)
 		assay_json_each (fact, report_part(run, *part))
-			json_array_append_new(lines, json_sprintf("%s: %s", report_text(fact, "label"),
-								  report_text(fact, "text")));
-	return json_pack("{s:o,s:s,s:o,s:[{s:s}]}", "uuid", parts_uuid(run, "engagement", ""), "title",
-			 "The engagement, which stands for an assessment plan", "description",
-			 parts_paragraphs(lines), "rlinks", "href", "engagement.cfg");
+			json_array_append_new(lines,
+					      json_sprintf("%s: %s", report_text(fact, "label"),
+							   report_text(fact, "text")));
+	return json_pack("{s:o,s:s,s:o,s:[{s:s}]}", "uuid", parts_uuid(run, "engagement", ""),
+			 "title", "The engagement, which stands for an assessment plan",
+			 "description", parts_paragraphs(lines), "rlinks", "href",
+			 "engagement.cfg");
 }
 
 json_t *
@@ -201,6 +195,7 @@ results_new(struct assessment *assessment)
 		add_finding(assessment, finding);
 	return parts_document(assessment, "assessment-results", "Assessment results",
 			      json_pack("{s:{s:s+},s:[o],s:{s:[o]}}", "import-ap", "href", "#",
-					report_text(resource, "uuid"), "results", result_new(assessment),
-					"back-matter", "resources", resource));
+					report_text(resource, "uuid"), "results",
+					result_new(assessment), "back-matter", "resources",
+					resource));
 }

@@ -1,11 +1,13 @@
-/* Writes report.sarif (SARIF 2.1.0): a rule for each requirement, and a result for each open one. */
+/* Writes report.sarif (SARIF 2.1.0): a rule for each requirement, and a result for each open one.
+ */
 #include <common/report/markdown.h>
 #include <common/report/trace.h>
 
 #include <string.h>
 
 #define SCHEMA                                                                                     \
-	"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"                      \
+	"sarif-schema-2.1.0.json"
 #define MOST_LEADS 20
 
 struct log {
@@ -70,11 +72,13 @@ location_new(struct log *log, const json_t *origin)
 
 	json_object_set(artifact, "location", file);
 	if (json_object_get(origin, "sha256") != NULL)
-		json_object_set_new(artifact, "hashes",
-				    json_pack("{s:O}", "sha-256", json_object_get(origin, "sha256")));
+		json_object_set_new(
+			artifact, "hashes",
+			json_pack("{s:O}", "sha-256", json_object_get(origin, "sha256")));
 	if (json_object_get(origin, "line") != NULL)
-		json_object_set_new(physical, "region",
-				    json_pack("{s:O}", "startLine", json_object_get(origin, "line")));
+		json_object_set_new(
+			physical, "region",
+			json_pack("{s:O}", "startLine", json_object_get(origin, "line")));
 	return json_pack("{s:o}", "physicalLocation", physical);
 }
 
@@ -110,9 +114,10 @@ add_result(struct log *log, const char *rule, const char *level, json_t *message
 	   const char *identity)
 {
 	g_autofree char *fingerprint = assay_sha256(identity, strlen(identity));
-	json_t *result = json_pack("{s:s,s:s,s:s,s:o,s:[o],s:{s:s}}", "ruleId", rule, "kind", "fail",
-				   "level", level, "message", message, "locations",
-				   engagement_location(), "partialFingerprints", "assay/v1", fingerprint);
+	json_t *result =
+		json_pack("{s:s,s:s,s:s,s:o,s:[o],s:{s:s}}", "ruleId", rule, "kind", "fail",
+			  "level", level, "message", message, "locations", engagement_location(),
+			  "partialFingerprints", "assay/v1", fingerprint);
 
 	json_array_append_new(log->results, result);
 	return result;
@@ -134,22 +139,23 @@ add_finding(struct log *log, const json_t *finding)
 	json_auto_t *properties = json_pack("{s:s}", "status", report_text(finding, "status"));
 
 	assay_json_copy(properties, finding, "owner");
-	json_object_set(add_rule(log, ref, assay_json_string_or(finding, "title", ref)), "properties",
-			properties);
+	json_object_set(add_rule(log, ref, assay_json_string_or(finding, "title", ref)),
+			"properties", properties);
 	if (!assay_json_true(finding, "open"))
 		return;
 
 	json_auto_t *lines = report_account(log->run, finding, MOST_LEADS);
-	json_t *result =
-		add_result(log, ref, assay_json_is(finding, "status", "control-gap") ? "error" : "warning",
-			   account_message(lines), ref);
+	json_t *result = add_result(
+		log, ref, assay_json_is(finding, "status", "control-gap") ? "error" : "warning",
+		account_message(lines), ref);
 
 	json_object_set(result, "properties", properties);
 	add_locations(log, result, finding);
 	if (assay_json_true(finding, "accepted"))
 		json_object_set_new(result, "suppressions",
-				    json_pack("[{s:s,s:s,s:s}]", "kind", "external", "status", "accepted",
-					      "justification", report_text(finding, "decided_text")));
+				    json_pack("[{s:s,s:s,s:s}]", "kind", "external", "status",
+					      "accepted", "justification",
+					      report_text(finding, "decided_text")));
 }
 
 /* Few viewers show notifications, so each obstacle is a result as well. */
@@ -161,7 +167,8 @@ add_obstacles(struct log *log)
 
 	assay_json_each (obstacle, obstacles) {
 		g_autofree char *rule = g_strconcat("assay/", report_text(obstacle, "kind"), NULL);
-		g_autofree char *identity = g_strconcat(rule, "/", report_text(obstacle, "about"), NULL);
+		g_autofree char *identity =
+			g_strconcat(rule, "/", report_text(obstacle, "about"), NULL);
 		json_auto_t *lines = json_pack("[s++]", report_text(obstacle, "title"), ". ",
 					       report_text(obstacle, "text"));
 		json_t *message = account_message(lines);
@@ -205,12 +212,12 @@ write_report(assay_step *step, GError **error)
 	json_t *bases = json_pack("{s:{s:o},s:{s:o}}", "ENGAGEMENT", "description",
 				  message_new("The folder of the engagement file."), "RUN",
 				  "description", message_new("The folder of this report."));
-	json_t *properties = json_pack("{s:s,s:s,s:o}", "engagement", report_text(run->front, "title"),
-				       "date", report_text(run->front, "date"), "notices",
-				       report_notices(run));
+	json_t *properties =
+		json_pack("{s:s,s:s,s:o}", "engagement", report_text(run->front, "title"), "date",
+			  report_text(run->front, "date"), "notices", report_notices(run));
 	json_auto_t *document = json_pack(
-		"{s:s,s:s,s:[{s:o,s:o,s:O,s:o,s:o,s:o}]}", "$schema", SCHEMA, "version", "2.1.0", "runs",
-		"tool", tool, "invocations", invocations, "results", results, "artifacts",
+		"{s:s,s:s,s:[{s:o,s:o,s:O,s:o,s:o,s:o}]}", "$schema", SCHEMA, "version", "2.1.0",
+		"runs", "tool", tool, "invocations", invocations, "results", results, "artifacts",
 		values_of(artifacts), "originalUriBaseIds", bases, "properties", properties);
 
 	return assay_output_json(step, "report.sarif", document, error);

@@ -149,8 +149,9 @@ print_row(struct screen *screen, const struct report_column *column, const json_
 {
 	screen_begin(screen, 2, 6);
 	if (column->style == REPORT_STATE || g_str_equal(column->key, "number")) {
-		g_autofree char *lead = g_strconcat(report_text(row, column->key),
-						    column->style == REPORT_STATE ? ":" : ".", NULL);
+		g_autofree char *lead =
+			g_strconcat(report_text(row, column->key),
+				    column->style == REPORT_STATE ? ":" : ".", NULL);
 
 		screen_words(screen, assay_json_string_or(row, "tone", "strong"), lead);
 		column++;
@@ -167,7 +168,8 @@ print_row(struct screen *screen, const struct report_column *column, const json_
 
 		if (*text == '\0' || column->style == REPORT_FOLDED)
 			continue;
-		if (*comma && screen->column + 4 + (int)(strlen(label) + strlen(text)) > screen->width) {
+		if (*comma &&
+		    screen->column + 4 + (int)(strlen(label) + strlen(text)) > screen->width) {
 			screen_end(screen);
 			screen_begin(screen, 6, 8);
 		} else {
@@ -189,8 +191,8 @@ print_section(struct screen *screen, report *run, enum report_section_id id)
 	size_t count = json_array_size(rows);
 	size_t most = section->whole ? SIZE_MAX : MOST_ROWS;
 
-	print_heading(screen, id == REPORT_PLAN ? "Preparation plan and evidence request"
-						: section->title);
+	print_heading(screen,
+		      id == REPORT_PLAN ? "Preparation plan and evidence request" : section->title);
 	screen_paragraph(screen, 0, "faint", count ? section->introduction : section->none);
 	for (size_t i = 0; i < MIN(count, most); i++)
 		print_row(screen, section->columns, json_array_get(rows, i));
@@ -231,7 +233,8 @@ print_tally(struct screen *screen, const report *run)
 	}
 	assay_json_each (group, report_part(run, "statuses")) {
 		size_t count = json_array_size(json_object_get(group, "findings"));
-		g_autofree char *text = g_strdup_printf("%s: %zu", report_text(group, "label"), count);
+		g_autofree char *text =
+			g_strdup_printf("%s: %zu", report_text(group, "label"), count);
 
 		if (count == 0)
 			continue;

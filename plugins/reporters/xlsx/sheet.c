@@ -64,7 +64,8 @@ format_new(struct book *book, const char *style)
 	return format;
 }
 
-/* A string cell that starts like a formula becomes one when edited, unless it is formatted as text. */
+/* A string cell that starts like a formula becomes one when edited, unless it is formatted as text.
+ */
 static lxw_format *
 format_for(struct book *book, const char *style, const char *text)
 {
@@ -89,7 +90,8 @@ cell_text(const char *text)
 	GString *cell = g_string_new(NULL);
 
 	for (const char *at = cut; *at != '\0'; at++) {
-		size_t digits = g_str_has_prefix(at, "_x") ? strspn(at + 2, "0123456789abcdefABCDEF") : 0;
+		size_t digits =
+			g_str_has_prefix(at, "_x") ? strspn(at + 2, "0123456789abcdefABCDEF") : 0;
 
 		if (digits > 0 && digits <= 4 && at[2 + digits] == '_')
 			g_string_append(cell, "_x005F");
@@ -141,13 +143,14 @@ write_cell(struct book *book, lxw_worksheet *sheet, size_t at, size_t index,
 	    (column->style == REPORT_LIST && json_array_size(value) > MOST_IN_CELL)) {
 		assay_json_each (item, value) {
 			book_write(book, sheet, ++at, index, json_string_value(item), "plain");
-			note(book, worksheet_set_row_opt(sheet, (lxw_row_t)at, LXW_DEF_ROW_HEIGHT, NULL,
-							 &folded));
+			note(book, worksheet_set_row_opt(sheet, (lxw_row_t)at, LXW_DEF_ROW_HEIGHT,
+							 NULL, &folded));
 		}
 		return at;
 	}
 
-	g_autofree char *text = report_join(value, column->style == REPORT_LIST ? "\n" : ", ", SIZE_MAX);
+	g_autofree char *text =
+		report_join(value, column->style == REPORT_LIST ? "\n" : ", ", SIZE_MAX);
 
 	if (g_str_equal(column->key, "number"))
 		note(book, worksheet_write_number(sheet, (lxw_row_t)at, (lxw_col_t)index,

@@ -13,8 +13,8 @@ struct book {
 };
 
 /* style is a report's tone, "header", "title", "label", "literal" or "plain". */
-void book_write(struct book *book, lxw_worksheet *sheet, size_t row, size_t column, const char *text,
-		const char *style);
+void book_write(struct book *book, lxw_worksheet *sheet, size_t row, size_t column,
+		const char *text, const char *style);
 
 /* Adds a sheet that prints one page wide. */
 lxw_worksheet *book_add_sheet(struct book *book, const char *name);

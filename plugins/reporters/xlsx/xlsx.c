@@ -43,7 +43,8 @@ summary_add_facts(struct summary *summary, const json_t *facts)
 {
 	summary->row++;
 	assay_json_each (fact, facts)
-		summary_add(summary, report_text(fact, "label"), report_text(fact, "text"), "label");
+		summary_add(summary, report_text(fact, "label"), report_text(fact, "text"),
+			    "label");
 }
 
 static void
@@ -64,12 +65,15 @@ add_summary(struct book *book, const report *run)
 	summary_add_facts(&summary, report_part(run, "decision"));
 	summary_add_facts(&summary, notices);
 	summary.row++;
-	assay_json_each (group, json_array_size(run->findings) ? report_part(run, "statuses") : NULL) {
+	assay_json_each (group,
+			 json_array_size(run->findings) ? report_part(run, "statuses") : NULL) {
 		g_autofree char *count = report_count(
 			json_array_size(json_object_get(group, "findings")), "finding", "findings");
-		g_autofree char *text = g_strdup_printf("%s. %s", count, report_text(group, "meaning"));
+		g_autofree char *text =
+			g_strdup_printf("%s. %s", count, report_text(group, "meaning"));
 
-		summary_add(&summary, report_text(group, "label"), text, report_text(group, "tone"));
+		summary_add(&summary, report_text(group, "label"), text,
+			    report_text(group, "tone"));
 	}
 	summary_add_facts(&summary, report_part(run, "examined"));
 	summary_add_facts(&summary, report_part(run, "framing"));
@@ -129,7 +133,8 @@ static bool
 write_workbook(assay_step *step, GError **error)
 {
 	g_autoptr(report) run = report_open(step);
-	g_autoptr(GHashTable) formats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) formats =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autofree char *scratch = g_strdup(report_text(step->context, "scratch"));
 	g_autofree char *path = g_build_filename(scratch, "report.xlsx", NULL);
 	lxw_workbook_options options = { .tmpdir = scratch };
@@ -150,12 +155,13 @@ write_workbook(assay_step *step, GError **error)
 
 	g_autoptr(GBytes) bytes = assay_file_read(path, LARGEST_WORKBOOK, error);
 
-	return bytes != NULL && assay_output_write(step, "report.xlsx", g_bytes_get_data(bytes, NULL),
-						   g_bytes_get_size(bytes), error);
+	return bytes != NULL &&
+	       assay_output_write(step, "report.xlsx", g_bytes_get_data(bytes, NULL),
+				  g_bytes_get_size(bytes), error);
 }
 
 ASSAY_ENTRY(write_workbook)
 
 ASSAY_PLUGIN(.kind = ASSAY_REPORTER, .name = "xlsx", .version = PACKAGE_VERSION,
-	     .summary = "Writes report.xlsx, a workbook to sort and filter", .consumes = ASSAY_LIST("*"),
-	     .run = write_workbook_entry);
+	     .summary = "Writes report.xlsx, a workbook to sort and filter",
+	     .consumes = ASSAY_LIST("*"), .run = write_workbook_entry);
