@@ -1,0 +1,9 @@
+plugin_LTLIBRARIES += plugins/approvals.la
+plugins_approvals_la_SOURCES = \
+	plugins/collectors/approvals/approvals.c \
+	plugins/collectors/approvals/log.c \
+	plugins/collectors/approvals/log.h
+plugins_approvals_la_LDFLAGS = $(AS_PLUGIN)
+plugins_approvals_la_LIBADD = plugins/common/libtable.la plugins/common/libxml.la plugins/common/libyaml.la $(KIT)
+MANUALS += plugins/collectors/approvals/README.md
+SHELL_TESTS += tests/plugins/approvals.sh
