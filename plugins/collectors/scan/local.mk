@@ -1,0 +1,11 @@
+plugin_LTLIBRARIES += plugins/scan.la
+plugins_scan_la_SOURCES = \
+	plugins/collectors/scan/report.c \
+	plugins/collectors/scan/report.h \
+	plugins/collectors/scan/scan.c \
+	plugins/collectors/scan/vex.c \
+	plugins/collectors/scan/vex.h
+plugins_scan_la_LDFLAGS = $(AS_PLUGIN)
+plugins_scan_la_LIBADD = plugins/common/libpurl.la plugins/common/libyaml.la $(KIT)
+MANUALS += plugins/collectors/scan/README.md
+SHELL_TESTS += tests/plugins/scan.sh

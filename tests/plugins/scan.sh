@@ -1,0 +1,152 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC2016
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+A=sha256:$(printf 'a%.0s' {1..64})
+B=sha256:$(printf 'b%.0s' {1..64})
+
+# Fictional reports, in the forms that the scanners write. Each takes a jq edit.
+DEFINITIONS='def purl: "pkg:deb/debian/git@2.39.5-0?arch=amd64&epoch=1";
+def cve(severity): {VulnerabilityID: "CVE-2026-1", PkgName: "git", PkgIdentifier: {PURL: purl}, Severity: severity};
+def matched(severity): {vulnerability: {id: "GHSA-1", severity: severity, fix: {versions: []}},
+	relatedVulnerabilities: [{id: "CVE-2026-1"}], artifact: {name: "git", type: "deb", purl: purl}};
+def found(severity): .Results[0].Vulnerabilities += [cve(severity)];
+def trivy: {SchemaVersion: 2, CreatedAt: "2026-03-01T10:00:00.5+01:00", ArtifactName: "box",
+	Metadata: {OS: {Family: "debian"}, RepoDigests: ["box@" + $a]}, Results: [{Class: "os-pkgs", Type: "debian"}]};
+def grype: {matches: [], source: {type: "image", target: {userInput: "box", manifestDigest: $a}}, distro: {name: "debian"},
+	descriptor: {name: "grype", timestamp: "2026-03-01T10:00:00Z", db: {status: {built: "2026-02-28T00:00:00Z"}}}};
+def vex: {"@context": "https://openvex.dev/ns/v0.2.0", author: "Security", timestamp: "2026-02-01T00:00:00Z",
+	statements: [{vulnerability: {name: "CVE-2026-1"}, products: [{"@id": ("pkg:oci/box@" + $a | sub(":a"; "%3Aa"))}],
+		status: "not_affected", justification: "vulnerable_code_not_present"}]};'
+
+make_json() { jq -n --arg a "$A" --arg b "$B" "$DEFINITIONS $1"; }
+
+# Reads lines of "JQ-DOCUMENTS => OUTCOME [BASIS] [; SETTINGS]", and runs each as a step.
+expect_outcomes() {
+	local line steps='' program='' number=0 wanted
+	while IFS= read -r line; do
+		wanted=${line##* => }
+		program+="${program:+,} [${line% => *}]"
+		steps+="${steps:+,} { plugin = \"scan\"; id = \"s$number\"; path = \"$number-*.json\"; "
+		[[ $wanted != *\;* ]] || steps+="${wanted#*;};"
+		steps+=" }"
+		echo "$((number++)) ${wanted%%;*}" >>wanted
+	done
+	make_json "[$program] | to_entries[] | .key as \$n | .value | to_entries[] | \"\(\$n)-\(.key).json \(.value)\"" |
+		jq -r . | while read -r file json; do printf '%s\n' "$json" >"$file"; done
+	echo "collectors = ( $steps ); reporters = [ \"json\" ];" >scan.cfg
+	engage 0 scan.cfg --as-of 2026-03-10
+	jq -r 'select(.type == "check") | "\(.step[1:]) \(.data.outcome)\(if .data.basis == "stated" then " stated" else "" end)"' \
+		records.jsonl | sort -n | diff wanted -
+}
+
+test_the_policy_decides_what_fails() {
+	expect_outcomes <<-'END'
+		trivy => holds
+		grype => holds
+		trivy | found("MEDIUM") => holds
+		trivy | found("MEDIUM") => fails; severity = "medium"
+		trivy | found("HIGH") => fails
+		trivy | found("HIGH") => holds; ignore_unfixed = true
+		trivy | found("HIGH") | .Results[0].Vulnerabilities[0].FixedVersion = "3" => fails; ignore_unfixed = true
+		trivy | found("CRITICAL") | del(.CreatedAt, .Metadata) => fails
+		trivy | .Results[0].ExperimentalModifiedFindings = [{Type: "vulnerability", Finding: cve("HIGH")}] => fails
+		grype | .matches = [matched("Critical")] => fails
+		grype | .matches = [matched("Negligible")] => holds
+		grype | .ignoredMatches = [matched("High")] => fails
+	END
+	has records.jsonl 'Rated high or above: CVE-2026-1 in git'
+}
+
+test_a_scan_that_shows_too_little_is_unknown() {
+	expect_outcomes <<-'END'
+		trivy | del(.Metadata.RepoDigests) => unknown
+		trivy | del(.CreatedAt) => unknown
+		trivy | .CreatedAt = "2026-01-01T00:00:00Z" => unknown
+		trivy | .CreatedAt = "2026-01-01T00:00:00Z" => holds; max_age = "90d"
+		trivy | .CreatedAt = "2026-04-01T00:00:00Z" => unknown
+		trivy | del(.Results, .Metadata.OS) => unknown
+		trivy | .Results[0].Class = "secret" => unknown
+		trivy | .Results[0].Class = "lang-pkgs" => unknown
+		trivy | .Results += [{Class: "license"}] => unknown
+		trivy | .Metadata.OS.EOSL = true => unknown
+		trivy | found("UNKNOWN") => unknown
+		trivy | found(7) => unknown
+		grype | .distro.name = "" => unknown
+		grype | .source.target = "/folder" => unknown
+		grype | .descriptor.db = {built: "2025-01-01T00:00:00Z"} => unknown
+		grype | .descriptor.configuration.exclude = ["/usr/**"] => unknown
+	END
+}
+
+test_a_statement_counts_only_for_its_product_and_with_a_justification() {
+	expect_outcomes < <(
+		sed 's/^/(trivy | found("HIGH")), (vex | .statements/; s/ =>/) =>/' <<-'END'
+			|= . => holds stated
+			[0].products = [{"@id": "pkg:deb/debian/git@1:2.39.5-0"}] => holds stated
+			[0].products = [{hashes: {"sha-256": $a[7:]}, subcomponents: [{"@id": "pkg:deb/debian/git"}]}] => holds stated
+			[0] += {vulnerability: "CVE-2026-1", products: ["box@" + $a]} => holds stated
+			|= [.[0] + {status: "affected", timestamp: "2026-01-01T00:00:00Z"}] + . => holds stated
+			|= [.[0] + {status: "affected", timestamp: "2026-02-02T00:00:00Z"}] + . => fails
+			|= [.[0] + {status: "under_investigation"}] + . => fails
+			[0].products = [{"@id": ("pkg:oci/box@" + $b)}] => fails
+			[0].products = [{"@id": "pkg:oci/box?tag=stable"}] => fails
+			[0].products = [{"@id": "pkg:deb/debian/git"}] => fails
+			[0].products = [{"@id": "pkg:deb/debian/git@1:2.40"}] => fails
+			[0].products = [] => fails
+			[0].products[0].subcomponents = [{"@id": "pkg:deb/debian/curl"}] => fails
+			[0].vulnerability.name = "CVE-2026-2" => fails
+			[0].justification = "we looked" => fails
+			[0] |= del(.justification) => fails
+			[0].status = "fixed" => fails
+		END
+		echo 'vex, (grype | .matches = [matched("High")]) => holds stated'
+	)
+}
+
+test_a_bad_report_fails_the_step_and_gives_no_check() {
+	make_json 'trivy | .Results[0].Vulnerabilities = {}' >list.json
+	make_json 'grype | .matches = null' >null.json
+	make_json 'vex | .statements[0].status = "fine"' >vex.json
+	echo '{}' >other.json
+	collect 3 scan 'path=*.json'
+	has err 'list.json: "Vulnerabilities" must be an array'
+	has err 'null.json: "matches" must be an array'
+	has err 'vex.json: statement 1 needs'
+	has err 'other.json: this is not OpenVEX'
+	same "$(records check length)" 0
+}
+
+# status_with DATE COLLECTORS: the finding's status, given the files 1.json and so on.
+status_with() {
+	cat >scheme.cfg <<-END
+		scheme = { id = "s"; title = "S"; revision = "1"; };
+		requirements = ( { id = "1"; title = "Scanned"; needs = ( { check = "image.vulnerabilities-within-policy"; } ); } );
+	END
+	cat >scan.cfg <<-END
+		schemes = ( { plugin = "scheme-file"; path = "scheme.cfg"; } );
+		collectors = ( { plugin = "scan"; path = "[0-9].json"; } $2 );
+		mappers = [ "gap-map" ]; reporters = [ "json" ];
+	END
+	engage 0 scan.cfg --as-of "$1"
+	finding s/1
+}
+
+test_only_a_recent_scan_of_the_deployed_digest_meets_a_requirement() {
+	local pods=', { plugin = "deployment"; path = "pod.json"; }'
+	make_json '{kind: "Pod", metadata: {name: "w"}, spec: {containers: [{name: "c", image: "box"}]}, status: {phase: "Running",
+		containerStatuses: [{name: "c", imageID: ("box@" + $a), state: {running: {}}}]}}' >pod.json
+	make_json trivy >1.json
+	same "$(status_with 2026-03-10 "$pods")" demonstrated
+	same "$(status_with 2026-05-10 "$pods")" inconclusive
+	same "$(status_with 2026-03-10 '')" inconclusive
+	make_json 'trivy | .Metadata.RepoDigests = ["box@" + $b]' >1.json
+	same "$(status_with 2026-03-10 "$pods")" evidence-gap
+	make_json 'trivy | found("HIGH")' >1.json
+	same "$(status_with 2026-03-10 "$pods")" control-gap
+	make_json vex >2.json
+	same "$(status_with 2026-03-10 "$pods")" documented
+}
+
+run_tests
