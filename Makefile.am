@@ -28,7 +28,8 @@ nobase_dist_pkgdata_DATA =
 # The pages of the manual that sit beside their plugins.
 MANUALS =
 
-EXTRA_DIST = $(MANUALS) build-aux/packages build-aux/setup.sh examples
+EXTRA_DIST = .clang-format .clang-tidy build-aux/lint build-aux/packages build-aux/setup.sh debian \
+	examples
 
 include sdk/local.mk
 include core/local.mk

@@ -66,6 +66,7 @@ AS_IF([test "$enable_fuzzers" = yes], [
   SANITIZER_FLAGS="$SANITIZER_FLAGS -fsanitize=fuzzer-no-link"
 ])
 AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
+AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
 AC_SUBST([HARDENING_CFLAGS])
 AC_SUBST([NO_UNDEFINED])
 AC_SUBST([SANITIZER_FLAGS])

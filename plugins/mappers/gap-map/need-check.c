@@ -47,6 +47,10 @@ ask_for_evidence(struct verdict *verdict, const json_t *need)
 			verdict, "evidence",
 			"Observe the running sandbox, with probes or with records "
 			"from its runtime: configuration alone does not show what is enforced.");
+	else if (verdict->status == INCONCLUSIVE)
+		verdict_ask(verdict, "evidence",
+			    "Settle the check %s, which the evidence so far leaves open. %s", name,
+			    advice ? advice : "Supply evidence that can decide it.");
 	else if (advice != NULL)
 		verdict_ask(verdict, "evidence", "%s", advice);
 	else
@@ -248,11 +252,14 @@ need_check(struct verdict *verdict, const json_t *requirement, const json_t *nee
 	struct check *check = checks_find(verdict->subject, name);
 
 	if (check == NULL) {
-		verdict_set(verdict, EVIDENCE_GAP,
-			    json_object_get(verdict->subject->review->declared, name)
-				    ? "Nothing was supplied that bears on the check %s."
-				    : "No step of this engagement gave the check %s.",
-			    name);
+		const char *fact = declared_text(verdict, name, "summary");
+
+		if (fact != NULL)
+			verdict_set(verdict, EVIDENCE_GAP,
+				    "Nothing was supplied to show this (%s): %s", name, fact);
+		else
+			verdict_set(verdict, EVIDENCE_GAP,
+				    "No step of this engagement gave the check %s.", name);
 		ask_for_evidence(verdict, need);
 	} else if (check->counts[FAILS] > 0) {
 		judge_failure(verdict, check);

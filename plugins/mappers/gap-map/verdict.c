@@ -37,13 +37,21 @@ verdict_unref(struct verdict *verdict)
 	g_rc_box_release_full(verdict, clear);
 }
 
+/* Plugins' declarations and messages come with and without a full stop. */
+static char *G_GNUC_PRINTF(1, 0) sentence(const char *format, va_list arguments)
+{
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+
+	return g_strconcat(text, g_str_has_suffix(text, ".") ? "" : ".", NULL);
+}
+
 void
 verdict_set(struct verdict *verdict, enum status status, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	g_autofree char *detail = g_strdup_vprintf(format, arguments);
+	g_autofree char *detail = sentence(format, arguments);
 	va_end(arguments);
 	verdict->status = status;
 	verdict->detail = review_keep(verdict->subject->review, detail);
@@ -56,7 +64,7 @@ verdict_ask(struct verdict *verdict, const char *kind, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	g_autofree char *what = g_strdup_vprintf(format, arguments);
+	g_autofree char *what = sentence(format, arguments);
 	va_end(arguments);
 	assay_json_set(ask, "what", what);
 	assay_json_set(ask, "key", what);
