@@ -9,7 +9,8 @@ AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARNING_CFLAGS) $(HARDENING_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro -Wl,-z,now
 
 # Every plugin is built as plugins/NAME.la, so that one folder holds them all.
-AS_PLUGIN = $(AM_LDFLAGS) -module -avoid-version $(NO_UNDEFINED) -Wl,--exclude-libs,ALL
+AS_PLUGIN = $(AM_LDFLAGS) -module -avoid-version $(NO_UNDEFINED) \
+	-Wl,--version-script=$(srcdir)/build-aux/plugin.map
 KIT = sdk/libassay-kit.la
 
 bin_PROGRAMS =
@@ -29,7 +30,7 @@ nobase_dist_pkgdata_DATA =
 MANUALS =
 
 EXTRA_DIST = .clang-format .clang-tidy build-aux/lint build-aux/packages build-aux/setup.sh debian \
-	examples
+	build-aux/plugin.map examples
 
 include sdk/local.mk
 include core/local.mk

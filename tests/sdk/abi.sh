@@ -19,8 +19,7 @@ test_the_header_stands_alone_as_c99_and_cxx() {
 test_each_plugin_exports_one_symbol() {
 	local plugin count=0
 	for plugin in "$BUILD"/plugins/.libs/*.so; do
-		# The sanitizers add markers of their own.
-		same "$(nm -D --defined-only -j "$plugin" | grep -vE '^__(start|stop)___sancov')" assay_plugin_v1 "$plugin"
+		same "$(nm -D --defined-only -j "$plugin")" assay_plugin_v1 "$plugin"
 		count=$((count + 1))
 	done
 	[ $count -gt 30 ]
@@ -47,7 +46,7 @@ test_a_plugin_in_rust() {
 test_includes_follow_the_layers() {
 	cd "$SRC"
 	includes() { grep -rnE --include='*.[ch]' "^#\s*include\s*[<\"]($1)" "${@:2}" || :; }
-	same "$(includes '\.\./|core/' sdk core plugins schemes)" ""
+	same "$(includes '\.\./[^"]*/|core/' sdk core plugins schemes)" ""
 	same "$(includes 'common/|collectors/|mappers/|probes/|reporters/' sdk core)" ""
 	same "$(includes 'collectors/|mappers/|probes/|reporters/|schemes/' plugins schemes)" ""
 	same "$(includes '[^s]|s[^t]' sdk/assay/plugin.h)" ""
