@@ -45,7 +45,6 @@ plugins/.libs/assay-agent: plugins/assay-agent$(EXEEXT)
 	$(AM_V_at)$(MKDIR_P) plugins/.libs && rm -f $@ && cp $< $@
 CLEANFILES += plugins/.libs/assay-agent
 
-MANUALS += docs/probes.md
 BENCHMARKS += tests/bench/probes.sh
 SHELL_TESTS += \
 	tests/plugins/probes-bwrap.sh \
