@@ -33,6 +33,9 @@ index_controls(struct catalogue *catalogue, const json_t *holder, GError **error
 					  assay_json_string_or(control, "title", ""));
 		if (json_object_get(catalogue->controls, id) != NULL)
 			return assay_fail(error, "duplicate id \"%s\"; rename one", id);
+		if (json_object_size(catalogue->controls) == IMPORT_REQUIREMENT_LIMIT)
+			return assay_fail(error, "a catalogue has at most %d controls",
+					  IMPORT_REQUIREMENT_LIMIT);
 		json_object_set(catalogue->controls, id, control);
 		if (!index_controls(catalogue, control, error))
 			return false;

@@ -5,6 +5,7 @@
 #include <common/table/table.h>
 
 #define IMPORT_LIMIT ((size_t)32 * 1024 * 1024)
+#define IMPORT_REQUIREMENT_LIMIT 50000
 
 /* Other headings for a table's "id" column. */
 #define IMPORT_ID_HEADINGS                                                                         \

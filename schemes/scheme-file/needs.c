@@ -21,7 +21,7 @@ static const char *const patterns[] = {
 	[SEPARATOR] = "[;\\n]|(?:,|\\sand\\s)(?=\\s*" KINDS ")",
 	[ALTERNATIVE] = "\\sor\\s(?=\\s*" KINDS ")",
 	[NEED] = "^(" KINDS ")\\s*(\\S.*)$",
-	[FURTHER] = "\\s" KINDS,
+	[FURTHER] = "\\s" KINDS "|^(?:check|document|opinion)[^,]*?(?:,|\\sor\\s)",
 	[RECORD] =
 		"^(\\S+)\\s+(/\\S*)\\s+(equals|one[_ ]of|matches|at[_ ]least|at[_ ]most)\\s+(.+)$",
 	[BASIS] = "^(\\S+)\\s*\\((\\w+)\\)$",
@@ -99,7 +99,8 @@ parse_one(char *text, json_t *needs, GError **error)
 			text);
 	if (g_strv_length(further) > 1)
 		return assay_fail(error,
-				  "\"%s\" runs two needs together; put ; or \"or\" between them",
+				  "\"%s\" runs two needs together; give each its kind, and put ; "
+				  "or \"or\" between them",
 				  text);
 
 	g_autofree char *kind = g_ascii_strdown(parts[1], (gssize)strcspn(parts[1], " \t:="));

@@ -98,16 +98,35 @@ questionnaire_read(assay_step *step, const assay_input *input, GError **error)
 	json_auto_t *requirements = json_array();
 	json_auto_t *lines = json_object();
 	struct reader reader = { step, input, table, requirements, lines };
+	bool mapped = json_object_get(step->settings, "mapping") != NULL;
 
 	if (table == NULL)
 		return NULL;
+	if (table_rows(table) > IMPORT_REQUIREMENT_LIMIT) {
+		table_fail(table, IMPORT_REQUIREMENT_LIMIT, error, "a scheme has at most %d rows",
+			   IMPORT_REQUIREMENT_LIMIT);
+		return NULL;
+	}
 	for (size_t row = 0; row < table_rows(table); row++) {
 		const char *section = section_of(table, row);
 
+		mapped |= table_cell(table, row, "needs") != NULL;
 		if (section != NULL)
 			note_section(&reader, row, section);
 		else if (!take_row(&reader, row, error))
 			return NULL;
 	}
+	if (json_array_size(requirements) == 0) {
+		assay_fail(error,
+			   "%s: no row has both an id and a title; if their headings are unusual, "
+			   "name them with \"columns\"",
+			   input->path);
+		return NULL;
+	}
+
+	/* A questionnaire has columns of its own, which matter only if the needs may be among them.
+	 */
+	if (!mapped)
+		table_warn_unread(table, step);
 	return json_pack("{s:{},s:O}", "scheme", "requirements", requirements);
 }

@@ -113,6 +113,9 @@ test_a_row_for_one_subject_does_not_cover_another() {
 	same "$(finding s/1 '.needs | map(.status)')" '["documented","evidence-gap"]'
 	judge 3 'register = "r.csv"; subject = "*";' 'scope = { subjects = [ "a", "b" ]; };'
 	has err 'r.csv:2: the engagement has no subject "coder"'
+	sed -i s/coder/TBD/ r.csv
+	judge 3 'register = "r.csv"; subject = "*";' 'scope = { subjects = [ "a", "b" ]; };'
+	has err "r.csv:2: name the row's subjects"
 }
 
 test_bad_rows_are_named_and_the_rest_are_read() {

@@ -45,6 +45,18 @@ test_a_questionnaire_keeps_every_question() {
 	same "$(records scheme '.[0].id')" customer
 }
 
+test_a_cover_sheet_is_not_taken_for_the_questions() {
+	local text='<c t="str"><v>%s</v></c>' cover questions
+	# shellcheck disable=SC2059
+	printf -v cover "<row>$text$text</row>" Reference SQ-7
+	# shellcheck disable=SC2059
+	printf -v questions "<row>$text$text</row>" Ref Question Q1 "Is code isolated?"
+	"$PYTHON" "$SRC/tests/lib/workbook.py" s.xlsx "Cover=<sheetData>$cover</sheetData>" \
+		"Questions=<sheetData>$questions</sheetData>"
+	load 0 'path = "s.xlsx";'
+	same "$(ids)" Q1
+}
+
 test_a_cell_can_hold_every_kind_of_need() {
 	cat >s.csv <<-'EOF'
 		id,title,needs
@@ -64,7 +76,7 @@ test_a_faulty_table_is_refused_with_its_line() {
 		printf 'id,title,needs\n%b' "$rows" >s.csv
 		refused 'path = "s.csv";' "$message"
 	done <<-'EOF'
-		|s.csv: it holds no requirement
+		|s.csv: no row has both an id and a title
 		1,a,\n1,b,|s.csv:3: duplicate id "1", first used on line 2
 		,Is it safe?,|s.csv:2: this requirement has no id
 		1,,document: x|s.csv:2: this requirement has no title
@@ -72,6 +84,7 @@ test_a_faulty_table_is_refused_with_its_line() {
 		1,a,check: x (seen)|"basis" cannot be "seen"
 		1,a,record: acme.pool|lacks a field or comparison
 		1,a,record: acme.pool /age at_most old|must be a number
+		1,a,document: a or b|give each its kind
 		1,a,test: a.* document: b|put ; or "or" between
 	EOF
 }

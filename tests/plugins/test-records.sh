@@ -85,6 +85,8 @@ test_junit_passes_only_what_ran_and_passed() {
 		suppressed|<testsuite><testcase name="a" status="run" result="suppressed"/></testsuite>|1 skipped
 		strange|<testsuite><testcase name="a" status="aborted"/></testsuite>|1 inconclusive
 		unlisted|<testsuite errors="1"><testcase name="a"/></testsuite>|1 inconclusive (not whole)
+		unlisted-skip|<testsuite skipped="1"><testcase name="a"/></testsuite>|1 inconclusive (not whole)
+		lost-suite|<testsuites><testcase name="a"/><testsuite tests="4"/></testsuites>|1 inconclusive (not whole)
 		no-cases|<testsuite tests="4"/>|(not whole)
 		set-up|<testsuite><error/><testcase name="a"/></testsuite>|1 inconclusive (not whole)
 		nameless|<testsuite><testcase/></testsuite>|1 inconclusive (not whole)
@@ -126,7 +128,7 @@ test_a_file_that_cannot_be_read_fails_the_step_and_keeps_its_failures() {
 	has err "page.xml:1: <html> starts neither"
 	has err "other.json: this JSON is not SARIF"
 	has err "empty.tap: no test results"
-	same "$(records test.result 'map(.outcome)')" '["inconclusive","failed"]'
+	same "$(records test.result 'map(.outcome)')" '["failed"]'
 }
 
 test_xml_reads_no_other_file() {
@@ -147,7 +149,9 @@ test_xml_past_its_limits_is_refused() {
 	{ echo '<testsuite>' && printf '<a>%.0s' {1..300}; } >deep.xml
 	{ echo '<testsuite' && printf ' a%d=""' {1..9000} && echo '/>'; } >wide.xml
 	{ echo '<testsuite>' && printf '<a%d/>' {1..60000} && echo '</testsuite>'; } >names.xml
+	{ printf '<!DOCTYPE a [<!ELEMENT a (' && printf 'b|%.0s' {1..50000} && echo 'c)>]><a/>'; } >doctype.xml
 	collect 3 test-records 'path=*.xml'
+	has err "DOCTYPE is longer than 64 KiB"
 	has err "nested more than 200 deep"
 	has err "more than 1000 attributes"
 	has err "more than 50000 names"

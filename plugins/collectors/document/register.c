@@ -162,6 +162,9 @@ choose_subjects(const struct row *row, json_t *chosen, GError **error)
 	const json_t *known = assay_json_at(row->step->engagement, "/scope/subjects");
 	json_auto_t *named = table_list(row->table, row->index, "subject");
 
+	if (json_array_size(named) == 0)
+		return assay_fail(error,
+				  "name the row's subjects, or leave the cell blank for all");
 	assay_json_each (name, named)
 		if (!assay_json_holds(known, json_string_value(name)) &&
 		    strcmp(json_string_value(name), "*") != 0)
@@ -221,7 +224,8 @@ take_absence(const struct row *row, const json_t *entry, const json_t *subjects,
 static bool
 take_row(const struct row *row, GError **error)
 {
-	bool narrowed = json_object_get(row->step->context, "subjects") && value(row, "subject");
+	bool narrowed = json_object_get(row->step->context, "subjects") &&
+			table_cell(row->table, row->index, "subject");
 	json_auto_t *subjects = narrowed ? json_array() : NULL;
 	json_auto_t *entry = entry_of(row);
 	json_auto_t *custody = custody_of(row, error);

@@ -37,6 +37,18 @@ static const struct outcome_word statuses[] = {
 	{ NULL },
 };
 
+/* A suite's totals, and the outcomes of which it must then list some. The numbers themselves cannot
+ * be held to the cases, since pytest counts subtests in them. */
+static const struct {
+	const char *name;
+	guint outcomes;
+} totals[] = {
+	{ "tests", G_MAXUINT },
+	{ "failures", 1U << FAILED },
+	{ "errors", 1U << FAILED },
+	{ "skipped", 1U << SKIPPED },
+};
+
 static const char *
 stated(const struct xml_element *element, const char *name)
 {
@@ -84,7 +96,7 @@ name_of(const struct xml_element *test)
 }
 
 static bool
-take_case(struct results *results, const struct xml_element *test, GHashTable *failing,
+take_case(struct results *results, const struct xml_element *test, GHashTable *listed,
 	  GError **error)
 {
 	g_autofree char *name = name_of(test);
@@ -93,39 +105,37 @@ take_case(struct results *results, const struct xml_element *test, GHashTable *f
 	judge(test, &result);
 	if (name == NULL)
 		results_doubt(results, "the test on line %d has no name", test->line);
-	for (const struct xml_element *holder = test; holder; holder = holder->parent) {
-		if (result.date == NULL)
-			result.date = stated(holder, "timestamp");
-		if (result.outcome == FAILED && holder != test)
-			g_hash_table_add(failing, (void *)holder);
+	for (const struct xml_element *holder = test; holder && !result.date;
+	     holder = holder->parent)
+		result.date = stated(holder, "timestamp");
+	for (struct xml_element *suite = test->parent; suite; suite = suite->parent) {
+		guint before = GPOINTER_TO_UINT(g_hash_table_lookup(listed, suite));
+
+		g_hash_table_insert(listed, suite, GUINT_TO_POINTER(before | 1U << result.outcome));
 	}
 	return results_add(results, result, error);
 }
 
-static bool
-counts_some(const struct xml_element *suite, const char *name)
-{
-	return stated(suite, name) && g_ascii_strtoull(stated(suite, name), NULL, 10) > 0;
-}
-
 bool
-junit_visit(struct results *results, const struct xml_element *element, GHashTable *failing,
+junit_visit(struct results *results, const struct xml_element *element, GHashTable *listed,
 	    GError **error)
 {
-	bool holds_failure = g_hash_table_remove(failing, element);
+	guint outcomes = GPOINTER_TO_UINT(g_hash_table_lookup(listed, element));
 
+	g_hash_table_remove(listed, element);
 	if (xml_is(element, "testcase"))
-		return take_case(results, element, failing, error);
+		return take_case(results, element, listed, error);
 	if (xml_is(element, "error") || xml_is(element, "failure"))
 		results_doubt(results, "a suite failed outside any test, on line %d",
 			      element->line);
+	for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
+		const char *total = stated(element, totals[i].name);
 
-	/* The totals cannot be held to the number of cases: pytest counts subtests in them. */
-	if (!holds_failure && (counts_some(element, "failures") || counts_some(element, "errors")))
-		results_doubt(results, "the suite on line %d counts failures that it does not list",
-			      element->line);
-	if (results->all->len == 0 && counts_some(element, "tests"))
-		results_doubt(results, "the suite on line %d counts tests that it does not list",
-			      element->line);
+		if (total && g_ascii_strtoull(total, NULL, 10) > 0 &&
+		    !(outcomes & totals[i].outcomes))
+			results_doubt(results,
+				      "the suite on line %d has %s=\"%s\" and lists no such case",
+				      element->line, totals[i].name, total);
+	}
 	return true;
 }

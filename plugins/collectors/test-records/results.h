@@ -56,9 +56,9 @@ enum outcome results_outcome(const struct outcome_word *words, const char *word)
 bool tap_read(struct results *results, char *text, GError **error);
 bool sarif_read(struct results *results, const json_t *log, GError **error);
 
-/* These take each element of a file in turn: "testcase" and "rule-result" whole. failing is a set
- * that starts empty, in which JUnit's reader notes the suites that hold a failure. */
-bool junit_visit(struct results *results, const struct xml_element *element, GHashTable *failing,
+/* These take each element of a file in turn: "testcase" and "rule-result" whole. listed starts
+ * empty; in it JUnit's reader notes, for each open suite, a bit for each outcome within it. */
+bool junit_visit(struct results *results, const struct xml_element *element, GHashTable *listed,
 		 GError **error);
 bool xccdf_visit(struct results *results, const struct xml_element *element, GError **error);
 

@@ -15,7 +15,7 @@ static const char *const outcomes[] = { [PASSED] = "passed",
 
 struct xml_state {
 	struct results *results;
-	GHashTable *failing;
+	GHashTable *listed;
 };
 
 static bool
@@ -25,7 +25,7 @@ visit(const struct xml_element *element, void *context, GError **error)
 	const struct xml_element *root = xml_root(element);
 
 	if (xml_is(root, "testsuites") || xml_is(root, "testsuite"))
-		return junit_visit(state->results, element, state->failing, error);
+		return junit_visit(state->results, element, state->listed, error);
 	if (g_strv_contains(ASSAY_LIST("Benchmark", "TestResult", "asset-report-collection",
 				       "data-stream-collection"),
 			    root->name))
@@ -39,8 +39,8 @@ visit(const struct xml_element *element, void *context, GError **error)
 static bool
 read_xml(struct results *results, const assay_input *input, GError **error)
 {
-	g_autoptr(GHashTable) failing = g_hash_table_new(NULL, NULL);
-	struct xml_state state = { results, failing };
+	g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+	struct xml_state state = { results, listed };
 
 	return xml_read(input->bytes, input->length, input->path,
 			ASSAY_LIST("testcase", "rule-result"), visit, &state, error);
@@ -101,6 +101,7 @@ emit_results(assay_step *step, const assay_input *input, const struct results *r
 	}
 }
 
+/* Of a file that cannot be read to its end, only the failures are kept. */
 static bool
 read_file(assay_step *step, const assay_input *input, void *unused, GError **error)
 {
@@ -109,17 +110,22 @@ read_file(assay_step *step, const assay_input *input, void *unused, GError **err
 							   : read_text(results, input, error);
 	g_autofree char *what = g_strconcat("the tests in ", input->path, NULL);
 
-	if (!read)
-		results_doubt(results, "the file could not be read to its end");
+	if (!read) {
+		for (guint i = 0; i < results->all->len; i++)
+			if (g_array_index(results->all, struct result, i).outcome == FAILED)
+				emit_result(step, input,
+					    &g_array_index(results->all, struct result, i));
+		return false;
+	}
 	emit_results(step, input, results);
 
 	/* The tests that never reported have no names, so any test need might be waiting on one. */
-	if (read && results->unfinished != NULL)
+	if (results->unfinished != NULL)
 		assay_unexamined(step, NULL, what, "the run is not whole: %s", results->unfinished);
-	else if (read && results->all->len == 0)
+	else if (results->all->len == 0)
 		assay_unexamined(step, ASSAY_LIST(NULL), what,
 				 "no test ran, so the file shows nothing");
-	return read;
+	return true;
 }
 
 static bool

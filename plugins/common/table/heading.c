@@ -105,6 +105,12 @@ read_row(const struct grid *grid, guint index, const struct table_column *column
 }
 
 bool
+heading_convinces(const struct heading *heading)
+{
+	return heading->missing == NULL && heading->found > 1;
+}
+
+bool
 heading_better(const struct heading *one, const struct heading *other)
 {
 	if ((one->missing == NULL) != (other->missing == NULL))
@@ -118,9 +124,8 @@ heading_find(const struct grid *grid, const struct table_column *columns, const 
 	g_autoptr(GHashTable) names = names_of(columns, renamed);
 	struct heading best = { .missing = columns[0].name };
 
-	/* One cell is too little to go by: a title block may well hold "Reference". */
-	for (guint i = 0;
-	     i < MIN(grid->rows->len, HEADING_ROWS + 1) && (best.missing || best.found < 2); i++) {
+	for (guint i = 0; i < MIN(grid->rows->len, HEADING_ROWS + 1) && !heading_convinces(&best);
+	     i++) {
 		struct heading heading = read_row(grid, i, columns, renamed, names);
 
 		if (i == 0 || heading_better(&heading, &best))

@@ -18,10 +18,13 @@ struct heading {
 	const struct grid_cell *cells[HEADING_COLUMN_LIMIT]; /* by column; NULL if absent */
 };
 
-/* The first row that has every required column, or else the one that comes nearest. renamed is the
+/* The first row that convinces, or else the one that comes nearest. renamed is the
  * "columns" setting, or NULL. */
 struct heading heading_find(const struct grid *grid, const struct table_column *columns,
 			    const json_t *renamed);
+
+/* Whether it has every required column, and more than one: a cover may well say "Reference". */
+bool heading_convinces(const struct heading *heading);
 
 bool heading_better(const struct heading *one, const struct heading *other);
 

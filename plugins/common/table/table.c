@@ -81,9 +81,10 @@ static bool
 consider_sheet(struct grid *grid, void *state, GError **error)
 {
 	struct table *table = state;
+	struct heading heading = heading_find(grid, table->columns, table->renamed);
 
-	if (table->grid == NULL || table->heading.missing != NULL ||
-	    heading_find(grid, table->columns, table->renamed).missing != NULL) {
+	if (table->grid == NULL || !heading_convinces(&table->heading) ||
+	    !heading_convinces(&heading)) {
 		consider(table, grid);
 		return true;
 	}

@@ -12,6 +12,9 @@
 #define ATTRIBUTE_LIMIT 1000
 #define NAME_LIMIT 50000
 
+/* It builds a tree for each element declaration, whether or not anyone listens. */
+#define DOCTYPE_LIMIT 65536
+
 /* libxml2 gives an attribute as its name, prefix, namespace, and the value's start and end. */
 #define ATTRIBUTE_PARTS 5
 
@@ -29,6 +32,7 @@ struct reader {
 	struct xml_element *open;
 	struct xml_element *kept; /* the outermost open element that is kept whole */
 	size_t held;
+	size_t doctype;
 	int depth;
 	bool failed;
 	GError **error;
@@ -229,6 +233,9 @@ on_read(void *context, char *buffer, int size)
 		       "an element has more than " G_STRINGIFY(ATTRIBUTE_LIMIT) " attributes");
 	if (parser != NULL && xmlDictSize(parser->dict) > NAME_LIMIT)
 		refuse(reader, 0, "the file uses more than " G_STRINGIFY(NAME_LIMIT) " names");
+	reader->doctype += parser != NULL && parser->inSubset ? count : 0;
+	if (reader->doctype > DOCTYPE_LIMIT)
+		refuse(reader, 0, "the DOCTYPE is longer than 64 KiB; remove it");
 	if (reader->failed)
 		return 0;
 	memcpy(buffer, reader->rest, count);
