@@ -122,6 +122,13 @@ test_here_documents_are_commands_and_never_instructions() {
 	same "$(records unexamined 'map(.what)')" '["Dockerfile:20"]'
 }
 
+test_a_command_goes_on_after_an_operator() {
+	printf 'FROM scratch\nRUN <<EOF\nwget https://example.com/a\ntrue ||\n  echo "%s  a" | sha256sum -c\nEOF\n' "$HEX" >Dockerfile
+	printf 'RUN <<EOF\ncurl https://example.com/b |\n  sh\nEOF\n' >>Dockerfile
+	collect 0 recipe path=Dockerfile
+	same "$(inputs)" 'download https://example.com/a, download https://example.com/b executed'
+}
+
 test_package_managers() {
 	expect_commands <<-'END'
 		apt-get update && apt-get -o A=b install -y git=1:2.39.5-0 curl=8.5.* jq/stable && rm -rf /var/lib/apt => package git 1:2.39.5-0 version, package curl =8.5.*, package jq /stable
@@ -170,6 +177,8 @@ test_downloads_and_clones() {
 		git clone https://example.com/a.git /a && git -C /b checkout COMMIT => repository https://example.com/a.git, ?
 		git clone https://example.com/a.git && cd a && git checkout COMMIT && git checkout main => repository https://example.com/a.git main
 		git init && git remote add o https://example.com/a && git fetch o COMMIT && git checkout FETCH_HEAD => repository https://example.com/a COMMIT commit
+		git clone --recursive https://example.com/a.git => repository https://example.com/a.git, ?
+		set -e; wget https://example.com/a; test -e b && echo "HEX  a" | sha256sum -c; ls => download https://example.com/a
 		git pull => ?
 	END
 }
@@ -188,6 +197,12 @@ test_no_corner_of_the_shell_hides_a_command() {
 		find . -name '*.o' -exec rm {} + =>
 		find . -exec sh {} \; => ?
 		["apk", "add", "a"] => package a
+		V=1 && apk add a=$V; V=latest; test -e /a && V=2; apk add c=$V => package a 1 version, package c =${V}
+		TOKENIZERS=1 && apk add a=$TOKENIZERS => package a 1 version
+		echo $((1 << (2 + 3))) =>
+		echo $((1 + $(apk add a))) => package a, ?
+		cat </dev/tcp/example.com/80 => ?
+		/opt/tool/bin/install => ?
 		./install => ?
 		make => ?
 		"$TOOL" --version => ?

@@ -27,7 +27,7 @@ static const struct {
 } mostly_local[] = {
 	{ "awk gawk mawk", "system|getline|\\| *\"|(^| )-f" },
 	{ "dpkg", "(^| )(-[a-zA-Z]*i[a-zA-Z]*|--install|--unpack)( |$)" },
-	{ "rpm", "(^| )(-[iUF]|--install|--upgrade|--import)|://" },
+	{ "rpm", "(^| )(-[a-z]*[iUF]|--install|--upgrade|--import)|://" },
 	{ "gpg gpg2 apt-key", "--(recv|receive|fetch|refresh|locate|search)|--auto-key" },
 	{ ". source", "^(?!/etc/(os|lsb)-release$|\\S*/bin/activate$)" },
 };
@@ -87,16 +87,25 @@ examine_text(const struct walk *walk, const char *text, bool stops_on_error,
 		struct command *command = commands->pdata[i];
 
 		command->decisive &= outer->decisive;
-		json_object_update(command->arguments, outer->arguments);
+		*walk->script.budget -= words_cost(outer->arguments);
+		if (*walk->script.budget >= 0)
+			json_object_update(command->arguments, outer->arguments);
 	}
+	if (strstr(text, "/dev/tcp/") != NULL)
+		inputs_doubt(walk->inputs, "a connection through /dev/tcp");
 	examine_all(&inner, commands);
 }
 
-/* A program in a bin folder is taken for what its name says; ./install is not install(1). */
+/* tool/bin/install is not install(1), though pip and python are themselves in any bin folder. */
 static const char *
 program_name(const char *path)
 {
-	return text_fits("/s?bin/[^/]+$", path) ? strrchr(path, '/') + 1 : path;
+	const char *name = text_fits("/s?bin/[^/]+$", path) ? strrchr(path, '/') + 1 : path;
+
+	if (text_fits("^(/usr(/local)?)?/s?bin/[^/]+$", path) || manager_find(name) != NULL ||
+	    program_is_interpreter(name))
+		return name;
+	return path;
 }
 
 static void

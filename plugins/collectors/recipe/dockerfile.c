@@ -226,6 +226,7 @@ static bool
 read_heredocs(struct parser *parser, struct instruction *instruction, GError **error)
 {
 	GPtrArray *words = instruction->words;
+	bool may_shift = strstr(instruction->rest, "$((") != NULL;
 
 	if (instruction->exec ||
 	    !g_strv_contains(ASSAY_LIST("ADD", "COPY", "ONBUILD", "RUN"), instruction->keyword))
@@ -237,10 +238,10 @@ read_heredocs(struct parser *parser, struct instruction *instruction, GError **e
 		if (!g_str_has_prefix(word, "<<") || strchr(word + 2, '<'))
 			continue;
 
-		/* Blanks may come between the operator and the name. */
+		/* Blanks may come before the name, but in arithmetic that is a shift. */
 		bool apart = g_str_equal(word, "<<") || g_str_equal(word, "<<-");
 
-		if (apart && (++i == words->len || strstr(instruction->rest, "$((")))
+		if (apart && (++i == words->len || may_shift))
 			continue;
 
 		g_autofree char *opener = g_strconcat(word + 2, apart ? words->pdata[i] : "", NULL);
@@ -265,6 +266,10 @@ read_instruction(struct parser *parser, const char *first_line, GError **error)
 	instruction->words = g_ptr_array_new_with_free_func(g_free);
 	instruction->heredocs = g_ptr_array_new_with_free_func(heredoc_free);
 	g_ptr_array_add(parser->file->instructions, instruction);
+
+	if (parser->file->instructions->len > DOCKERFILE_INSTRUCTION_LIMIT)
+		return assay_fail(error, "%s:%d: more than %d instructions, the limit",
+				  parser->name, line, DOCKERFILE_INSTRUCTION_LIMIT);
 
 	/* The word is not quoted back: in a file of another kind it could be a secret. */
 	if (!g_strv_contains(keywords, instruction->keyword))

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #define DOCKERFILE_LIMIT ((size_t)4 * 1024 * 1024)
+#define DOCKERFILE_INSTRUCTION_LIMIT 50000
 
 struct heredoc {
 	char *name;

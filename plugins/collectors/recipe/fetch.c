@@ -9,11 +9,13 @@
 	"--data-raw --data-binary -F --form -e --referer -b --cookie -c --cookie-jar -x --proxy "  \
 	"-m --max-time --connect-timeout --retry --retry-delay --retry-max-time --proto "          \
 	"--proto-redir --cacert --cert --key -w --write-out -C --continue-at -K --config --url "   \
-	"-T --upload-file -D --dump-header --max-redirs --resolve --oauth2-bearer --netrc-file"
+	"-T --upload-file -D --dump-header --max-redirs --resolve --oauth2-bearer --netrc-file "   \
+	"-U --proxy-user --pass"
 #define WGET_VALUED                                                                                \
 	"-O --output-document -P --directory-prefix -o --output-file -t --tries -T --timeout -U "  \
 	"--user-agent --header --user --password --progress -i --input-file -e --execute -w "      \
-	"--wait --waitretry --ca-certificate --post-data --secure-protocol"
+	"--wait --waitretry --ca-certificate --post-data --secure-protocol "                       \
+	"--http-user --http-password --proxy-password"
 #define GIT_VALUED                                                                                 \
 	"-C -c -b -B --branch --depth -o --origin --filter -j --jobs --revision --reference "      \
 	"--config --shallow-since"
@@ -113,7 +115,7 @@ add_downloads(fetches *state, const GPtrArray *urls, const char *folder, const c
 	bool streamed = g_strcmp0(file, "-") == 0;
 	bool executed = streamed && command->output == NULL && feed(command);
 
-	for (guint i = 0; i < urls->len; i++) {
+	for (guint i = 0; i < urls->len && *state->inputs->budget >= 0; i++) {
 		const char *url = urls->pdata[i];
 
 		/* What has no dot or slash may be the value of an unknown option, and a secret. */
@@ -211,6 +213,9 @@ add_clone(fetches *state, const options *line, const char *url, const char *fold
 	json_t *input = inputs_add_repository(state->inputs, url,
 					      options_value(line, "-b --branch --revision"));
 
+	/* Submodules would stay as the default branch has them, whatever is checked out next. */
+	if (options_has(line, "--recursive --recurse-submodules"))
+		inputs_doubt(state->inputs, "the submodules of %s", url);
 	if (g_str_has_suffix(name, ".git"))
 		name[strlen(name) - strlen(".git")] = '\0';
 	g_hash_table_insert(state->clones,

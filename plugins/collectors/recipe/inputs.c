@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define INPUT_COST 128
-
 static GRegex *
 compiled(const char *pattern)
 {
@@ -54,7 +52,7 @@ inputs_add(struct inputs *inputs, const char *kind, const char *name)
 	assay_json_set(input, "name", masked);
 	json_object_set_new(input, "pinned", json_false());
 	assay_json_set(input, "via", inputs->via);
-	*inputs->budget -= INPUT_COST * (1 + (gint64)json_object_size(inputs->arguments));
+	*inputs->budget -= 2 * words_cost(inputs->arguments);
 	json_object_foreach (*inputs->budget < 0 ? NULL : inputs->arguments, argument, unused)
 		assay_json_append(assay_json_ensure(input, "overridable", json_array), argument);
 	json_array_append_new(inputs->found, input);

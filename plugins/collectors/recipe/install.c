@@ -11,6 +11,8 @@ struct install {
 	const options *line;
 	struct inputs *inputs;
 	const char *verb;
+	const char *version; /* from an option, or NULL */
+	bool locked;
 };
 
 static json_t *
@@ -45,7 +47,7 @@ static void
 add_project(const struct install *install)
 {
 	const struct manager *manager = install->manager;
-	bool locked = manager->lockfile != NULL && is_locked(install);
+	bool locked = manager->lockfile != NULL && install->locked;
 
 	if (manager->manifest == NULL)
 		inputs_doubt(install->inputs, "%s %s, which names no package", install->inputs->via,
@@ -86,7 +88,7 @@ add_named(const struct install *install, const char *name, const char *version)
 	json_t *input = add_package(install, name);
 
 	if (version == NULL || *version == '\0')
-		version = options_value(install->line, install->manager->version);
+		version = install->version;
 	if (version == NULL)
 		return;
 
@@ -109,7 +111,7 @@ add_spec(const struct install *install, const char *spec)
 	/* A local project or archive still brings its dependencies. */
 	if (text_fits("^[./~]|\\.(deb|rpm|apk|whl|tgz|tar\\.gz|zip|gem)$", spec))
 		add_list(install, spec,
-			 listed(install->manager->locks, install->verb) && is_locked(install));
+			 listed(install->manager->locks, install->verb) && install->locked);
 	else if (parts == NULL || *spec == '$' || !words_known(parts[1]))
 		inputs_doubt(install->inputs, "%s %s, whose packages a variable or command names",
 			     install->inputs->via, install->verb);
@@ -122,6 +124,7 @@ add_installed(const struct install *install, guint first)
 {
 	const options *line = install->line;
 	const char *repository = options_value(line, "--git");
+	bool hashed = options_has(line, "--require-hashes");
 	bool any = first < line->operands->len;
 
 	if (repository != NULL) {
@@ -129,18 +132,18 @@ add_installed(const struct install *install, guint first)
 				      options_value(line, "--rev --tag --branch"));
 		return;
 	}
-	for (guint i = 0; i < line->names->len; i++) {
+	for (guint i = 0; i < line->names->len && *install->inputs->budget >= 0; i++) {
 		const char *value = line->values->pdata[i];
 
 		if (value != NULL && listed(install->manager->files, line->names->pdata[i]))
-			add_list(install, value, options_has(line, "--require-hashes"));
+			add_list(install, value, hashed);
 		else if (value != NULL && listed(install->manager->extras, line->names->pdata[i]))
 			add_spec(install, value);
 		else
 			continue;
 		any = true;
 	}
-	for (guint i = first; i < line->operands->len; i++)
+	for (guint i = first; i < line->operands->len && *install->inputs->budget >= 0; i++)
 		add_spec(install, line->operands->pdata[i]);
 	if (!any)
 		add_project(install);
@@ -157,6 +160,7 @@ try_verb(struct install *install, guint count)
 	g_autofree char *upgrade = g_strdup_printf("%s %s", install->inputs->via, verb);
 
 	install->verb = verb;
+	install->locked = is_locked(install);
 	if (listed(manager->installs, verb))
 		add_installed(install, count);
 	else if (listed(manager->restores, verb))
@@ -172,7 +176,10 @@ void
 manager_examine(const struct manager *manager, char *const *arguments, struct inputs *inputs)
 {
 	g_autoptr(options) line = options_parse(arguments, manager->valued);
-	struct install install = { .manager = manager, .line = line, .inputs = inputs };
+	struct install install = { .manager = manager,
+				   .line = line,
+				   .inputs = inputs,
+				   .version = options_value(line, manager->version) };
 	guint count = line->operands->len;
 
 	if (count >= 2 && try_verb(&install, 2))

@@ -7,14 +7,14 @@
 	"[-_](?:pass|pwd|pat|auth|key)\\b)"
 #define VALUE "(?:\"[^\"]*+\"|'[^']*+'|[^\\s\"';&|]++)"
 
-/* What follows \K is masked. */
+/* What follows \K is masked. Words stay apart, so that a history can be compared word by word. */
 static const char credentials[] =
 	"://\\K[^/\\s@]++(?<!git)(?=@)"
 	"|[?&](?:sig|signature|key|code|x-amz-[a-z-]{1,30})=\\K" VALUE "|" SECRET_NAME
 	"[\\w-]{0,40}+=\\K(?![\"']?\\$)" VALUE
-	"|(?:--(?:password|token|api-key)|_authToken)\\s+\\K" VALUE
-	"|\\s(?:-u|--user)[\\s=][\"']?[^\\s:]++:\\K(?!\\d+\\s)[^\\s\"']++"
-	"|(?:authorization|token|api-key):\\s*\\K[^\"'\\n]++"
+	"|(?:--[a-z-]{0,20}(?:password|token|api-key)|_authToken)\\s+\\K" VALUE
+	"|\\s(?:-u|--user|--proxy-user)[\\s=][\"']?[^\\s:]++:\\K(?!\\d+\\s)[^\\s\"']++"
+	"|(?:authorization|token|api-key):\\s*(?:(?:bearer|basic|token)\\s+)?\\K[^\\s\"']++"
 	"|\\b(?:gh[pousr]_|github_pat_|glpat-|xox[abp]-|sk-|AKIA)\\K[\\w-]{16,}"
 	"|:\\K[^\\s:\"'|]++(?=[\"']?\\s*\\|\\s*(?:sudo\\s+)?chpasswd)"
 	"|PRIVATE KEY-----\\K[^-]++(?=-----END)";
@@ -31,7 +31,7 @@ mask_is_secret_name(const char *name)
 	static GRegex *regex;
 
 	if (regex == NULL)
-		regex = compile(SECRET_NAME);
+		regex = compile(SECRET_NAME "s?(?![a-z]|_version$)");
 	return g_regex_match(regex, name, 0, NULL);
 }
 

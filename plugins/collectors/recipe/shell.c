@@ -5,7 +5,6 @@
 #include <string.h>
 
 #define STOPS " \t\n;&|()<>"
-#define COMMAND_COST 256
 
 struct pending {
 	struct command *command; /* NULL until it is complete, and if it is left out */
@@ -21,11 +20,13 @@ struct parser {
 	GPtrArray *heredocs; /* of pending: those whose bodies start on the next line */
 	GPtrArray *inner;    /* the substitutions of the command being read */
 	json_t *functions;
+	GPtrArray *unsure; /* variables set after "&&", which are known only until the chain ends */
 	const char *stops;
 	int branches; /* how many compound commands are open */
 	int cases;
 	bool stops_on_error;
 	bool optional; /* the command being read may not run */
+	bool chained;  /* it follows "&&" */
 	bool in_pattern;
 };
 
@@ -77,15 +78,19 @@ substitute(struct words *words, char closer)
 {
 	struct parser *parser = (struct parser *)words;
 	const char *stops = parser->stops;
-	bool optional = parser->optional;
+	bool optional = parser->optional, chained = parser->chained,
+	     in_pattern = parser->in_pattern;
 	guint first = parser->commands->len;
 
 	parser->stops = closer == '`' ? STOPS "`" : STOPS;
+	parser->in_pattern = false;
 	parser->branches++;
 	read_list(parser, closer);
 	parser->branches--;
 	parser->stops = stops;
 	parser->optional = optional;
+	parser->chained = chained;
+	parser->in_pattern = in_pattern;
 	for (guint i = first; parser->inner && i < parser->commands->len; i++)
 		g_ptr_array_add(parser->inner, parser->commands->pdata[i]);
 }
@@ -197,16 +202,19 @@ at_assignment(const struct parser *parser)
 
 /* A value that depends on a branch or on a command's output cannot be known. */
 static void
-assign(struct parser *parser, const char *assignment, bool lasting)
+assign(struct parser *parser, const char *assignment)
 {
 	size_t length = words_name_length(assignment);
 	g_autofree char *name = g_strndup(assignment, length);
 
-	if (lasting && parser->branches == 0 && !parser->optional && assignment[length] == '=' &&
-	    !strstr(assignment, WORDS_OUTPUT))
+	*parser->words.budget -= words_cost(parser->words.arguments);
+	if (*parser->words.budget >= 0 && parser->branches == 0 && !parser->optional &&
+	    assignment[length] == '=' && !strstr(assignment, WORDS_OUTPUT))
 		scope_set(parser->scope, name, assignment + length + 1, parser->words.arguments);
-	else if (lasting)
+	else
 		scope_forget(parser->scope, name);
+	if (parser->chained)
+		g_ptr_array_add(parser->unsure, g_steal_pointer(&name));
 }
 
 /* Takes a reserved word at the start of a command. */
@@ -266,8 +274,10 @@ read_words(struct parser *parser, struct command *command, GPtrArray *argv)
 		if (argv->len == 3 && g_str_equal(argv->pdata[0], "case"))
 			break;
 	}
-	for (guint i = 0; i < assignments->len; i++)
-		assign(parser, assignments->pdata[i], argv->len == 0 || declares(argv));
+
+	/* Before a program, an assignment is for that program alone. */
+	for (guint i = 0; (argv->len == 0 || declares(argv)) && i < assignments->len; i++)
+		assign(parser, assignments->pdata[i]);
 }
 
 static void
@@ -333,7 +343,7 @@ read_command(struct parser *parser)
 	}
 	for (guint i = heredocs; i < parser->heredocs->len; i++)
 		((struct pending *)parser->heredocs->pdata[i])->command = command;
-	*parser->words.budget -= COMMAND_COST;
+	*parser->words.budget -= 2 * words_cost(NULL);
 	g_ptr_array_add(parser->commands, command);
 	return command;
 }
@@ -344,31 +354,36 @@ struct chain {
 	bool excused; /* "||" gives a failure a way out */
 };
 
-/* "set -e" acts only on the last command of a chain; a script's status is its last chain's. */
+/* "set -e" lets a chain stop early without failing; a script's status is its last chain's. */
 static void
 end_chain(struct parser *parser, struct chain *chain)
 {
 	const char *rest = parser->words.at;
-	bool last = rest[strspn(rest, " \t\n")] == '\0';
 
 	for (guint i = 0; i < chain->commands->len; i++) {
 		struct command *command = chain->commands->pdata[i];
 
 		if (command != NULL)
-			command->decisive =
-				!chain->excused &&
-				(last || (parser->stops_on_error && i + 1 == chain->commands->len));
+			command->decisive = !chain->excused &&
+					    (rest[strspn(rest, " \t\n")] == '\0' ||
+					     (parser->stops_on_error && chain->commands->len == 1));
+	}
+	while (parser->branches == 0 && parser->unsure->len > 0) {
+		scope_forget(parser->scope, parser->unsure->pdata[parser->unsure->len - 1]);
+		g_ptr_array_set_size(parser->unsure, (int)parser->unsure->len - 1);
 	}
 	g_ptr_array_set_size(chain->commands, 0);
-	chain->excused = parser->optional = false;
+	chain->excused = parser->optional = parser->chained = false;
 }
 
 /* Takes what ends a command other than a pipe. Returns false at the closer. */
 static bool
 read_separator(struct parser *parser, struct chain *chain, int *subshells, char closer)
 {
-	if (take(parser, "&&"))
+	if (take(parser, "&&")) {
+		parser->chained = true;
 		return true;
+	}
 	if (take(parser, "||")) {
 		skip_blanks(parser);
 		chain->excused |= !g_str_has_prefix(parser->words.at, "exit 1");
@@ -397,6 +412,14 @@ read_separator(struct parser *parser, struct chain *chain, int *subshells, char 
 	return true;
 }
 
+/* A line may end after "|", "&&" or "||" without ending the command. */
+static void
+skip_line_ends(struct parser *parser)
+{
+	for (skip_blanks(parser); take(parser, "\n"); skip_blanks(parser))
+		read_heredocs(parser);
+}
+
 static void
 read_list(struct parser *parser, char closer)
 {
@@ -415,12 +438,15 @@ read_list(struct parser *parser, char closer)
 		producer = NULL;
 		if (!g_str_has_prefix(parser->words.at, "||") && take(parser, "|")) {
 			producer = command;
+			skip_line_ends(parser);
 			continue;
 		}
 		g_ptr_array_add(joined,
 				parser->branches == 0 && !parser->optional ? command : NULL);
 		if (!read_separator(parser, &chain, &subshells, closer))
 			return;
+		if (joined->len > 0)
+			skip_line_ends(parser);
 	}
 }
 
@@ -428,6 +454,7 @@ GPtrArray *
 shell_parse(const struct script *script)
 {
 	json_auto_t *functions = json_object();
+	g_autoptr(GPtrArray) unsure = g_ptr_array_new_with_free_func(g_free);
 	struct parser parser = {
 		.words = { .at = script->text,
 			   .escape = '\\',
@@ -439,6 +466,7 @@ shell_parse(const struct script *script)
 		.commands = g_ptr_array_new_with_free_func(command_free),
 		.heredocs = g_ptr_array_new_with_free_func(pending_free),
 		.functions = functions,
+		.unsure = unsure,
 		.stops = STOPS,
 		.stops_on_error = script->stops_on_error,
 	};

@@ -30,7 +30,7 @@ void
 build_declare(struct build *build, struct scope *scope, const struct instruction *instruction,
 	      struct inputs *inputs)
 {
-	for (guint i = 0; i < instruction->words->len; i++) {
+	for (guint i = 0; i < instruction->words->len && build->budget >= 0; i++) {
 		g_auto(GStrv) parts = g_strsplit(instruction->words->pdata[i], "=", 2);
 		const char *name = parts[0] ? parts[0] : "";
 		const char *value = assay_json_string(build->arguments, name);
@@ -46,6 +46,7 @@ build_declare(struct build *build, struct scope *scope, const struct instruction
 			scope_get(scope, name, &value);
 		json_object_set_new(inputs->arguments, name, json_true());
 		scope_set(scope, name, value, inputs->arguments);
+		build->budget -= 2 * words_cost(NULL) + (gint64)strlen(value ? value : "");
 	}
 }
 
@@ -133,7 +134,7 @@ copy(struct stage *stage, const struct instruction *instruction, struct inputs *
 
 	g_autofree char *checksum = flag ? expand(stage, flag, inputs) : NULL;
 
-	for (guint i = 0; i + 1 < instruction->words->len; i++) {
+	for (guint i = 0; i + 1 < instruction->words->len && *inputs->budget >= 0; i++) {
 		g_autofree char *source = expand(stage, instruction->words->pdata[i], inputs);
 
 		if (instruction->heredocs->len == 0 || !g_str_has_prefix(source, "<<"))

@@ -9,6 +9,8 @@
 /* Patterns are tried at every position, so only short values are worth it. */
 #define PATTERN_LIMIT 256
 
+#define ITEM_COST 128
+
 void
 scope_set(struct scope *scope, const char *name, const char *value, json_t *arguments)
 {
@@ -63,6 +65,12 @@ words_name_length(const char *text)
 	return length;
 }
 
+gint64
+words_cost(const json_t *arguments)
+{
+	return ITEM_COST * (1 + (gint64)json_object_size(arguments));
+}
+
 static bool
 spend(struct words *words, size_t amount)
 {
@@ -78,7 +86,7 @@ look_up(struct words *words, const char *name)
 	json_t *arguments = json_object_get(variable, "arguments");
 	const char *value = assay_json_string(variable, "value");
 
-	if (!spend(words, (value ? strlen(value) : 0) + 64 * json_object_size(arguments)))
+	if (!spend(words, (value ? strlen(value) : 0) + (size_t)words_cost(arguments)))
 		return NULL;
 	json_object_update(words->arguments, arguments);
 	return value;
@@ -175,14 +183,24 @@ expand_variable(struct words *words, bool braced)
 	return result ? result : g_strdup_printf("${%s}", name);
 }
 
-static void
+/* Passes over $((...)), unless a command may be hidden in it. */
+static bool
 skip_arithmetic(struct words *words)
 {
+	const char *at = words->at;
 	int open = 0;
 
-	do
-		open += (*words->at == '(') - (*words->at == ')');
-	while (*++words->at != '\0' && open > 0);
+	if (!g_str_has_prefix(at, "(("))
+		return false;
+	do {
+		if (*at == '\0' || *at == '`' || g_str_has_prefix(at, "$(") ||
+		    (open == 1 && *at != '(' && *at != ')'))
+			return false;
+		open += (*at == '(') - (*at == ')');
+		at++;
+	} while (open > 0);
+	words->at = at;
+	return true;
 }
 
 /* Reads what starts with a dollar sign or a backquote. */
@@ -191,9 +209,9 @@ expand(struct words *words)
 {
 	char first = *words->at++;
 
-	if (words->substitute && first == '$' && g_str_has_prefix(words->at, "((")) {
-		skip_arithmetic(words);
-	} else if (words->substitute && g_str_has_prefix(words->at - 1, WORDS_OUTPUT)) {
+	if (words->substitute && first == '$' && skip_arithmetic(words))
+		return g_strdup(WORDS_OUTPUT);
+	if (words->substitute && g_str_has_prefix(words->at - 1, WORDS_OUTPUT)) {
 		words->at += strlen(WORDS_OUTPUT) - 1;
 	} else if (words->substitute && (first == '`' || *words->at == '(')) {
 		words->at += first == '$';
@@ -243,7 +261,7 @@ add_expansion(struct words *words, struct field *field, bool split)
 
 	words->depth--;
 	for (const char *at = value; *at != '\0'; at++)
-		if (split && g_ascii_isspace(*at) && spend(words, 64))
+		if (split && g_ascii_isspace(*at) && spend(words, ITEM_COST))
 			field_end(field);
 		else
 			g_string_append_c(field->text, *at);

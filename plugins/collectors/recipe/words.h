@@ -52,6 +52,9 @@ char *words_read_one(struct words *words, const char *stops);
 /* Expands all that is left, as in a here-document, where quotes are ordinary characters. */
 char *words_read_text(struct words *words);
 
+/* What it takes from the budget to keep something with these build arguments. */
+gint64 words_cost(const json_t *arguments);
+
 /* Whether the text is free of anything that could not be expanded. */
 bool words_known(const char *text);
 
