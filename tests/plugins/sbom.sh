@@ -86,6 +86,13 @@ test_only_the_subject_ties_a_document_to_a_digest() {
 	same "$(of a.json '.entries[2] | [.invalid_purl, .purl]')" '["b@1",null]'
 }
 
+test_a_document_that_describes_every_package_names_no_image() {
+	jq -n --arg hex "$HEX" '{spdxVersion: "SPDX-2.3", documentDescribes: ["a", "b"], packages: [("a", "b") |
+		{SPDXID: ., name: ., checksums: [{algorithm: "SHA256", checksumValue: $hex}]}]}' >a.json
+	collect 0 sbom path=a.json
+	same "$(of a.json '[.describes, .entries[].kind]')" '[[],"package","package"]'
+}
+
 test_wrappers_and_saved_forms_give_the_same_packages() {
 	small_sbom >plain.json
 	mkdir in
@@ -111,7 +118,9 @@ test_a_bad_file_gives_its_place_and_no_packages() {
 	printf 'SPDXVersion: SPDX-2.3\nPackageName: a\nPackageComment: <text>a\n' >open.spdx
 	printf '{"a":%.0s' {1..5000} >deep.json
 	: >empty.json
-	collect 3 sbom path={cut,twice,mistyped,other}.json
+	jq '{predicate: ., components}' good.json >stray.json
+	collect 3 sbom path={cut,twice,mistyped,other,stray}.json
+	has err 'stray.json: "components" is no part'
 	has err 'cut.json:18: not valid JSON'
 	has err 'twice.json:16: "purl" is given twice'
 	has err 'mistyped.json:11: "components" must be an array'

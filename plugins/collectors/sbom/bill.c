@@ -125,22 +125,6 @@ is_root(const bill *sbom, const struct entry *entry)
 	return entry->id != NULL && g_hash_table_contains(sbom->roots, entry->id);
 }
 
-void
-bill_finish(bill *sbom)
-{
-	const char *digest;
-	json_t *unused;
-
-	for (guint i = 0; i < sbom->entries->len; i++)
-		if (is_root(sbom, &g_array_index(sbom->entries, struct entry, i)))
-			bill_describe(sbom, &g_array_index(sbom->entries, struct entry, i));
-	json_object_foreach (json_object_get(sbom->data, "digests"), digest, unused)
-		assay_json_append(json_object_get(sbom->data, "describes"), digest);
-	json_object_del(sbom->data, "digests");
-	json_object_set_new(sbom->data, "packages", json_integer(sbom->entries->len));
-	json_object_set_new(sbom->data, "files", json_integer(sbom->files));
-}
-
 /* The formats differ in case and in what they put between words, so the first word decides. */
 static bool
 has_purpose(const struct entry *entry, const char *word)
@@ -158,7 +142,8 @@ kind_of(const bill *sbom, const struct entry *entry, const struct purl *purl)
 			       : "image";
 	if (entry->purl != NULL && !(purl && g_str_equal(purl->type, "swid")))
 		return "package";
-	if (has_purpose(entry, "container") || is_root(sbom, entry))
+	if (has_purpose(entry, "container") ||
+	    (is_root(sbom, entry) && g_hash_table_size(sbom->roots) == 1))
 		return "image";
 	if (has_purpose(entry, "operating") ||
 	    (entry->id && g_str_has_prefix(entry->id, "SPDXRef-OperatingSystem-")))
@@ -166,6 +151,27 @@ kind_of(const bill *sbom, const struct entry *entry, const struct purl *purl)
 	if (entry->name != NULL && g_str_has_prefix(entry->name, "sha256:"))
 		return "layer";
 	return has_purpose(entry, "application") && entry->version == NULL ? "group" : "package";
+}
+
+void
+bill_finish(bill *sbom)
+{
+	const char *digest;
+	json_t *unused;
+
+	/* Some generators say that the document describes every package in it. */
+	for (guint i = 0; i < sbom->entries->len; i++) {
+		const struct entry *entry = &g_array_index(sbom->entries, struct entry, i);
+		g_autoptr(purl_t) purl = is_root(sbom, entry) ? purl_parse(entry->purl) : NULL;
+
+		if (is_root(sbom, entry) && g_str_equal(kind_of(sbom, entry, purl), "image"))
+			bill_describe(sbom, entry);
+	}
+	json_object_foreach (json_object_get(sbom->data, "digests"), digest, unused)
+		assay_json_append(json_object_get(sbom->data, "describes"), digest);
+	json_object_del(sbom->data, "digests");
+	json_object_set_new(sbom->data, "packages", json_integer(sbom->entries->len));
+	json_object_set_new(sbom->data, "files", json_integer(sbom->files));
 }
 
 static void

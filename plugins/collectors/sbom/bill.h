@@ -25,7 +25,8 @@ typedef struct bill {
 	GStringChunk *text;
 	gint64 files;
 	bool overfull;
-	int line; /* if set, the line of every entry, as for an encoded document */
+	const char *stray; /* a member that gave entries, but is no part of the document */
+	int line;	   /* if set, the line of every entry, as for an encoded document */
 } bill;
 
 bill *bill_new(void);

@@ -2,6 +2,7 @@
 
 #include "formats.h"
 
+#include <assay/plugin.h>
 #include <assay/text.h>
 #include <common/intoto/intoto.h>
 #include <common/xml/xml.h>
@@ -69,12 +70,37 @@ read_inner(bill *sbom, const char *bytes, size_t length, const char *name, int d
 	return value != NULL && unwrap(sbom, value, name, depth + 1, error);
 }
 
+/* Entries are taken as they are met, before the format is known. Any that other readers of the
+ * document would not see, or that lie outside what was signed, must not count. */
+static void
+note_strays(bill *sbom, const json_t *value, const char *const *own)
+{
+	for (const struct shape *member = document; member->key != NULL; member++)
+		if ((member->visit != NULL || member->members == document) &&
+		    json_object_get(value, member->key) && !g_strv_contains(own, member->key))
+			sbom->stray = member->key;
+}
+
+static bool
+conclude(bill *sbom, const json_t *value)
+{
+	if (cyclonedx_conclude(sbom, value))
+		note_strays(sbom, value, ASSAY_LIST("components"));
+	else if (!spdx_conclude(sbom, value))
+		return false;
+	else if (json_object_get(value, "spdxVersion") != NULL)
+		note_strays(sbom, value, ASSAY_LIST("packages", "files", "relationships"));
+	else
+		note_strays(sbom, value, ASSAY_LIST("@graph"));
+	return true;
+}
+
 static bool
 unwrap(bill *sbom, const json_t *value, const char *name, int depth, GError **error)
 {
 	const json_t *envelope = intoto_envelope(value);
 
-	if (depth > WRAPPING_LIMIT || cyclonedx_conclude(sbom, value) || spdx_conclude(sbom, value))
+	if (depth > WRAPPING_LIMIT || conclude(sbom, value))
 		return true;
 	if (json_is_string(value))
 		return read_inner(sbom, json_string_value(value), json_string_length(value), name,
@@ -82,6 +108,7 @@ unwrap(bill *sbom, const json_t *value, const char *name, int depth, GError **er
 	if (envelope != NULL) {
 		g_autoptr(GBytes) payload = intoto_base64(assay_json_string(envelope, "payload"));
 
+		note_strays(sbom, value, ASSAY_LIST(""));
 		if (payload == NULL || g_bytes_get_size(payload) == 0)
 			return assay_fail(error, "%s: not base64", name);
 		return read_inner(sbom, g_bytes_get_data(payload, NULL), g_bytes_get_size(payload),
@@ -90,9 +117,11 @@ unwrap(bill *sbom, const json_t *value, const char *name, int depth, GError **er
 	if (json_object_get(value, "subject") && json_object_get(value, "predicate"))
 		json_object_set_new(sbom->data, "attested_to", intoto_subjects(value));
 	for (const struct shape *member = document; member->key != NULL; member++)
-		if (member->members == document && json_object_get(value, member->key))
+		if (member->members == document && json_object_get(value, member->key)) {
+			note_strays(sbom, value, ASSAY_LIST(member->key));
 			return unwrap(sbom, json_object_get(value, member->key), name, depth + 1,
 				      error);
+		}
 	return true;
 }
 
@@ -102,6 +131,11 @@ hand_over(struct search *search, bill *sbom, GError **error)
 {
 	if (json_object_get(sbom->data, "format") == NULL)
 		return true;
+	if (sbom->stray != NULL)
+		return assay_fail(error,
+				  "%s: \"%s\" is no part of this SBOM's format, or lies outside "
+				  "the SBOM; remove it",
+				  search->name, sbom->stray);
 	if (sbom->overfull)
 		return assay_fail(error, "%s: more than %d entries, the limit", search->name,
 				  BILL_ENTRY_LIMIT);
