@@ -89,6 +89,7 @@ test_whatever_weakens_a_kyverno_policy_shows() {
 		.spec.rules[0].verifyImages[0].attestors = [{entries: []}] => unchecked
 		.spec.rules[0].verifyImages[0].required = false => enforced signature ?
 		.spec.rules[0].verifyImages[0].skipImageReferences = ["{{ list }}"] => enforced signature ?
+		.spec.rules[0].verifyImages[0].attestors[0].entries += [{keyless: {subject: "*"}}] => enforced signature ?
 		.spec.failurePolicy = "Ignore" => enforced signature ?
 		.spec.rules[0].preconditions = {all: [{}]} => enforced signature ?
 		.spec.rules[0].match.any[0].resources.kinds = ["Deployment"] => enforced signature ?
@@ -142,6 +143,8 @@ test_the_weakest_sigstore_authority_decides() {
 		.spec.authorities += [{key: {kms: "k"}, attestations: [{}]}] => enforced attestation
 		.spec.authorities += [{name: "nothing"}] => unknown
 		del(.spec.authorities) => unchecked
+		.spec.authorities += [{keyless: {identities: [{subjectRegExp: ".*"}]}}] => enforced signature ?
+		.spec.authorities += [{keyless: {url: "https://example.com"}}] => enforced signature ?
 		.spec.match = [{resource: "jobs"}] => enforced signature ?
 	END
 	jq -n "$policy" >policy.json
@@ -197,8 +200,9 @@ test_a_real_runtime_refusal_is_read() {
 test_events_show_refusals_but_audits_do_not() {
 	jq -n --arg box $BOX '{kind: "List", items: [
 		"Failed to pull image \"\($box):a\": SignatureValidationFailed: Source image rejected: A signature was required",
-		"Pod other/w: [one] fail (blocked); failed to verify image \($box):b: no signatures found",
-		"Pod other/w: [one] fail; failed to verify image \($box):c: no signatures found"] |
+		"admission webhook \"mutate.kyverno.svc\" denied the request: resource Pod/other/ was blocked: " +
+			"failed to verify image \($box):b: no signatures found",
+		"Pod other/w: [one] fail (blocked); failed to verify image \($box):c: no signatures found"] |
 		map({kind: "Event", metadata: {namespace: "workers"}, message: ., lastTimestamp: "2026-03-01T10:00:00Z"})}' >events.json
 	collect 0 admission-policy path=events.json
 	same "$(refusals | paste -sd,)" "containers-policy signature $BOX:a workers 2026-03-01,kyverno signature $BOX:b other 2026-03-01"

@@ -22,7 +22,7 @@ test_a_table_gives_each_decision() {
 	collect 0 approvals path=log.csv
 	same "$(rows)" '1 a approved Sécurité 2026-03-01 CHG-1, 2 box:stable approved Security 2026-03-02, 3 b rejected Security 2026-03-03T10:00:00Z, 4 a rollback'
 	same "$(jq -sc 'map(select(.type == "approval").source.line)' records.jsonl)" '[4,5,6,8]'
-	same "$(records unexamined length)" 0
+	same "$(records unexamined 'map(.affects)')" '[[]]'
 }
 
 test_json_in_each_shape_gives_the_same() {

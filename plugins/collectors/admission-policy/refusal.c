@@ -18,11 +18,12 @@ struct engine {
 			   */
 };
 
+/* Kyverno's own events say "(blocked)" of an audit too, if another policy blocked the pod. */
 static const struct engine engines[] = {
 	{ "containers-policy", "Source image rejected",
 	  "(?:Trying to pull|pull image|for image|docker://) ?\\\\?\"?(?:docker://)?" REFERENCE,
 	  true },
-	{ "kyverno", WEBHOOK("kyverno") "|\\] fail \\(blocked\\)",
+	{ "kyverno", WEBHOOK("kyverno"),
 	  "(?:failed\\s+to\\s+verify\\s+image|image\\s+verification\\s+failed\\s+for)"
 	  "\\s+" REFERENCE },
 	{ "sigstore", WEBHOOK("policy\\.sigstore\\.dev"),
@@ -149,11 +150,10 @@ read_line(json_t *refusals, const struct engine *engine, char *const *lines, int
 	g_autofree char *time =
 		first_group("(\\d{4}-\\d\\d-\\d\\dT[\\d:.]+(?:Z|[+-]\\d\\d:\\d\\d))", line);
 	g_autofree char *blocked = first_group("resource \\w+/([\\w-]+)/\\S* was blocked", passage);
-	g_autofree char *reported = first_group("\\b\\w+ ([\\w-]+)/\\S+: \\[", line);
 	json_auto_t *about = json_pack("{s:s,s:i}", "engine", engine->name, "line", index + 1);
 
 	assay_json_set(about, "message", message);
-	assay_json_set(about, "namespace", blocked ? blocked : reported);
+	assay_json_set(about, "namespace", blocked);
 	set_date(about, time);
 	if (!engine->image_first) {
 		add_each_image(refusals, about, engine, passage);

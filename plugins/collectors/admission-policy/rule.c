@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define LIST_LIMIT 50
+#define ANY_SIGNER "it accepts a signature from anyone"
 
 json_t *
 rule_add(json_t *rules, const char *engine, const char *policy)
@@ -80,12 +81,22 @@ add_signer(json_t *rule, const char *key, const char *text)
 
 	if (text != NULL && g_strv_contains(named, key)) {
 		add_to(rule, "signers", text);
+		if (text[strspn(text, "^.*+$")] == '\0' && *text != '\0')
+			rule_condition(rule, ANY_SIGNER);
 	} else if (text != NULL && g_strv_contains(written, key)) {
 		g_autofree char *hex = assay_sha256(text, strlen(text));
 		g_autofree char *name = g_strdup_printf("the key whose text is sha256:%s", hex);
 
 		add_to(rule, "signers", name);
 	}
+}
+
+static bool
+names_identity(const json_t *keyless)
+{
+	return value_given(json_object_get(keyless, "identities")) ||
+	       *assay_json_string_or(keyless, "subject", "") ||
+	       *assay_json_string_or(keyless, "subjectRegExp", "");
 }
 
 void
@@ -97,6 +108,9 @@ rule_add_signers(json_t *rule, const json_t *value)
 	assay_json_each (item, value)
 		rule_add_signers(rule, item);
 	json_object_foreach ((json_t *)value, key, member) {
+		if (g_str_equal(key, "keyless") && json_is_object(member) &&
+		    !names_identity(member))
+			rule_condition(rule, ANY_SIGNER);
 		add_signer(rule, key, json_string_value(member));
 		assay_json_each (item, member)
 			add_signer(rule, key, json_string_value(item));

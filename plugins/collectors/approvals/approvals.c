@@ -26,6 +26,7 @@ struct source {
 	assay_step *step;
 	const assay_input *input;
 	json_int_t rows;
+	size_t undecided;
 };
 
 static bool
@@ -112,6 +113,8 @@ take_row(const json_t *cells, int line, const char *fault, void *state)
 				source->input->path, line, written);
 	else if (decision != NULL)
 		take_decision(source, cells, decision, line);
+	else
+		source->undecided++;
 }
 
 static bool
@@ -124,6 +127,9 @@ read_log(assay_step *step, const assay_input *input, void *state, GError **error
 		return false;
 	if (source.rows == 0)
 		assay_unexamined(step, nothing, input->path, "This change log records no decision");
+	else if (source.undecided > 0)
+		assay_unexamined(step, nothing, input->path,
+				 "Rows that await a decision were left out: %zu", source.undecided);
 	return true;
 }
 

@@ -3,6 +3,8 @@
 #include <assay/kit.h>
 #include <common/yaml/field.h>
 
+#define LIST_LIMIT 100
+
 const char *const severities[] = { "negligible", "low", "medium", "high", "critical", NULL };
 
 struct report {
@@ -46,19 +48,18 @@ time_set(json_t *data, const char *key, const char *written)
 }
 
 static void
+add_once(struct report *report, const char *key, const char *text)
+{
+	if (text != NULL && json_array_size(json_object_get(report->scan, key)) < LIST_LIMIT)
+		assay_json_append_once(assay_json_ensure(report->scan, key, json_array), text);
+}
+
+static void
 add_digest(struct report *report, const char *text)
 {
 	g_autofree char *digest = text ? assay_digest_normal(text) : NULL;
 
-	if (digest != NULL)
-		assay_json_append_once(assay_json_ensure(report->scan, "applies_to", json_array),
-				       digest);
-}
-
-static void
-add_covered(struct report *report, const char *what)
-{
-	assay_json_append_once(json_object_get(report->scan, "covered"), what);
+	add_once(report, "applies_to", digest);
 }
 
 /* Where each scanner keeps a finding's fields. */
@@ -109,7 +110,8 @@ read_trivy_results(struct report *report, const json_t *document)
 		licences |= g_str_has_prefix(assay_json_string_or(result, "Class", ""), "license");
 		if (found != NULL || assay_json_is(result, "Class", "os-pkgs") ||
 		    assay_json_is(result, "Class", "lang-pkgs"))
-			add_covered(report, assay_json_string_or(result, "Type", "packages"));
+			add_once(report, "covered",
+				 assay_json_string_or(result, "Type", "packages"));
 		assay_json_each (entry, found)
 			add_trivy_finding(report, entry, false);
 		assay_json_each (entry, list_in(report, result, "ExperimentalModifiedFindings"))
@@ -155,7 +157,7 @@ add_grype_finding(struct report *report, const json_t *match, bool suppressed)
 		if (text_at(related, "/id") != NULL)
 			assay_json_append(assay_json_ensure(finding, "aliases", json_array),
 					  text_at(related, "/id"));
-	add_covered(report, text_at(match, "/artifact/type"));
+	add_once(report, "covered", text_at(match, "/artifact/type"));
 }
 
 static void
@@ -174,7 +176,7 @@ read_grype(struct report *report, const json_t *document)
 		add_digest(report, json_string_value(name));
 	add_digest(report, text_at(target, "/manifestDigest"));
 	add_digest(report, text_at(target, "/imageID"));
-	add_covered(report, text_at(document, "/distro/name"));
+	add_once(report, "covered", text_at(document, "/distro/name"));
 	assay_json_each (match, list_in(report, document, "matches"))
 		add_grype_finding(report, match, false);
 	assay_json_each (match, list_in(report, document, "ignoredMatches"))

@@ -3,9 +3,9 @@
 #include "vex.h"
 
 #include <assay/kit.h>
+#include <common/yaml/documents.h>
 
 #define CHECK "image.vulnerabilities-within-policy"
-#define FILE_LIMIT (64 * ASSAY_MIB)
 #define NAMED_LIMIT 5
 
 static const struct assay_option options[] = {
@@ -28,28 +28,29 @@ static const struct assay_check checks[] = {
 
 /* Scans wait until every file is read, since a statement may come after them. */
 struct gathered {
+	assay_step *step;
 	json_t *reports;    /* as report_read gives them, with "input" */
 	json_t *statements; /* as vex_index files them, with "id" */
+	const char *input;  /* the one being read */
 };
 
 static bool
-take_statements(assay_step *step, const assay_input *input, const json_t *document, json_t *index,
-		GError **error)
+take_statements(const struct gathered *gathered, const json_t *document, GError **error)
 {
 	json_auto_t *statements = vex_read(document, error);
 
 	assay_json_each (statement, statements) {
 		assay_json_set(statement, "id",
-			       assay_emit(step, "vex.statement",
+			       assay_emit(gathered->step, "vex.statement",
 					  json_incref(json_object_get(statement, "data")),
-					  input->id, 0));
-		vex_index(index, statement);
+					  gathered->input, 0));
+		vex_index(gathered->statements, statement);
 	}
 	return statements != NULL;
 }
 
 static bool
-take_report(const assay_input *input, const json_t *document, json_t *reports, GError **error)
+take_report(const struct gathered *gathered, const json_t *document, GError **error)
 {
 	if (!report_recognised(document))
 		return assay_fail(error,
@@ -58,22 +59,27 @@ take_report(const assay_input *input, const json_t *document, json_t *reports, G
 
 	json_t *report = report_read(document, error);
 
-	assay_json_set(report, "input", input->id);
-	return json_array_append_new(reports, report) == 0;
+	assay_json_set(report, "input", gathered->input);
+	return json_array_append_new(gathered->reports, report) == 0;
+}
+
+static bool
+read_document(struct document *document, void *state, GError **error)
+{
+	const struct gathered *gathered = state;
+
+	return (vex_recognised(document->root) ? take_statements
+					       : take_report)(gathered, document->root, error) ||
+	       assay_fail_within(error, "%s: ", document->name);
 }
 
 static bool
 read_file(assay_step *step, const assay_input *input, void *state, GError **error)
 {
 	struct gathered *gathered = state;
-	json_auto_t *document = assay_input_json(input, 0, error);
 
-	if (document == NULL)
-		return false;
-	return (vex_recognised(document)
-			? take_statements(step, input, document, gathered->statements, error)
-			: take_report(input, document, gathered->reports, error)) ||
-	       assay_fail_within(error, "%s: ", input->path);
+	gathered->input = input->id;
+	return documents_read(input, 0, read_document, gathered, error);
 }
 
 /* Beyond the highest if the severity is not known. */
@@ -240,9 +246,9 @@ collect(assay_step *step, GError **error)
 	static const char *const nothing[] = { NULL };
 	json_auto_t *reports = json_array();
 	json_auto_t *statements = json_object();
-	struct gathered gathered = { reports, statements };
+	struct gathered gathered = { step, reports, statements };
 
-	assay_inputs_read(step, "path", FILE_LIMIT, read_file, &gathered);
+	assay_inputs_read(step, "path", DOCUMENTS_SIZE_LIMIT, read_file, &gathered);
 	assay_json_each (report, reports)
 		judge_report(step, report, statements);
 	if (json_array_size(reports) == 0 && json_object_size(statements) > 0)
