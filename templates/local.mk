@@ -1,1 +1,1 @@
-nobase_dist_pkgdata_DATA += $(subst $(srcdir)/templates/,templates/,$(wildcard $(srcdir)/templates/*/*))
+nobase_dist_pkgdata_DATA += $(shell cd $(srcdir) && find templates -mindepth 2 -type f | sort)

@@ -1,12 +1,14 @@
 # Both kinds of test speak TAP. A plugin's local.mk lists its own tests and benchmarks.
 TESTS = $(UNIT_TESTS) $(SHELL_TESTS)
 check_PROGRAMS += $(UNIT_TESTS)
-SHELL_TESTS += tests/cli/engagement.sh tests/cli/faults.sh tests/cli/manuals.sh tests/cli/runs.sh
+SHELL_TESTS += tests/cli/engagement.sh tests/cli/examples.sh tests/cli/faults.sh tests/cli/manuals.sh \
+	tests/cli/property.sh tests/cli/runs.sh
 UNIT_TESTS += tests/unit/config tests/unit/kit
 tests_unit_config_LDADD = $(KIT) $(CMOCKA_LIBS)
 tests_unit_kit_LDADD = $(KIT) $(CMOCKA_LIBS)
 
-EXTRA_DIST += $(SHELL_TESTS) $(BENCHMARKS) tests/lib tests/run
+EXTRA_DIST += $(SHELL_TESTS) $(BENCHMARKS) tests/cli/property.py tests/lib tests/run \
+	tests/stored-runs
 
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/auto/tap-driver.sh

@@ -1,0 +1,21 @@
+EXTRA_DIST += tests/fuzz/cases tests/fuzz/run tests/fuzz/targets
+
+if FUZZERS
+SHELL_TESTS += tests/fuzz/seeded.sh
+check_PROGRAMS += tests/fuzz/image-layer tests/fuzz/image-packages tests/fuzz/plugin \
+	tests/fuzz/stored-run tests/fuzz/transcript
+endif
+
+AS_FUZZER = $(AM_LDFLAGS) -fsanitize=fuzzer
+IMAGE_READERS = plugins/collectors/image/liblayer.la plugins/common/libpurl.la $(KIT)
+
+tests_fuzz_image_layer_LDFLAGS = $(AS_FUZZER)
+tests_fuzz_image_layer_LDADD = $(IMAGE_READERS)
+tests_fuzz_image_packages_LDFLAGS = $(AS_FUZZER)
+tests_fuzz_image_packages_LDADD = $(IMAGE_READERS)
+tests_fuzz_plugin_LDFLAGS = $(AS_FUZZER)
+tests_fuzz_plugin_LDADD = sdk/libassay-test.la $(KIT) -ldl
+tests_fuzz_stored_run_LDFLAGS = $(AS_FUZZER)
+tests_fuzz_stored_run_LDADD = $(KIT)
+tests_fuzz_transcript_LDFLAGS = $(AS_FUZZER)
+tests_fuzz_transcript_LDADD = plugins/common/libprobe.la $(KIT)

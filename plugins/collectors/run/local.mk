@@ -9,3 +9,4 @@ plugins_run_la_LDFLAGS = $(AS_PLUGIN)
 plugins_run_la_LIBADD = $(KIT) $(ARCHIVE_LIBS)
 MANUALS += plugins/collectors/run/README.md
 SHELL_TESTS += tests/plugins/run.sh
+BENCHMARKS += tests/bench/merge.sh
