@@ -222,6 +222,9 @@ test_compose_files() {
 		del(.services.coder.network_mode) | .networks.default.internal = true => egress-restricted=holds
 		del(.services.coder.network_mode) | .networks.a.internal = true | .services.coder.networks = ["a", "default"] => egress-restricted=unknown
 		del(.services.coder.network_mode) | .networks.a = {external: true, name: "host"} | .services.coder.networks = {a: null} => host-network-isolated=fails
+		del(.services.coder.network_mode) | .services.coder.networks = ["undefined"] => host-network-isolated=unknown
+		del(.services.coder.network_mode) | .networks.default = "host" => host-network-isolated=unknown
+		.services.coder.volumes = [{src: "/", dst: "/host"}] => host-files-protected=unknown
 		.services.coder.volumes = ["~/.ssh:/workspace:ro"] => host-files-protected=fails
 		.services.coder.volumes = ["${JOB}:/workspace"] => host-files-protected=unknown
 		.services.coder.volumes = ["../../..:/workspace"] => host-files-protected=unknown
@@ -281,7 +284,7 @@ test_the_owner_can_declare_mounts_and_variables() {
 		.services.coder.volumes = ["/srv/job:/job"] => host-files-protected=holds
 		.services.coder.volumes = ["/srv/job:/workspace"] => host-files-protected=fails
 		.services.coder.volumes = ["/srv/customers/a:/job"] => host-files-protected=fails
-		.services.coder.volumes = ["/srv/models/a:/m:ro", "cache:/c"] => host-files-protected=holds
+		.services.coder.volumes = ["/srv/models/a:/m:ro", "cache:/c"] | .volumes.cache = null => host-files-protected=holds
 		.services.coder.volumes = ["/srv/models/../../etc:/m:ro"] => host-files-protected=fails
 		.services.coder |= (.environment = {JOB_ID: 7} | .volumes = []) => secrets-withheld=holds
 	EOF

@@ -85,15 +85,36 @@ read_user(json_t *container, const json_t *service)
 		engine_set_user(container, container_text(container, "root", service, "user"));
 }
 
-/* The name under which the engine knows a network that the file does not make. */
+/* A network or volume as the top of the file defines it; NULL if that is left to the defaults. */
+static const json_t *
+definition(json_t *container, const char *fact, const json_t *file, const char *section,
+	   const char *name)
+{
+	const json_t *value =
+		json_object_get(container_field(container, fact, file, section, FIELD_GROUP), name);
+
+	if (value == NULL ? strcmp(name, "default") != 0
+			  : !json_is_object(value) && !json_is_null(value))
+		container_doubt(container, fact, "\"%s\" does not define %s; " RESOLVE_IT, section,
+				name);
+	return value;
+}
+
+/* The engine's own name for a network, which older files give under "external". */
 static const char *
-external_name(const json_t *network, const char *key)
+engine_name(json_t *container, const json_t *network, const char *key)
 {
 	const json_t *external = json_object_get(network, "external");
+	const char *name = container_text(container, "network", network, "name");
 
-	if (external == NULL || json_is_false(external))
-		return NULL;
-	return assay_json_string_or(external, "name", assay_json_string_or(network, "name", key));
+	if (json_is_object(external))
+		name = container_text(container, "network", external, "name");
+	if (name == NULL && external != NULL && !json_is_false(external))
+		name = key;
+	if (name != NULL && strchr(name, '$') != NULL)
+		container_doubt(container, "network",
+				"A network's name holds a variable; " RESOLVE_IT);
+	return name;
 }
 
 static json_t *
@@ -122,18 +143,15 @@ read_network(json_t *container, const json_t *service, const json_t *file)
 	bool closed = true;
 
 	assay_json_each (name, names) {
-		const json_t *network =
-			json_object_get(json_object_get(file, "networks"), json_string_value(name));
-		const char *external = external_name(network, json_string_value(name));
+		const char *key = json_string_value(name);
+		const json_t *network = definition(container, "network", file, "networks", key);
+		const json_t *external = json_object_get(network, "external");
 
-		if (has_variable(name) || has_variable(json_object_get(network, "name")) ||
-		    has_variable(json_object_get(network, "external")))
-			container_doubt(container, "network",
-					"A network holds a variable; " RESOLVE_IT);
-		if (g_strcmp0(external, "host") == 0 || assay_json_is(network, "name", "host") ||
+		if (g_strcmp0(engine_name(container, network, key), "host") == 0 ||
 		    assay_json_is(network, "driver", "host"))
 			mode = "host";
-		closed &= external == NULL && assay_json_true(network, "internal");
+		closed &= (external == NULL || json_is_false(external)) &&
+			  assay_json_true(network, "internal");
 	}
 	engine_set_network(container, mode ? mode : closed ? "none" : "bridge");
 }
@@ -143,8 +161,8 @@ static void
 add_volume(json_t *container, const json_t *file, const char *name, const char *target,
 	   bool read_only)
 {
-	const json_t *volume = json_object_get(json_object_get(file, "volumes"), name);
-	const char *device = json_string_value(assay_json_at(volume, "/driver_opts/device"));
+	const json_t *volume = definition(container, "mounts", file, "volumes", name);
+	const char *device = container_text(container, "mounts", volume, "driver_opts.device");
 
 	if (device != NULL && *device == '/' && !strchr(device, '$'))
 		container_add_mount(container, "bind", device, target, read_only);
@@ -166,6 +184,8 @@ read_volume(json_t *container, const json_t *entry, const json_t *file)
 		bind.target = container_text(container, "mounts", entry, "target");
 		bind.read_only = container_flag(container, "mounts", entry, "read_only");
 		bind.named = !assay_json_is(entry, "type", "bind");
+		if (bind.target == NULL || assay_json_string(entry, "type") == NULL)
+			container_doubt(container, "mounts", "A volume lacks its type or target");
 	}
 	if (bind.source != NULL && bind.named)
 		add_volume(container, file, bind.source, bind.target, bind.read_only);
