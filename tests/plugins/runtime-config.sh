@@ -252,7 +252,7 @@ test_bwrap_arguments() {
 	printf '%s\n' "${tight[@]}" --setenv HOME '' -- sh | given lines
 	printf '%s\0' "${tight[@]}" sh | given cmdline
 	printf '%s\n' "${tight[@]}" | jq -Rn '[inputs]' | given list.json
-	printf '%s\r\n' "${tight[@]}" | iconv -t UTF-16 | given windows
+	printf '%s \r\n' "${tight[@]}" | iconv -t UTF-16 | given windows
 	given script <<-'EOF'
 		#!/bin/sh
 		exec /usr/bin/bwrap --unshare-all --clearenv --cap-drop ALL \

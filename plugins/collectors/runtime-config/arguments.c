@@ -86,7 +86,8 @@ bwrap_arguments(const assay_input *input, GError **error)
 		/* An empty line is an empty argument, but nothing follows the last line's end. */
 		if (**last == '\0')
 			g_clear_pointer(last, g_free);
-		g_strstrip(lines[0]);
+		for (char **line = lines; *line; line++)
+			g_strstrip(*line);
 		return assay_json_list((const char *const *)lines);
 	}
 

@@ -199,7 +199,7 @@ static bool
 read_options(struct sandbox *sandbox, const char **words, GError **error)
 {
 	for (; *words; words++) {
-		g_autofree char *name = g_strstrip(g_strdup(*words));
+		const char *name = *words;
 		const struct option *option = option_named(name);
 		const char *given[4] = { name };
 

@@ -58,7 +58,7 @@ static void
 doubt_the_unresolved(json_t *container, const json_t *service)
 {
 	bool partial = json_object_get(service, "extends") != NULL ||
-		       (!json_object_get(service, "image") && !json_object_get(service, "build"));
+		       (!assay_json_string(service, "image") && !json_object_get(service, "build"));
 
 	for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
 		const json_t *value = json_object_get(service, settings[i].key);
