@@ -34,3 +34,5 @@ plugins_attestations_la_SOURCES = \
 plugins_attestations_la_LDFLAGS = $(AS_PLUGIN)
 plugins_attestations_la_LIBADD = plugins/common/libintoto.la plugins/common/liboci.la $(KIT)
 MANUALS += plugins/collectors/attestations/README.md
+SHELL_TESTS += tests/plugins/attestations-cosign.sh
+SHELL_TESTS += tests/plugins/attestations.sh

@@ -73,24 +73,37 @@ may_be_image(const oci_node *node)
 	return (!node->is_index || node->failure) && !oci_node_is_accessory(node);
 }
 
+/* Each image once. oras lists an index's manifests again at the top, so those within go first. */
+static GPtrArray *
+list_candidates(const GPtrArray *nodes)
+{
+	GPtrArray *candidates = g_ptr_array_new();
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (int at_top = 0; at_top <= 1; at_top++) {
+		for (guint i = 0; i < nodes->len; i++) {
+			oci_node *node = nodes->pdata[i];
+
+			if ((node->parent == NULL) == at_top && may_be_image(node) &&
+			    g_hash_table_add(seen, node->descriptor->digest))
+				g_ptr_array_add(candidates, node);
+		}
+	}
+	return candidates;
+}
+
 static const oci_node *
 choose_node(oci_store *store, const GPtrArray *nodes, const char *platform, const char *digest,
 	    GError **error)
 {
+	g_autoptr(GPtrArray) candidates = list_candidates(nodes);
 	g_autoptr(GArray) choices = oci_choices_new();
 	g_autoptr(GArray) absent = oci_choices_new();
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
-	/* oras lists an index's manifests again at the top, so those within an index go first. */
-	for (int at_top = 0; at_top <= 1; at_top++) {
-		for (guint i = 0; i < nodes->len; i++) {
-			const oci_node *node = nodes->pdata[i];
-
-			if ((node->parent == NULL) == at_top && may_be_image(node) &&
-			    g_hash_table_add(seen, node->descriptor->digest))
-				consider(store, node, choices, absent);
-		}
-	}
+	if (candidates->len == 1 && platform == NULL)
+		return candidates->pdata[0];
+	for (guint i = 0; i < candidates->len; i++)
+		consider(store, candidates->pdata[i], choices, absent);
 
 	g_autoptr(GError) problem = NULL;
 	const oci_node *node = oci_choose(choices, platform, digest, &problem);
