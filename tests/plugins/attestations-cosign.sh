@@ -159,18 +159,29 @@ test_files_signed_with_each_kind_of_key() {
 	cosign_key ec -algorithm EC -pkeyopt ec_paramgen_curve:P-384
 	cosign_key ed -algorithm ED25519
 	cosign_key rsa -algorithm RSA
-	for key in ec ed rsa; do
+	# cosign's sign-blob crashes on an Ed25519 key when it uploads to no log.
+	for key in ec rsa; do
 		for format in bundle legacy; do
 			cosign_offline sign-blob $format $key --bundle "$key.$format.sig" artifact
 		done
+	done
+	for key in ec ed rsa; do
 		cosign_offline attest-blob bundle $key --bundle $key.att.sig --type slsaprovenance1 \
 			--predicate provenance.json artifact
 	done
 	jq -r .base64Signature ec.legacy.sig >detached.sig
 	collect 0 attestations path='*.sig' key='*.pub' artifact=artifact
-	same "$(records attestation 'map(select(.verified | not).location), length')" $'[]\n10'
+	same "$(records attestation 'map(select(.verified | not).location), length')" $'[]\n8'
 	collect 0 attestations path='*.sig' key='*.pub' artifact=other
 	same "$(records attestation 'map(.verdict) | unique')" '["refused"]'
+
+	# cosign's Ed25519 signatures are of the prehashed kind.
+	cosign_key stranger -algorithm ED25519
+	alter .dsseEnvelope.payload <ed.att.sig >altered.json
+	collect 0 attestations path=ed.att.sig key=stranger.pub
+	same "$(found)" "provenance refused"
+	collect 0 attestations path=altered.json key=ed.pub
+	same "$(found)" "provenance refused"
 }
 
 run_tests

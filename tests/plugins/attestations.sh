@@ -132,15 +132,16 @@ test_whatever_is_taken_from_a_bundle_or_a_root_is_missed() {
 	while IFS='|' read -r case part change words; do
 		cat "$CASES/$case/bundle.sigstore.json" >bundle
 		cat "$(own_file "$case" trusted_root.json "$SIGSTORE/trusted_root.json")" >root
-		jq "$change" "$part" >changed && mv changed "$part"
+		jq "$change" "$part" >changed
+		mv changed "$part"
 		collect 0 attestations path=bundle trusted_root=root identity="$BEACON" issuer="$GITHUB" \
 			artifact="$CASES/a.txt"
 		is_refused "$words"
 	done <<-'END'
 		happy-path-v0.3|bundle|del(.verificationMaterial.tlogEntries)|no transparency log entry
-		happy-path-v0.3|bundle|del(..?.inclusionPromise?)|no timestamp
-		happy-path-v0.3|bundle|del(..?.checkpoint?)|has no checkpoint
-		happy-path-v0.1|bundle|del(..?.checkpoint?, ..?.inclusionPromise?)|has no checkpoint
+		happy-path-v0.3|bundle|del(.verificationMaterial.tlogEntries[].inclusionPromise)|no timestamp
+		happy-path-v0.3|bundle|del(.verificationMaterial.tlogEntries[].inclusionProof.checkpoint)|has no checkpoint
+		happy-path-v0.1|bundle|del(.verificationMaterial.tlogEntries[]["inclusionPromise", "inclusionProof"])|no inclusion proof
 		happy-path-v0.3|bundle|.verificationMaterial.tlogEntries[0].integratedTime = "1"|timestamp is invalid
 		happy-path-v0.3|bundle|.verificationMaterial.tlogEntries += [{}]|not in the trusted root
 		happy-path-v0.3|root|del(.certificateAuthorities)|does not chain
@@ -176,7 +177,7 @@ test_what_was_not_checked_is_said() {
 test_stored_image_signatures_verify_with_their_own_key_only() {
 	need_shared
 	local here=$SIGSTORE/cosign
-	collect 0 attestations path="$here/*valid/signature-1" key="$here/cosign.pub" key="$here/rekor.pub"
+	collect 0 attestations path="$here/*valid/signature-1" key="$here/cosign.pub"
 	same "$(verdicts)" "refused refused verified"
 	same "$(records attestation '.[2] | [.kind, .subjects[]]')" \
 		"[\"signature\",\"$(digest_of "$here/valid/manifest.json")\"]"
@@ -201,21 +202,21 @@ test_real_provenance_gives_its_subjects_and_materials() {
 		buildx-metadata 0.2 1 sha256:b09b9482 2 unsigned
 		statement 1 1 sha256:1b37929e 3 unsigned
 		dsse 0.1 1 sha256:f472ca4b 1 unchecked
-		dsse 1 1 sha256:7e9b6e7b 2 unchecked
-		dsse 0.1 1 sha256:7e9b6e7b 1 unchecked
+		dsse 1 2 sha256:7e9b6e7b 2 unchecked
+		dsse 0.1 2 sha256:7e9b6e7b 1 unchecked
 		sigstore-bundle 1 1 sha256:49a3aa60 1 unchecked
 		sigstore-bundle 0.2 1 sha256:376e7e01 1 unchecked
 		sigstore-bundle 1 1 sha512:90f223f9 1 unchecked
 		sigstore-bundle 1 1 sha512:90f223f9 1 unchecked
 		statement 0.2 4 sha256:1e84b145 20 unsigned
 		statement 0.2 1 sha256:abcbdfd9 1 unsigned
-		statement 0.2 0 null 0 unsigned
-		statement 0.2 0 null 0 unsigned
+		statement 0.2 0 null 2 unsigned
+		statement 0.2 0 null 2 unsigned
 	END
 	same "$(records attestation '.[-2:] | map([.found, .attached_to[:15]])')" \
 		'[["index","sha256:0f90b7af"],["index","sha256:6b2a0dfc"]]'
-	same "$(records attestation '.[2, 3, 6] | "\(.entry_point) \(.source.digests[0][:14])"')" \
-		"$(printf '%s\n' 'hello.Dockerfile sha1:bdb96fcfe' 'cloudbuild.yaml sha1:01ce393d0' \
+	same "$(records attestation '.[2, 4, 6] | "\(.entry_point) \(.source.digests[0][:14])"')" \
+		"$(printf '%s\n' 'hello.Dockerfile sha1:bdb96fcfe' 'cloudbuild.yaml gitCommit:2ce3' \
 			'.github/workflows/shared.yml gitCommit:95ba')"
 	same "$(records attestation '.[3].builder_id')" https://cloudbuild.googleapis.com/GoogleHostedWorker@v0.3
 	same "$(records attestation '.[2].recipe_sha256')" "$(jq -r '.predicate.runDetails.metadata |
@@ -333,9 +334,11 @@ test_a_bad_file_fails_the_step_and_the_rest_are_read() {
 	{ cat good.json && echo && echo '{"cut'; } >cut.json
 	: >empty.json
 	truncate -s 65M huge.json
+	head -c 4000000 /dev/zero | tr '\0' , >dense.json
 	collect 3 attestations path='*.json'
 	has err "mixed.json:2: this is not a Sigstore bundle"
 	has err "cut.json:3: not valid JSON"
+	has err "dense.json: more JSON values than the limit"
 	has err "empty.json: the file is empty"
 	has err "huge.json: larger than the limit of 64"
 	same "$(records attestation length) $(records attestation.search length)" "4 2"

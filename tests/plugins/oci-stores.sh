@@ -27,8 +27,8 @@ refuses() {
 is_unread() {
 	collect 0 image ref="$3"
 	same "$(records image.identity '.[].intact') $(records image.file length)" "$1 0"
-	records unexamined >unexamined
-	has unexamined "$2"
+	records unexamined >reasons
+	has reasons "$2"
 }
 
 docker_save() {
@@ -79,8 +79,12 @@ test_a_mistyped_reference_is_a_usage_error() {
 
 test_a_path_is_relative_to_where_it_was_written() {
 	make_box
-	put work/engagement.cfg 'engagement = { name = "Paths"; purpose = "review"; };
-		variables = { image = "oci:../box"; }; collectors = ( { plugin = "image"; ref = "$''{image}"; } );'
+	mkdir work
+	cat >work/engagement.cfg <<-'END'
+		engagement = { name = "Paths"; purpose = "review"; };
+		variables = { image = "oci:../box"; };
+		collectors = ( { plugin = "image"; ref = "${image}"; } );
+	END
 	engage 0 work/engagement.cfg --collect-only
 	same "$(records image.identity '.[].intact')" true
 	engage 0 work/engagement.cfg --collect-only --set image=oci:box
@@ -159,6 +163,8 @@ test_an_old_docker_archive_is_held_to_its_config() {
 	jq '.[0].Layers[1] = "link/layer.tar"' saved/manifest.json >new && mv new saved/manifest.json
 	tar -C saved -cf linked.tar .
 	reads linked.tar
+	collect 0 attestations ref=linked.tar
+	same "$(records unexamined '.[].affects[0]')" attestation
 
 	sed -i s/one/two/ "saved/$layer"
 	is_unread false "diff_id" saved
@@ -235,7 +241,7 @@ test_indexes_have_limits() {
 	done
 	refuses "past the limit of 8 deep or 20000 entries" oci:box
 	set_tag box stable "$(jq '.size = 9000000' <<<"$DESCRIPTOR")"
-	refuses "larger than the limit of 8" oci:box
+	refuses "larger than the limit of 4" oci:box
 	set_tag box stable "$(echo '{"manifests": [], "layers": []}' | add_blob box "$OCI_TYPE.index.v1+json")"
 	refuses "both an index and a manifest" oci:box
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define SIZE_LIMIT (64 * ASSAY_MIB)
+#define STORE_LIMIT_GIB 2
 #define TAR_MAGIC_AT 257
 
 /* One file or store that is being read. */
@@ -20,6 +21,7 @@ struct source {
 	const char *input;
 	json_t *image_digests; /* of the step's ref, or of this store; NULL if there is no image */
 	json_int_t count;
+	gint64 bytes;
 };
 
 /* Takes place, an object of the fields that say where the claim was found. */
@@ -88,13 +90,14 @@ report_problem(const struct source *source, const char *what, const GError *prob
 
 /* NULL if the layer could not be had. One that was altered gives a claim with that defect. */
 static raw_claim *
-load_layer(const struct source *source, oci_store *store, const oci_descriptor *layer,
+load_layer(struct source *source, oci_store *store, const oci_descriptor *layer,
 	   const char *location, const char **input)
 {
 	const assay_host *host = source->step->host;
 	g_autoptr(GError) problem = NULL;
 	g_autoptr(GBytes) bytes = oci_blob_load(store, layer, SIZE_LIMIT, &problem);
 
+	source->bytes += MIN(layer->size, (gint64)SIZE_LIMIT);
 	if (bytes != NULL) {
 		g_autofree char *hex =
 			assay_sha256(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
@@ -140,6 +143,23 @@ read_layer(struct source *source, oci_store *store, const oci_attachment *attach
 			     input, 0);
 }
 
+static bool
+read_attachments(struct source *source, oci_store *store, const GPtrArray *found, GError **error)
+{
+	for (guint i = 0; i < found->len; i++) {
+		const oci_attachment *attachment = found->pdata[i];
+
+		for (guint k = 0; k < attachment->layers->len; k++) {
+			if (source->bytes >> 30 >= STORE_LIMIT_GIB)
+				return assay_fail(
+					error, "%s: its attestations are past the limit of %d GiB",
+					source->name, STORE_LIMIT_GIB);
+			read_layer(source, store, attachment, attachment->layers->pdata[k]);
+		}
+	}
+	return true;
+}
+
 /* Returns a new array of the image's digests, or NULL if there is no image. */
 static json_t *
 read_store(struct source *source, const oci_ref *ref, GError **error)
@@ -157,12 +177,8 @@ read_store(struct source *source, const oci_ref *ref, GError **error)
 		json_array_size(attached.image_digests) ? attached.image_digests : NULL;
 	for (guint i = 0; i < attached.problems->len; i++)
 		report_problem(source, source->name, attached.problems->pdata[i]);
-	for (guint i = 0; i < attached.found->len; i++) {
-		const oci_attachment *attachment = attached.found->pdata[i];
-
-		for (guint k = 0; k < attachment->layers->len; k++)
-			read_layer(source, store, attachment, attachment->layers->pdata[k]);
-	}
+	if (!read_attachments(source, store, attached.found, error))
+		return NULL;
 	if (attached.note != NULL)
 		assay_step_warn(step, "%s: %s", source->name, attached.note);
 	record_search(source, attached.note, attached.listed_in);

@@ -1,4 +1,5 @@
 #include "crypto.h"
+#include "ed25519ph.h"
 
 #include <assay/digest.h>
 #include <common/intoto/intoto.h>
@@ -150,7 +151,9 @@ crypto_verify_digest(EVP_PKEY *key, const char *algorithm, GBytes *digest, GByte
 	if (EVP_PKEY_is_a(key, "RSA"))
 		return verify_padded(key, RSA_PKCS1_PADDING, algorithm, digest, signature) ||
 		       verify_padded(key, RSA_PKCS1_PSS_PADDING, algorithm, digest, signature);
-	return EVP_PKEY_is_a(key, "EC") && verify_padded(key, 0, algorithm, digest, signature);
+	if (EVP_PKEY_is_a(key, "ED25519"))
+		return strcmp(algorithm, "sha512") == 0 && ed25519ph_verify(key, digest, signature);
+	return verify_padded(key, 0, algorithm, digest, signature);
 }
 
 static bool

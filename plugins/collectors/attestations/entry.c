@@ -121,8 +121,7 @@ check_spec(const json_t *spec, const struct layout *layout, const struct signing
 bool
 entry_check(GBytes *body, const struct signing *signing, GError **error)
 {
-	json_auto_t *entry = assay_json_parse(g_bytes_get_data(body, NULL), g_bytes_get_size(body),
-					      "the log entry", 0, error);
+	json_auto_t *entry = intoto_parse(body, "the log entry", error);
 
 	if (entry == NULL)
 		return false;

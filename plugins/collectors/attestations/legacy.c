@@ -11,20 +11,11 @@ static const char *const payload_types[] = {
 	NULL,
 };
 
-static json_t *
-parse_bytes(GBytes *bytes)
-{
-	if (bytes == NULL)
-		return NULL;
-	return assay_json_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), "",
-				ASSAY_JSON_BIG_NUMBERS, NULL);
-}
-
 raw_claim *
 legacy_read_signature(GBytes *payload, const char *signature)
 {
 	raw_claim *read = claim_new("simple-signing");
-	json_auto_t *document = parse_bytes(payload);
+	json_auto_t *document = intoto_parse(payload, "", NULL);
 	const json_t *critical = json_object_get(document, "critical");
 	const char *digest =
 		json_string_value(assay_json_at(critical, "/image/docker-manifest-digest"));
@@ -94,8 +85,8 @@ legacy_read_annotations(raw_claim *claim, const json_t *annotations)
 	g_autoptr(GBytes) certificate = annotation(annotations, "dev.sigstore.cosign/certificate");
 	g_autoptr(GBytes) promise = annotation(annotations, "dev.sigstore.cosign/bundle");
 	g_autoptr(GBytes) stamp = annotation(annotations, "dev.sigstore.cosign/rfc3161timestamp");
-	json_auto_t *promise_json = parse_bytes(promise);
-	json_auto_t *stamp_json = parse_bytes(stamp);
+	json_auto_t *promise_json = intoto_parse(promise, "", NULL);
+	json_auto_t *stamp_json = intoto_parse(stamp, "", NULL);
 
 	if (certificate != NULL)
 		claim_set_certificate(claim, certificate);
@@ -127,7 +118,7 @@ legacy_read_blob_bundle(const json_t *document)
 {
 	g_autoptr(GBytes) content = crypto_bytes_at(document, "/base64Signature");
 	g_autoptr(GBytes) signer = crypto_bytes_at(document, "/cert");
-	json_auto_t *envelope = parse_bytes(content);
+	json_auto_t *envelope = intoto_parse(content, "", NULL);
 	raw_claim *read = claim_new(envelope ? "dsse" : "detached");
 
 	if (envelope != NULL)

@@ -11,6 +11,8 @@ plugins_attestations_la_SOURCES = \
 	plugins/collectors/attestations/crypto.h \
 	plugins/collectors/attestations/describe.c \
 	plugins/collectors/attestations/describe.h \
+	plugins/collectors/attestations/ed25519ph.c \
+	plugins/collectors/attestations/ed25519ph.h \
 	plugins/collectors/attestations/entry.c \
 	plugins/collectors/attestations/entry.h \
 	plugins/collectors/attestations/inclusion.c \

@@ -67,7 +67,8 @@ add_key(trust_policy *trust, const char *pem, const char *path, GError **error)
 	g_autoptr(EVP_PKEY) key = crypto_public_key(block);
 
 	if (key == NULL)
-		return assay_fail(error, "%s: the key is damaged, or is not a public key; export it again",
+		return assay_fail(error,
+				  "%s: the key is damaged, or is not a public key; export it again",
 				  path);
 	if (!crypto_key_usable(key))
 		return assay_fail(error,

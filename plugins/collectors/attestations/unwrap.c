@@ -134,7 +134,8 @@ static bool
 read_stored_signature(const struct walk *walk, const char *bytes, size_t length, const char *name,
 		      GError **error)
 {
-	json_auto_t *stored = assay_json_parse(bytes, length, name, 0, error);
+	g_autoptr(GBytes) text = g_bytes_new_static(bytes, length);
+json_auto_t *stored = intoto_parse(text, name, error);
 	g_autoptr(GBytes) payload = crypto_bytes_at(stored, "/payload");
 	const char *type = assay_json_string(stored, "mimeType");
 
@@ -217,8 +218,7 @@ unwrap_layer(const char *media_type, GBytes *bytes, const json_t *annotations)
 					     assay_json_string(annotations, LEGACY_SIGNATURE));
 	} else {
 		json_auto_t *document =
-			assay_json_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-					 "the layer", ASSAY_JSON_BIG_NUMBERS, &problem);
+			intoto_parse(bytes, "the layer", &problem);
 
 		read = read_document(document);
 	}

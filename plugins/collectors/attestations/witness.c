@@ -37,13 +37,13 @@ static bool
 check_inclusion(const json_t *proof, GBytes *body, const root_log *log, bool needed,
 		json_t *checked, GError **error)
 {
-	if (proof == NULL)
+	if (!json_is_object(proof))
 		return !needed || assay_fail(error, "the log entry has no inclusion proof");
 	if (!inclusion_check_path(proof, body, error))
 		return false;
 
 	/* The first bundles have a promise, and a proof that nothing signs. */
-	if (!needed && json_object_get(proof, "checkpoint") == NULL)
+	if (!needed && !json_is_object(json_object_get(proof, "checkpoint")))
 		return true;
 	if (!inclusion_check_checkpoint(proof, log, error))
 		return false;

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#define VALUE_LIMIT 3000000
 #define SPACE " \t\r\n"
 #define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_\r\n"
 
@@ -17,6 +18,36 @@ count_lines(const char *from, const char *to)
 		lines++;
 	}
 	return lines;
+}
+
+/* Counts brackets and commas outside strings, which is about one for each value. */
+static bool
+check_size(const char *text, size_t length, const char *name, GError **error)
+{
+	bool quoted = false;
+	size_t values = 0;
+
+	for (size_t i = 0; i < length; i++) {
+		if (text[i] == '"')
+			quoted = !quoted;
+		else if (text[i] == '\\')
+			i++;
+		else if (!quoted)
+			values += text[i] == ',' || text[i] == '{' || text[i] == '[';
+	}
+	return values <= VALUE_LIMIT ||
+	       assay_fail(error, "%s: more JSON values than the limit of %d", name, VALUE_LIMIT);
+}
+
+json_t *
+intoto_parse(GBytes *bytes, const char *name, GError **error)
+{
+	size_t length = 0;
+	const char *text = bytes ? g_bytes_get_data(bytes, &length) : "";
+
+	if (!check_size(text, length, name, error))
+		return NULL;
+	return assay_json_parse(text, length, name, ASSAY_JSON_BIG_NUMBERS, error);
 }
 
 static json_t *
@@ -37,6 +68,8 @@ intoto_documents(const char *text, const char *name, GError **error)
 	const char *end = text + strlen(text), *counted = text;
 	int line = 1;
 
+	if (!check_size(text, (size_t)(end - text), name, error))
+		return NULL;
 	while (*(text += strspn(text, SPACE))) {
 		json_error_t problem;
 		json_auto_t *value = load_next(text, (size_t)(end - text), &problem);
@@ -115,31 +148,13 @@ json_t *
 intoto_statement_parse(GBytes *payload, GError **error)
 {
 	json_auto_t *statement =
-		assay_json_parse(g_bytes_get_data(payload, NULL), g_bytes_get_size(payload),
-				 "the envelope's payload", ASSAY_JSON_BIG_NUMBERS, error);
+		intoto_parse(payload, "the envelope's payload", error);
 
 	if (statement != NULL && !intoto_is_statement(statement)) {
 		assay_fail(error, "the envelope's payload is not an in-toto statement");
 		return NULL;
 	}
 	return g_steal_pointer(&statement);
-}
-
-json_t *
-intoto_statement(const json_t *document, GError **error)
-{
-	const json_t *envelope = intoto_envelope(document);
-
-	if (envelope == NULL)
-		return json_incref((json_t *)document);
-
-	g_autoptr(GBytes) payload = intoto_base64(assay_json_string(envelope, "payload"));
-
-	if (payload == NULL) {
-		assay_fail(error, "the envelope's payload is not base64");
-		return NULL;
-	}
-	return intoto_statement_parse(payload, error);
 }
 
 static bool
@@ -179,14 +194,9 @@ intoto_digests_add(json_t *digests, const json_t *set)
 json_t *
 intoto_subjects(const json_t *statement)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-	json_auto_t *all = json_array();
 	json_t *digests = json_array();
 
 	assay_json_each (subject, json_object_get(statement, "subject"))
-		intoto_digests_add(all, json_object_get(subject, "digest"));
-	assay_json_each (digest, all)
-		if (g_hash_table_add(seen, (char *)json_string_value(digest)))
-			json_array_append(digests, digest);
+		intoto_digests_add(digests, json_object_get(subject, "digest"));
 	return digests;
 }

@@ -11,6 +11,10 @@
  * new array of {"line": N, "value": VALUE}; the items of a top-level array are listed singly. */
 json_t *intoto_documents(const char *text, const char *name, GError **error);
 
+/* Parses one value from bytes as stored. This and the above refuse text that holds so many values
+ * that it would take over about 500 MB. NULL bytes are an error. */
+json_t *intoto_parse(GBytes *bytes, const char *name, GError **error);
+
 /* Decodes base64 in either alphabet, padded or not. Unlike GLib's decoder, it gives NULL for
  * anything else, and for NULL. A NUL follows the data, uncounted. */
 GBytes *intoto_base64(const char *text);
@@ -23,16 +27,12 @@ json_t *intoto_envelope(const json_t *document);
 /* Parses an envelope's decoded payload, which must be a statement. */
 json_t *intoto_statement_parse(GBytes *payload, GError **error);
 
-/* A new reference to the statement in a document for which intoto_is_statement or intoto_envelope
- * holds. Errors do not name the file. */
-json_t *intoto_statement(const json_t *document, GError **error);
-
 /* Adds a digest set such as {"sha256": "HEX"} to an array as "sha256:HEX", in lower case. A value
  * that is not hex, or has the wrong length for its algorithm, identifies nothing and is left out.
  */
 void intoto_digests_add(json_t *digests, const json_t *set);
 
-/* A new array of the digests of all a statement's subjects, each once. */
+/* A new array of the digests of all a statement's subjects, in order. */
 json_t *intoto_subjects(const json_t *statement);
 
 #endif

@@ -66,20 +66,23 @@ is_image(oci_store *store, const oci_node *node)
 static bool
 set_scope(struct search *search, const GPtrArray *named, const char *platform, GError **error)
 {
-	bool passed_over = false;
+	g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
 
+	/* A layout may list a manifest twice, and state its platform only once. */
+	for (guint i = 0; platform && i < named->len; i++) {
+		const oci_node *node = named->pdata[i];
+
+		if (node->platform && oci_platform_fit(node->platform, platform) == OCI_FITS_NOT)
+			g_hash_table_add(others, node->descriptor->digest);
+	}
 	for (guint i = 0; i < named->len; i++) {
 		const oci_node *node = named->pdata[i];
 
-		if (!is_image(search->store, node))
-			continue;
-		if (platform && node->platform &&
-		    oci_platform_fit(node->platform, platform) == OCI_FITS_NOT)
-			passed_over = true;
-		else
+		if (!g_hash_table_contains(others, node->descriptor->digest) &&
+		    is_image(search->store, node))
 			widen_scope(search, node);
 	}
-	return g_hash_table_size(search->scope) > 0 || !passed_over ||
+	return g_hash_table_size(search->scope) > 0 || g_hash_table_size(others) == 0 ||
 	       oci_fail(error, OCI_ERROR_REFERENCE, "there is no image for %s", platform);
 }
 
@@ -138,10 +141,10 @@ place(const oci_store *store, const oci_node *node, const json_t *manifest,
 
 /* A store with no image in it has no scope, and then everything in it is wanted. */
 static bool
-is_wanted(const struct search *search, const oci_attachment *attachment)
+is_wanted(const struct search *search, const char *attached_to)
 {
-	return attachment->attached_to == NULL || g_hash_table_size(search->scope) == 0 ||
-	       g_hash_table_contains(search->scope, attachment->attached_to);
+	return attached_to == NULL || g_hash_table_size(search->scope) == 0 ||
+	       g_hash_table_contains(search->scope, attached_to);
 }
 
 static bool
@@ -162,8 +165,12 @@ read_layers(oci_attachment *attachment, const json_t *manifest, GError **error)
 static bool
 may_be_attached(const struct search *search, const oci_node *node)
 {
+	const char *built = oci_annotation(node->descriptor->json, OCI_BUILDKIT_SUBJECT);
+
 	if (node->is_index && node->failure == NULL)
 		return false;
+	if (built != NULL)
+		return is_wanted(search, built);
 	if (oci_node_is_accessory(node))
 		return true;
 	if (node->failure && g_hash_table_contains(search->scope, node->descriptor->digest))
@@ -183,7 +190,7 @@ examine(struct search *search, const oci_node *node)
 	place(search->store, node, manifest, attachment);
 
 	bool wanted = (oci_node_is_accessory(node) || !oci_manifest_is_image(manifest)) &&
-		      is_wanted(search, attachment) &&
+		      is_wanted(search, attachment->attached_to) &&
 		      g_hash_table_add(search->seen, g_strconcat(attachment->digest,
 								 attachment->attached_to, NULL));
 
@@ -221,11 +228,14 @@ find(struct search *search, const char *platform, GError **error)
 {
 	oci_store *store = search->store;
 
-	if (store->tree != NULL && store->index == NULL)
-		return oci_fail(
-			error, OCI_ERROR_REFERENCE,
-			"this kind of archive holds no manifest, and so no signatures; name the "
-			"image in its registry, or in an OCI layout");
+	if (store->tree != NULL && store->index == NULL) {
+		g_ptr_array_add(search->result->problems,
+				g_error_new_literal(
+					OCI_ERROR, OCI_ERROR_MISSING,
+					"this kind of archive keeps no manifest and no signatures; "
+					"name the image in its registry, or in an OCI layout"));
+		return true;
+	}
 
 	json_auto_t *roots = oci_graph_roots(store, error);
 	json_auto_t *entries = json_array();

@@ -13,7 +13,7 @@ typedef enum {
 	OCI_PLAIN_ANYWHERE,
 } oci_plain;
 
-/* ca_file, which may be NULL, adds to the system's authorities. */
+/* ca_file, which may be NULL, takes the place of the system's bundle of authorities. */
 oci_http *oci_http_new(const char *ca_file, oci_plain plain);
 void oci_http_free(oci_http *http);
 

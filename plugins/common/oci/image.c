@@ -203,6 +203,25 @@ read_manifest(oci_store *store, const oci_node *node, oci_image *image, GError *
 	return config != NULL && read_config(store, config, image, error);
 }
 
+/* Docker's classic store loads what manifest.json lists, which is one platform of each index. */
+static bool
+is_also_saved(oci_store *store, const GPtrArray *nodes, const oci_node *root)
+{
+	for (guint i = 0; i < nodes->len; i++) {
+		const oci_node *node = nodes->pdata[i];
+
+		if (oci_node_root(node) != root || !may_be_image(node))
+			continue;
+
+		const json_t *manifest = oci_store_document(store, node->descriptor, NULL);
+		const char *config = json_string_value(assay_json_at(manifest, "/config/digest"));
+
+		if (config != NULL && oci_saved_lists(store, config))
+			return true;
+	}
+	return false;
+}
+
 static bool
 resolve_indexed(oci_store *store, const char *platform, const char *digest, oci_image *image,
 		GError **error)
@@ -217,9 +236,7 @@ resolve_indexed(oci_store *store, const char *platform, const char *digest, oci_
 	if (!read_manifest(store, node, image, error))
 		return false;
 
-	/* Docker's classic store loads manifest.json, which lists one platform of each index. */
-	return store->saved == NULL || oci_saved_lists(store, image->config_digest) ||
-	       json_array_size(image->siblings) > 1 ||
+	return store->saved == NULL || is_also_saved(store, nodes, oci_node_root(node)) ||
 	       oci_fail(error, OCI_ERROR_MALFORMED,
 			"index.json and manifest.json describe different images, so what is loaded "
 			"depends on the engine; save the image again");

@@ -34,4 +34,5 @@ plugins_common_liboci_la_SOURCES = \
 	plugins/common/oci/tree.c \
 	plugins/common/oci/tree.h
 plugins_common_liboci_la_LIBADD = $(ARCHIVE_LIBS) $(CURL_LIBS) $(ISAL_LIBS)
+MANUALS += plugins/common/oci/README.md
 SHELL_TESTS += tests/plugins/oci-registry.sh tests/plugins/oci-stores.sh

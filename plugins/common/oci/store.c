@@ -3,9 +3,12 @@
 #include "tree.h"
 
 #include <assay/digest.h>
+#include <assay/file.h>
 #include <assay/text.h>
 
 #include <string.h>
+
+#define KEPT_LIMIT_MIB 8
 
 /* Reads a file at the top of a tree. No digest names these, and a missing one is no error. */
 static bool
@@ -115,6 +118,18 @@ oci_blob_open(oci_store *store, const oci_descriptor *descriptor, GError **error
 static json_t *
 keep_document(oci_store *store, const char *digest, GBytes *bytes, GError **error)
 {
+	const json_t *kept = json_object_get(store->documents, digest);
+
+	if (kept != NULL)
+		return json_object_get(kept, "document");
+	store->kept += g_bytes_get_size(bytes);
+	if (store->kept > KEPT_LIMIT_MIB * ASSAY_MIB) {
+		oci_fail(error, OCI_ERROR_MALFORMED,
+			 "the indexes and manifests together are past the limit of %d MiB",
+			 KEPT_LIMIT_MIB);
+		return NULL;
+	}
+
 	json_auto_t *document = oci_json_parse(bytes, digest, error);
 
 	if (document == NULL)
@@ -127,11 +142,10 @@ keep_document(oci_store *store, const char *digest, GBytes *bytes, GError **erro
 		oci_fail(error, OCI_ERROR_MALFORMED, "%s is both an index and a manifest", digest);
 		return NULL;
 	}
-	if (json_object_get(store->documents, digest) == NULL)
-		json_object_set_new(store->documents, digest,
-				    json_pack("{s:O,s:I}", "document", document, "size",
-					      (json_int_t)g_bytes_get_size(bytes)));
-	return json_object_get(json_object_get(store->documents, digest), "document");
+	json_object_set_new(store->documents, digest,
+			    json_pack("{s:O,s:I}", "document", document, "size",
+				      (json_int_t)g_bytes_get_size(bytes)));
+	return document;
 }
 
 json_t *

@@ -4,8 +4,8 @@
 
 #include "oci.h"
 
-/* The largest index, manifest or config. Registries take manifests of up to 4 MiB. */
-#define OCI_DOCUMENT_LIMIT ((size_t)8 * 1024 * 1024)
+/* The largest index, manifest or config, as for skopeo and most registries. */
+#define OCI_DOCUMENT_LIMIT ((size_t)4 * 1024 * 1024)
 
 /* Sets *error and returns false. */
 bool oci_fail(GError **error, int code, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -34,6 +34,7 @@ struct oci_store {
 	struct oci_registry *registry;
 	json_t *index;	   /* a layout's index.json, if it lists anything */
 	json_t *saved;	   /* the manifest.json of "docker save" */
+	size_t kept;	   /* the size of the documents */
 	json_t *documents; /* checked indexes and manifests; for the opener's thread only */
 };
 
