@@ -135,7 +135,7 @@ read_stored_signature(const struct walk *walk, const char *bytes, size_t length,
 		      GError **error)
 {
 	g_autoptr(GBytes) text = g_bytes_new_static(bytes, length);
-json_auto_t *stored = intoto_parse(text, name, error);
+	json_auto_t *stored = intoto_parse(text, name, error);
 	g_autoptr(GBytes) payload = crypto_bytes_at(stored, "/payload");
 	const char *type = assay_json_string(stored, "mimeType");
 
@@ -217,8 +217,7 @@ unwrap_layer(const char *media_type, GBytes *bytes, const json_t *annotations)
 		read = legacy_read_signature(bytes,
 					     assay_json_string(annotations, LEGACY_SIGNATURE));
 	} else {
-		json_auto_t *document =
-			intoto_parse(bytes, "the layer", &problem);
+		json_auto_t *document = intoto_parse(bytes, "the layer", &problem);
 
 		read = read_document(document);
 	}

@@ -147,8 +147,7 @@ intoto_envelope(const json_t *document)
 json_t *
 intoto_statement_parse(GBytes *payload, GError **error)
 {
-	json_auto_t *statement =
-		intoto_parse(payload, "the envelope's payload", error);
+	json_auto_t *statement = intoto_parse(payload, "the envelope's payload", error);
 
 	if (statement != NULL && !intoto_is_statement(statement)) {
 		assay_fail(error, "the envelope's payload is not an in-toto statement");
