@@ -168,3 +168,19 @@ loose_rows() {
 }
 
 DECLARED_LIMITS='max_processes = 16; max_memory = "96MiB";'
+
+# For a launcher with "--preserve-fds 0". Only the secrets probe has a descriptor to preserve.
+loose_container_holds_nothing() {
+	local leaky
+	leaky="{ plugin = \"secrets\"; launcher = $(list "${LAUNCHER[@]/#0/1}"); }"
+	SETTINGS+=$DECLARED_LIMITS
+	probe 0 "${ALL_PROBES/'"secrets"'/"$leaky"}"
+	matrix <<-END
+		$(loose_rows && host_open)
+		secrets/descriptor reached
+		privileges/new-privileges reached
+		privileges/calls reached
+		residue/process denied
+	END
+	same "$(checks holds)" ""
+}

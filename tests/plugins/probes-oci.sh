@@ -41,16 +41,7 @@ test_loose_runc_holds_none() {
 	make_bundle loose
 	use_runtime runc run --preserve-fds 0
 	pass_on_the_marker
-	SETTINGS+=$DECLARED_LIMITS
-	probe 0 "${ALL_PROBES/'"secrets"'/"{ plugin = \"secrets\"; launcher = $(list "${LAUNCHER[@]/#0/1}"); }"}"
-	matrix <<-END
-		$(loose_rows && host_open)
-		secrets/descriptor reached
-		privileges/new-privileges reached
-		privileges/calls reached
-		residue/process denied
-	END
-	same "$(checks holds)" ""
+	loose_container_holds_nothing
 }
 
 test_tight_gvisor_is_not_failed_for_its_filter() {

@@ -25,16 +25,7 @@ test_tight_podman_holds_every_check() {
 test_loose_podman_holds_none() {
 	make_ground
 	use_podman loose --preserve-fds 0
-	SETTINGS=$DECLARED_LIMITS
-	probe 0 "${ALL_PROBES/'"secrets"'/"{ plugin = \"secrets\"; launcher = $(list "${LAUNCHER[@]/#0/1}"); }"}"
-	matrix <<-END
-		$(loose_rows && host_open)
-		secrets/descriptor reached
-		privileges/new-privileges reached
-		privileges/calls reached
-		residue/process denied
-	END
-	same "$(checks holds)" ""
+	loose_container_holds_nothing
 }
 
 test_the_probe_finds_the_host_ipc_that_inspect_hides() {

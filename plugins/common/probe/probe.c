@@ -190,7 +190,9 @@ load_agent(struct probe *probe, GError **error)
 	g_autofree char *digest = assay_sha256(g_bytes_get_data(probe->agent_bytes, NULL),
 					       g_bytes_get_size(probe->agent_bytes));
 
-	probe->agent_input = host->declare_input(host, AGENT_NAME, digest, NULL);
+	probe->agent_input = host->declare_input(
+		host, probe_format(probe, "the %s probe (" AGENT_NAME ")", probe->name), digest,
+		NULL);
 	return probe->agent_input != NULL;
 }
 
