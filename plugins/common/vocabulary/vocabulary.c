@@ -12,6 +12,10 @@ static const struct term {
 	const char *owner;
 	const char *what;
 } terms[] = {
+	/* Its plugin cannot be listed until there is a scan, and so cannot ask for one. */
+	{ "check", "image.vulnerabilities-within-policy", "Build owner",
+	  "a recent Trivy or Grype report on the deployed image, in a \"scan\" step" },
+
 	{ "document", "access-control", "Platform owner",
 	  "an account of who may administer the orchestrator and hosts, with what rights, how they "
 	  "sign in, and how stored data is encrypted" },
@@ -100,8 +104,6 @@ describe_need(json_t *need, GError **error)
 	assay_json_each (branch, json_object_get(need, "any"))
 		if (!describe_need(branch, error))
 			return false;
-	if (!g_strv_contains(ASSAY_LIST("document", "test", "opinion"), kind))
-		return true;
 	for (const struct term *term = terms; term < terms + G_N_ELEMENTS(terms); term++) {
 		if (assay_json_is(need, term->need, term->name)) {
 			assay_json_set(need, "what", term->what);
@@ -109,7 +111,8 @@ describe_need(json_t *need, GError **error)
 			return true;
 		}
 	}
-	return assay_fail(error, "the %s \"%s\" is not in the bundled schemes' vocabulary", kind,
+	return !g_strv_contains(ASSAY_LIST("document", "test", "opinion"), kind) ||
+	       assay_fail(error, "the %s \"%s\" is not in the bundled schemes' vocabulary", kind,
 			  assay_json_string(need, kind));
 }
 
