@@ -269,6 +269,10 @@ parse(struct reader *reader, int options)
 		refuse(reader, 0, "this is not well-formed XML; export the file again");
 	while (reader->open != NULL)
 		close_element(reader);
+
+	/* libxml2 makes a document of its own to hold an entity, even one that is refused. */
+	if (reader->parser != NULL)
+		xmlFreeDoc(reader->parser->myDoc);
 	xmlFreeParserCtxt(reader->parser);
 	xmlSetStructuredErrorFunc(NULL, NULL);
 }
