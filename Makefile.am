@@ -10,7 +10,7 @@ AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro -Wl,-z,now
 
 # Every plugin is built as plugins/NAME.la, so that one folder holds them all.
 AS_PLUGIN = $(AM_LDFLAGS) -module -avoid-version $(NO_UNDEFINED) \
-	-Wl,--version-script=$(srcdir)/build-aux/plugin.map
+	-Wl,--version-script=$(srcdir)/sdk/plugin.map
 KIT = sdk/libassay-kit.la
 
 bin_PROGRAMS =
@@ -30,7 +30,7 @@ nobase_dist_pkgdata_DATA =
 MANUALS =
 
 EXTRA_DIST = .clang-format .clang-tidy build-aux/lint build-aux/packages build-aux/setup.sh debian \
-	build-aux/plugin.map examples
+	examples
 
 include sdk/local.mk
 include core/local.mk

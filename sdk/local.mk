@@ -34,7 +34,7 @@ pkginclude_HEADERS = \
 
 pkgconfig_DATA = sdk/assay-plugin.pc sdk/assay-test.pc
 
-nobase_dist_pkgdata_DATA += $(subst $(srcdir)/sdk/,sdk/, \
+nobase_dist_pkgdata_DATA += sdk/plugin.map $(subst $(srcdir)/sdk/,sdk/, \
 	$(wildcard $(srcdir)/sdk/schemas/*.json $(srcdir)/sdk/templates/*/*))
 
 # Libtool installs no convenience library, but the archive within one is just what a plugin needs:
