@@ -70,7 +70,8 @@ test_files_fold_under_their_package_unless_they_need_a_look() {
 test_a_review_is_never_called_readiness() {
 	read_reports met
 	say READABLE "Technical review"
-	say ALL "Each requirement that applies is demonstrated"
+	say ALL "Each requirement that applies is demonstrated" "4 changes set the deployed image apart" \
+		"1 link of the supply chain is contradicted" "1 probe case reached what should be denied"
 	if grep -il readiness words/* met/report.html; then fail "a review is called readiness"; fi
 }
 

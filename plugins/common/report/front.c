@@ -186,17 +186,35 @@ add_caveat(report *run, size_t count, const char *one, const char *many)
 		assay_json_append(part_list(run, "caveats"), text);
 }
 
+static size_t
+count_rows(report *run, enum report_section_id id, const char *tone)
+{
+	size_t count = 0;
+
+	assay_json_each (row, report_rows(run, id))
+		count += assay_json_is(row, "tone", tone);
+	return count;
+}
+
 static void
 write_caveats(report *run)
 {
-	size_t unread = 0;
 	size_t accepted = 0;
 
-	assay_json_each (row, report_rows(run, REPORT_UNTESTED))
-		unread += assay_json_is(row, "tone", "doubt");
+	/* A scheme may ask about none of these, and a reader must still hear of them. */
+	add_caveat(run, json_array_size(report_rows(run, REPORT_CHANGES)),
+		   "change sets the deployed image apart from the reviewed one.",
+		   "changes set the deployed image apart from the reviewed one.");
+	add_caveat(run, count_rows(run, REPORT_CHAIN, "bad"),
+		   "link of the supply chain is contradicted.",
+		   "links of the supply chain are contradicted.");
+	add_caveat(run, count_rows(run, REPORT_BOUNDARY, "bad"),
+		   "probe case reached what should be denied.",
+		   "probe cases reached what should be denied.");
+	add_caveat(run, count_rows(run, REPORT_UNTESTED, "doubt"), "thing could not be examined.",
+		   "things could not be examined.");
 	assay_json_each (finding, run->findings)
 		accepted += assay_json_true(finding, "accepted");
-	add_caveat(run, unread, "thing could not be examined.", "things could not be examined.");
 	add_caveat(run, accepted, "gap is accepted by its owner, and is still a gap.",
 		   "gaps are accepted by their owners, and are still gaps.");
 	add_caveat(run, count_of(run, "not-applicable"), "requirement was declared not applicable.",

@@ -40,7 +40,7 @@ static const struct report_column retest_columns[] = {
 	{ "behaviour", "Behaviour", REPORT_PROSE },
 	{ "privileges", "Privileges", REPORT_PROSE },
 	{ "probes", "Probes to repeat", REPORT_WORD },
-	{ "checks", "Checks to repeat", REPORT_PROSE },
+	{ "checks", "Checks to repeat", REPORT_LITERAL },
 	{ "findings", "Findings to revisit", REPORT_REFS },
 	{ NULL },
 };
@@ -69,7 +69,7 @@ static const struct report_column check_columns[] = {
 	{ "check", "Check", REPORT_LITERAL },
 	{ "subjects", "Subjects", REPORT_WORD },
 	{ "counts", "Records", REPORT_WORD },
-	{ "targets", "Where it fails or is unknown", REPORT_LIST },
+	{ "targets", "Does not hold for", REPORT_LIST },
 	{ NULL },
 };
 

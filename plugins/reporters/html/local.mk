@@ -17,6 +17,7 @@ nobase_dist_pkgdata_DATA += \
 	plugins/reporters/html/page/cell.html \
 	plugins/reporters/html/page/chain.html \
 	plugins/reporters/html/page/claim.html \
+	plugins/reporters/html/page/digest.html \
 	plugins/reporters/html/page/evidence.html \
 	plugins/reporters/html/page/facts.html \
 	plugins/reporters/html/page/finding.html \

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #define FOLDER "plugins/reporters/html/page/"
+#define DIGEST_PREFIX "sha256:"
+#define DIGEST_DIGITS 64
 #define TEXT '\0'
 #define VALUE ' '
 
@@ -90,12 +92,12 @@ load(struct renderer *renderer, const char *name, GError **error)
 
 	if (text == NULL)
 		return NULL;
-	drop_indentation(text);
+	drop_indentation(g_strchomp(text));
 	tokens = g_array_new(FALSE, FALSE, sizeof(struct token));
 	g_hash_table_insert(renderer->files, (char *)name, tokens);
 	for (const char *tag, *end; (tag = strstr(at, "{{")) && (end = strstr(tag, "}}"));
 	     at = end + 2) {
-		bool marked = strchr("#?^/>=!", tag[2]) != NULL;
+		bool marked = strchr("#?^/>=~!", tag[2]) != NULL;
 
 		add_token(renderer, tokens, TEXT, at, tag);
 		add_token(renderer, tokens, marked ? tag[2] : VALUE, tag + 2 + marked, end);
@@ -109,14 +111,12 @@ load(struct renderer *renderer, const char *name, GError **error)
 }
 
 static void
-append_escaped(GString *page, const json_t *value)
+append_escaped(GString *page, const char *text)
 {
 	static const char special[] = "&<>\"'";
 	static const char *const entities[] = { "&amp;", "&lt;", "&gt;", "&quot;", "&#39;" };
 
-	if (json_is_integer(value))
-		g_string_append_printf(page, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-	for (const char *at = json_string_value(value); at != NULL && *at != '\0';) {
+	for (const char *at = text; at != NULL && *at != '\0';) {
 		size_t plain = strcspn(at, special);
 
 		g_string_append_len(page, at, (gssize)plain);
@@ -136,6 +136,27 @@ is_set(const json_t *value)
 
 static bool render_file(struct renderer *renderer, const char *name, const json_t *scope,
 			GError **error);
+
+static bool
+render_prose(struct renderer *renderer, const json_t *value, GError **error)
+{
+	const char *text = json_is_string(value) ? json_string_value(value) : "";
+
+	for (const char *at = text; (at = strstr(at, DIGEST_PREFIX)) != NULL; at++) {
+		if (strspn(at + strlen(DIGEST_PREFIX), "0123456789abcdef") != DIGEST_DIGITS)
+			continue;
+
+		json_auto_t *digest = json_stringn(at, strlen(DIGEST_PREFIX) + DIGEST_DIGITS);
+		g_autofree char *before = g_strndup(text, (gsize)(at - text));
+
+		append_escaped(renderer->page, before);
+		if (!render_file(renderer, "digest", digest, error))
+			return false;
+		text = at + json_string_length(digest);
+	}
+	append_escaped(renderer->page, text);
+	return true;
+}
 
 static bool render(struct renderer *renderer, const GArray *tokens, guint from, guint to,
 		   const json_t *scope, GError **error);
@@ -159,30 +180,42 @@ render_block(struct renderer *renderer, const GArray *tokens, guint at, const js
 }
 
 static bool
+render_tag(struct renderer *renderer, const struct token *tag, const json_t *scope, GError **error)
+{
+	const json_t *value = *tag->text == '.' ? scope : json_object_get(scope, tag->text);
+
+	if (tag->kind == '>')
+		return render_file(renderer, tag->text, scope, error);
+	if (tag->kind == '~')
+		return render_prose(renderer, value, error);
+	if (tag->kind == '=' && json_is_string(value))
+		g_string_append(renderer->page, json_string_value(value));
+	else if (tag->kind == VALUE && json_is_integer(value))
+		g_string_append_printf(renderer->page, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+	else if (tag->kind == VALUE)
+		append_escaped(renderer->page, json_string_value(value));
+	return true;
+}
+
+static bool
 render(struct renderer *renderer, const GArray *tokens, guint from, guint to, const json_t *scope,
        GError **error)
 {
-	for (guint at = from; at < to; at++) {
+	bool going = true;
+
+	for (guint at = from; going && at < to; at++) {
 		const struct token *token = &g_array_index(tokens, struct token, at);
 
-		if (token->kind == TEXT)
+		if (token->kind == TEXT) {
 			g_string_append(renderer->page, token->text);
-		else if (token->kind == VALUE)
-			append_escaped(renderer->page,
-				       *token->text == '.' ? scope
-							   : json_object_get(scope, token->text));
-		else if (token->kind == '=')
-			g_string_append(renderer->page,
-					assay_json_string_or(scope, token->text, ""));
-		else if (token->kind == '>' && !render_file(renderer, token->text, scope, error))
-			return false;
-		if (token->end == 0)
-			continue;
-		if (!render_block(renderer, tokens, at, scope, error))
-			return false;
-		at = token->end;
+		} else if (token->end == 0) {
+			going = render_tag(renderer, token, scope, error);
+		} else {
+			going = render_block(renderer, tokens, at, scope, error);
+			at = token->end;
+		}
 	}
-	return true;
+	return going;
 }
 
 static bool

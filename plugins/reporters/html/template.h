@@ -1,6 +1,7 @@
 /* A small relative of Mustache, of which Debian 12 has no C library.
  *
  *   {{name}}             a string or integer, always escaped for HTML; {{.}} is the value itself
+ *   {{~name}}            the same, but each SHA-256 digest in it goes through page/digest.html
  *   {{#name}}..{{/name}} once for each item of an array, or once within any other value that is set
  *   {{?name}}..{{/name}} once if the value is set and is not false, zero or empty
  *   {{^name}}..{{/name}} once if it is not

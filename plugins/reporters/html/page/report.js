@@ -92,8 +92,8 @@ addEventListener("click", ({ target }) => {
 
 // For browsers whose print styles cannot open a details element.
 addEventListener("beforeprint", () => {
-	const closed = findings.filter((finding) => !finding.open);
+	const closed = [...document.querySelectorAll("details")].filter((details) => !details.open);
 
-	for (const finding of closed) finding.open = true;
-	addEventListener("afterprint", () => closed.forEach((finding) => (finding.open = false)), { once: true });
+	for (const details of closed) details.open = true;
+	addEventListener("afterprint", () => closed.forEach((details) => (details.open = false)), { once: true });
 });
