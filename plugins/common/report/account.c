@@ -1,6 +1,8 @@
 /* Findings and their evidence as lines of plain text. */
 #include "internal.h"
 
+#include <string.h>
+
 char *
 report_lead_line(const json_t *lead)
 {
@@ -44,19 +46,23 @@ report_place_lines(const json_t *leads)
 }
 
 static void
-add_leads(json_t *lines, const char *label, const json_t *leads)
+add_leads(json_t *lines, const char *label, const json_t *leads, const char *detail)
 {
 	assay_json_each (lead, leads) {
-		g_autofree char *what = report_lead_line(lead);
-		g_autoptr(GString) line = g_string_new(NULL);
+		json_auto_t *brief = json_copy(lead);
 
-		g_string_printf(line, "%s %s: %s", label, report_text(lead, "id"), what);
+		if (strstr(detail, report_text(lead, "text")) != NULL)
+			assay_json_set(brief, "text", "as above");
+
+		g_autofree char *what = report_lead_line(brief);
+
+		json_array_append_new(lines, json_sprintf("%s (record %s): %s", label,
+							  report_text(lead, "id"), what));
 		assay_json_each (origin, json_object_get(lead, "origins")) {
 			g_autofree char *from = report_origin_line(origin, true);
 
-			g_string_append_printf(line, "; from %s", from);
+			json_array_append_new(lines, json_sprintf("  from %s", from));
 		}
-		assay_json_append(lines, line->str);
 	}
 }
 
@@ -90,8 +96,8 @@ report_account(report *run, const json_t *finding, size_t most_leads)
 
 	assay_json_each (need, needs)
 		json_array_append_new(lines, json_sprintf("Needs: %s", json_string_value(need)));
-	add_leads(lines, "Evidence", leads);
-	add_leads(lines, "Counterevidence", json_object_get(against, "leads"));
+	add_leads(lines, "Evidence", leads, report_text(finding, "detail"));
+	add_leads(lines, "Counterevidence", json_object_get(against, "leads"), "");
 	assay_json_each (fact, json_object_get(finding, "facts"))
 		json_array_append_new(lines, json_sprintf("%s: %s", report_text(fact, "label"),
 							  report_text(fact, "text")));

@@ -44,7 +44,8 @@ append_character(GString *page, const char *start, const char *at)
 		g_string_append(page, "&amp;");
 	else if (*at == '`')
 		g_string_append(page, "&#96;");
-	else if (strchr("\\*[]{}|~^$#", *at) != NULL || (*at == '_' && !within_word))
+	else if (strchr("\\*[]{}|~^$", *at) != NULL || (*at == '_' && !within_word) ||
+		 (*at == '#' && (at == start || at[1] == '#' || at[1] == '\0')))
 		g_string_append_c(g_string_append_c(page, '\\'), *at);
 	else
 		g_string_append_c(page, *at);
@@ -67,7 +68,8 @@ append_opening(GString *page, const char *text)
 void
 report_markdown(GString *page, const char *text)
 {
-	const char *at = append_opening(page, text + strspn(text, " "));
+	g_autofree char *line = g_strstrip(g_strdup(text));
+	const char *at = append_opening(page, line);
 
 	while (*at != '\0') {
 		size_t length = 0;
@@ -75,12 +77,14 @@ report_markdown(GString *page, const char *text)
 		while (is_address_character(at[length]))
 			length++;
 		if (would_link(at, length)) {
+			while (length > 1 && strchr(".,;:", at[length - 1]) != NULL)
+				length--;
 			g_string_append_printf(page, "`%.*s`", (int)length, at);
 			at += length;
 			continue;
 		}
 		for (const char *end = at + MAX(length, 1); at < end; at++)
-			append_character(page, text, at);
+			append_character(page, line, at);
 	}
 }
 
@@ -91,4 +95,16 @@ report_markdown_literal(GString *page, const char *text)
 		g_string_append_printf(page, "`%s`", text);
 	else
 		report_markdown(page, text);
+}
+
+void
+report_markdown_list(GString *page, const json_t *lines)
+{
+	assay_json_each (line, lines) {
+		const char *text = json_string_value(line);
+
+		g_string_append(page, *text == ' ' ? "  - " : "- ");
+		report_markdown(page, text);
+		g_string_append_c(page, '\n');
+	}
 }

@@ -171,8 +171,8 @@ report_shows(report *run, enum report_section_id id)
 	return report_sections[id].none != NULL || json_array_size(report_rows(run, id)) > 0;
 }
 
-bool
-report_column_used(const struct report_column *column, const json_t *rows)
+static bool
+is_used(const struct report_column *column, const json_t *rows)
 {
 	assay_json_each (row, rows) {
 		const json_t *value = json_object_get(row, column->key);
@@ -181,6 +181,17 @@ report_column_used(const struct report_column *column, const json_t *rows)
 			return true;
 	}
 	return false;
+}
+
+GPtrArray *
+report_columns_used(const struct report_column *columns, const json_t *rows)
+{
+	GPtrArray *used = g_ptr_array_new();
+
+	for (const struct report_column *column = columns; column->key; column++)
+		if (json_array_size(rows) == 0 || is_used(column, rows))
+			g_ptr_array_add(used, (void *)column);
+	return used;
 }
 
 char *

@@ -54,8 +54,8 @@ json_t *report_rows(report *run, enum report_section_id id);
 /* Whether a report that is read from top to bottom should have the section. */
 bool report_shows(report *run, enum report_section_id id);
 
-/* Whether any row has something in the column. */
-bool report_column_used(const struct report_column *column, const json_t *rows);
+/* A new array of the columns in which some row has something; of all, if there are no rows. */
+GPtrArray *report_columns_used(const struct report_column *columns, const json_t *rows);
 
 /* The first most items of a row's cell in one line, for g_free. */
 char *report_cell(const json_t *row, const struct report_column *column, size_t most);

@@ -29,7 +29,8 @@ json_t *report_place_lines(const json_t *leads);
 /* A new array with a line for each of a finding's needs. */
 json_t *report_need_lines(const json_t *finding);
 
-/* A new array of lines that account for a finding: its status, needs, evidence and facts. */
+/* A new array of lines that account for a finding: its status, needs, evidence and facts.
+ * A line that starts with spaces belongs under the one before. */
 json_t *report_account(report *run, const json_t *finding, size_t most_leads);
 
 #endif

@@ -100,17 +100,12 @@ json_t *
 tables_table(const report *run, const struct report_section *section, const json_t *rows,
 	     const json_t *cited)
 {
-	g_autoptr(GPtrArray) used = g_ptr_array_new();
+	g_autoptr(GPtrArray) used = report_columns_used(section->columns, rows);
 	json_t *table = json_pack("{s:s}", "title", section->title);
 	json_t *shown = assay_json_ensure(table, "rows", json_array);
 
-	for (const struct report_column *column = section->columns; column->key; column++) {
-		if (!report_column_used(column, rows))
-			continue;
-		g_ptr_array_add(used, (void *)column);
-		json_array_append_new(assay_json_ensure(table, "columns", json_array),
-				      heading_new(column));
-	}
+	for (guint i = 0; i < used->len; i++)
+		json_array_append_new(assay_json_ensure(table, "columns", json_array), heading_new(used->pdata[i]));
 	assay_json_each (row, rows) {
 		bool is_cited = json_object_get(cited, report_text(row, "id")) != NULL;
 

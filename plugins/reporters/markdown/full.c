@@ -37,8 +37,7 @@ write_gap_map(struct page *page)
 			json_auto_t *lines = report_account(page->run, finding, MOST_LEADS);
 
 			page_add(page, "\n#### %s\n\n", report_text(finding, "heading"));
-			assay_json_each (line, lines)
-				page_add(page, "- %s\n", json_string_value(line));
+			report_markdown_list(page->text, lines);
 		}
 	}
 }
@@ -61,14 +60,18 @@ write_cell(struct page *page, const json_t *row, const struct report_column *col
 static void
 write_table(struct page *page, const struct report_column *all, const json_t *rows, size_t count)
 {
-	g_autoptr(GPtrArray) columns = g_ptr_array_new();
+	g_autoptr(GPtrArray) columns = report_columns_used(all, rows);
 
 	page_add(page, "\n|");
-	for (const struct report_column *column = all; column->key; column++) {
-		if (column->style == REPORT_FOLDED || !report_column_used(column, rows))
+	for (guint i = 0; i < columns->len;) {
+		const struct report_column *column = columns->pdata[i];
+
+		if (column->style == REPORT_FOLDED) {
+			g_ptr_array_remove_index(columns, i);
 			continue;
-		g_ptr_array_add(columns, (void *)column);
+		}
 		page_add(page, " %s |", column->title);
+		i++;
 	}
 	page_add(page, "\n|");
 	for (guint i = 0; i < columns->len; i++)

@@ -16,7 +16,7 @@ page_add(struct page *page, const char *markup, ...)
 		g_autofree char *text = report_shorten(va_arg(texts, const char *), page->longest);
 
 		g_string_append_len(page->text, markup, slot - markup);
-		report_markdown(page->text, g_strchomp(text));
+		report_markdown(page->text, text);
 	}
 	va_end(texts);
 	g_string_append(page->text, markup);

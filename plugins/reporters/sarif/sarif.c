@@ -41,10 +41,7 @@ account_message(const json_t *lines)
 	g_autoptr(GString) markdown = g_string_new(NULL);
 	json_t *message = message_new(text);
 
-	assay_json_each (line, lines) {
-		g_string_append(markdown, line_index ? "\n- " : "- ");
-		report_markdown(markdown, json_string_value(line));
-	}
+	report_markdown_list(markdown, lines);
 	g_string_replace(markdown, "\\{", "{{", 0);
 	g_string_replace(markdown, "\\}", "}}", 0);
 	assay_json_set(message, "markdown", markdown->str);

@@ -1,11 +1,14 @@
 #include "sheet.h"
 
+#include <common/report/report.h>
+
 #include <string.h>
 
 /* Excel's limit is in UTF-16 units, of which a character may take two. */
 #define CELL_LIMIT 32767
 #define LONGEST_CELL 16000
-#define MOST_IN_CELL 6
+#define LINE_POINTS 15
+#define MOST_LINES 27 /* a row is at most 409 points high */
 #define PAPER_A4 9
 
 static const struct {
@@ -25,11 +28,6 @@ static const struct {
 	{ "good", 0x17603A, 0xE3F5EA },
 };
 
-static const double widths[] = {
-	[REPORT_WORD] = 20, [REPORT_STATE] = 20, [REPORT_PROSE] = 56,  [REPORT_LITERAL] = 44,
-	[REPORT_REFS] = 40, [REPORT_LIST] = 64,	 [REPORT_FOLDED] = 72,
-};
-
 static void
 note(struct book *book, lxw_error error)
 {
@@ -45,7 +43,9 @@ format_new(struct book *book, const char *style)
 	format_set_text_wrap(format);
 	format_set_align(format, LXW_ALIGN_VERTICAL_TOP);
 	if (g_str_equal(style, "title"))
-		format_set_font_size(format, 16);
+		format_set_font_size(format, 13);
+	if (g_str_equal(style, "number"))
+		format_set_align(format, LXW_ALIGN_CENTER);
 	if (g_str_equal(style, "literal")) {
 		format_set_font_name(format, "Consolas");
 		format_set_font_family(format, 3);
@@ -100,96 +100,74 @@ cell_text(const char *text)
 	return cell;
 }
 
+struct sheet
+sheet_new(struct book *book, const char *name)
+{
+	lxw_worksheet *worksheet = workbook_add_worksheet(book->workbook, name);
+
+	g_assert(worksheet != NULL);
+	worksheet_set_paper(worksheet, PAPER_A4);
+	worksheet_set_landscape(worksheet);
+	worksheet_fit_to_pages(worksheet, 1, 0);
+	worksheet_outline_settings(worksheet, LXW_TRUE, LXW_FALSE, LXW_TRUE, LXW_FALSE);
+	return (struct sheet){ .book = book, .worksheet = worksheet, .lines = 1 };
+}
+
 void
-book_write(struct book *book, lxw_worksheet *sheet, size_t row, size_t column, const char *text,
-	   const char *style)
+sheet_set_width(struct sheet *sheet, lxw_col_t column, size_t width)
+{
+	g_assert(column < SHEET_COLUMNS);
+	sheet->widths[column] = width;
+	note(sheet->book, worksheet_set_column(sheet->worksheet, column, column, (double)width + 3, NULL));
+}
+
+/* Not every program fits a row to its wrapped text on opening a file. */
+static size_t
+lines_for(const char *text, size_t width)
+{
+	size_t lines = 0;
+
+	for (const char *end; *text != '\0'; text = end + (*end != '\0')) {
+		end = strchrnul(text, '\n');
+		lines += ((size_t)g_utf8_strlen(text, end - text) + width - 1) / width;
+	}
+	return lines;
+}
+
+void
+sheet_write(struct sheet *sheet, lxw_col_t column, const char *text, const char *style)
 {
 	g_autoptr(GString) cell = cell_text(text);
 	g_autofree char *fitted = report_shorten(cell->str, CELL_LIMIT);
+	size_t lines = lines_for(fitted, sheet->widths[column]);
 
-	note(book, worksheet_write_string(sheet, (lxw_row_t)row, (lxw_col_t)column, fitted,
-					  format_for(book, style, text)));
-}
-
-lxw_worksheet *
-book_add_sheet(struct book *book, const char *name)
-{
-	lxw_worksheet *sheet = workbook_add_worksheet(book->workbook, name);
-
-	g_assert(sheet != NULL);
-	worksheet_set_paper(sheet, PAPER_A4);
-	worksheet_set_landscape(sheet);
-	worksheet_fit_to_pages(sheet, 1, 0);
-	return sheet;
-}
-
-static const char *
-style_of(const struct report_column *column, const json_t *row)
-{
-	if (column->style == REPORT_STATE)
-		return assay_json_string_or(row, "tone", "plain");
-	return column->style == REPORT_LITERAL ? "literal" : "plain";
-}
-
-/* Returns the last row that it used. */
-static size_t
-write_cell(struct book *book, lxw_worksheet *sheet, size_t at, size_t index,
-	   const struct report_column *column, const json_t *row)
-{
-	const json_t *value = json_object_get(row, column->key);
-	lxw_row_col_options folded = { .level = 1 };
-
-	if (column->style == REPORT_FOLDED ||
-	    (column->style == REPORT_LIST && json_array_size(value) > MOST_IN_CELL)) {
-		assay_json_each (item, value) {
-			book_write(book, sheet, ++at, index, json_string_value(item), "plain");
-			note(book, worksheet_set_row_opt(sheet, (lxw_row_t)at, LXW_DEF_ROW_HEIGHT,
-							 NULL, &folded));
-		}
-		return at;
-	}
-
-	g_autofree char *text =
-		report_join(value, column->style == REPORT_LIST ? "\n" : ", ", SIZE_MAX);
-
-	if (g_str_equal(column->key, "number"))
-		note(book, worksheet_write_number(sheet, (lxw_row_t)at, (lxw_col_t)index,
-						  g_ascii_strtod(text, NULL),
-						  format_for(book, "plain", text)));
-	else
-		book_write(book, sheet, at, index, text, style_of(column, row));
-	return at;
+	sheet->lines = MAX(sheet->lines, lines);
+	note(sheet->book, worksheet_write_string(sheet->worksheet, sheet->row, column, fitted,
+						 format_for(sheet->book, style, text)));
 }
 
 void
-book_add_table(struct book *book, const char *name, const struct report_column *columns,
-	       const json_t *rows)
+sheet_write_number(struct sheet *sheet, lxw_col_t column, double number)
 {
-	lxw_worksheet *sheet = book_add_sheet(book, name);
-	g_autoptr(GPtrArray) used = g_ptr_array_new();
-	size_t last = 0;
+	note(sheet->book, worksheet_write_number(sheet->worksheet, sheet->row, column, number,
+						 format_for(sheet->book, "number", "")));
+}
 
-	for (const struct report_column *column = columns; column->key; column++) {
-		lxw_col_t index = (lxw_col_t)used->len;
-		double width = g_str_equal(column->key, "number") ? 7 : widths[column->style];
+void
+sheet_end_row(struct sheet *sheet, bool nested)
+{
+	lxw_row_col_options options = { .level = nested };
+	size_t points = MIN(sheet->lines, MOST_LINES) * LINE_POINTS + 3;
 
-		if (json_array_size(rows) > 0 && !report_column_used(column, rows))
-			continue;
-		note(book, worksheet_set_column(sheet, index, index, width, NULL));
-		book_write(book, sheet, 0, index, column->title, "header");
-		g_ptr_array_add(used, (void *)column);
-	}
-	assay_json_each (row, rows) {
-		size_t at = ++last;
+	note(sheet->book,
+	     worksheet_set_row_opt(sheet->worksheet, sheet->row++, (double)points, NULL, &options));
+	sheet->lines = 1;
+}
 
-		for (guint i = 0; i < used->len; i++) {
-			size_t reached = write_cell(book, sheet, at, i, used->pdata[i], row);
-
-			last = MAX(last, reached);
-		}
-	}
-	worksheet_freeze_panes(sheet, 1, 0);
-	worksheet_outline_settings(sheet, LXW_TRUE, LXW_FALSE, LXW_TRUE, LXW_FALSE);
-	note(book, worksheet_repeat_rows(sheet, 0, 0));
-	note(book, worksheet_autofilter(sheet, 0, 0, (lxw_row_t)last, (lxw_col_t)(used->len - 1)));
+void
+sheet_end_table(struct sheet *sheet, lxw_col_t columns)
+{
+	worksheet_freeze_panes(sheet->worksheet, 1, 0);
+	note(sheet->book, worksheet_repeat_rows(sheet->worksheet, 0, 0));
+	note(sheet->book, worksheet_autofilter(sheet->worksheet, 0, 0, sheet->row - 1, columns - 1));
 }

@@ -1,10 +1,12 @@
-/* A workbook whose cells are all text. */
+/* A workbook whose cells hold text, written from the top of each sheet down. */
 #ifndef XLSX_SHEET_H
 #define XLSX_SHEET_H
 
-#include <common/report/sections.h>
-
+#include <glib.h>
+#include <stdbool.h>
 #include <xlsxwriter.h>
+
+#define SHEET_COLUMNS 16
 
 struct book {
 	lxw_workbook *workbook;
@@ -12,16 +14,28 @@ struct book {
 	lxw_error error;     /* the first that any call gave */
 };
 
+struct sheet {
+	struct book *book;
+	lxw_worksheet *worksheet;
+	size_t widths[SHEET_COLUMNS]; /* in characters */
+	lxw_row_t row;
+	size_t lines; /* that the row needs so far */
+};
+
+/* Adds a sheet that prints one page wide. The name must be one that Excel allows. */
+struct sheet sheet_new(struct book *book, const char *name);
+
+/* Call this before writing in the column. */
+void sheet_set_width(struct sheet *sheet, lxw_col_t column, size_t width);
+
 /* style is a report's tone, "header", "title", "label", "literal" or "plain". */
-void book_write(struct book *book, lxw_worksheet *sheet, size_t row, size_t column,
-		const char *text, const char *style);
+void sheet_write(struct sheet *sheet, lxw_col_t column, const char *text, const char *style);
+void sheet_write_number(struct sheet *sheet, lxw_col_t column, double number);
 
-/* Adds a sheet that prints one page wide. */
-lxw_worksheet *book_add_sheet(struct book *book, const char *name);
+/* A nested row can be collapsed into the last one that is not. */
+void sheet_end_row(struct sheet *sheet, bool nested);
 
-/* Adds a sheet with a frozen header and filters. The items of a long list go in rows of their own,
- * which can be collapsed. */
-void book_add_table(struct book *book, const char *name, const struct report_column *columns,
-		    const json_t *rows);
+/* Freezes the first row, and gives it filters over the rows written. */
+void sheet_end_table(struct sheet *sheet, lxw_col_t columns);
 
 #endif

@@ -1,5 +1,5 @@
 /* Writes report.xlsx: a summary, the gap map, and a sheet for each section. */
-#include "sheet.h"
+#include "table.h"
 
 #include <common/report/trace.h>
 
@@ -24,24 +24,18 @@ static const struct report_column gap_columns[] = {
 	{ NULL },
 };
 
-struct summary {
-	struct book *book;
-	lxw_worksheet *sheet;
-	size_t row;
-};
-
 static void
-summary_add(struct summary *summary, const char *label, const char *text, const char *style)
+summary_add(struct sheet *summary, const char *label, const char *text, const char *style)
 {
-	book_write(summary->book, summary->sheet, summary->row, 0, label, style);
-	book_write(summary->book, summary->sheet, summary->row++, 1, text,
-		   g_str_equal(style, "title") ? style : "plain");
+	sheet_write(summary, 0, label, style);
+	sheet_write(summary, 1, text, g_str_equal(style, "title") ? style : "plain");
+	sheet_end_row(summary, false);
 }
 
 static void
-summary_add_facts(struct summary *summary, const json_t *facts)
+summary_add_facts(struct sheet *summary, const json_t *facts)
 {
-	summary->row++;
+	sheet_end_row(summary, false);
 	assay_json_each (fact, facts)
 		summary_add(summary, report_text(fact, "label"), report_text(fact, "text"),
 			    "label");
@@ -50,12 +44,12 @@ summary_add_facts(struct summary *summary, const json_t *facts)
 static void
 add_summary(struct book *book, const report *run)
 {
-	struct summary summary = { book, book_add_sheet(book, "Summary") };
+	struct sheet summary = sheet_new(book, "Summary");
 	json_auto_t *notices = report_notices(run);
 	json_auto_t *obstacles = report_obstacles(run);
 
-	worksheet_set_column(summary.sheet, 0, 0, 32, NULL);
-	worksheet_set_column(summary.sheet, 1, 1, 110, NULL);
+	sheet_set_width(&summary, 0, 30);
+	sheet_set_width(&summary, 1, 110);
 	summary_add(&summary, report_text(run->front, "kind"), report_text(run->front, "title"),
 		    "title");
 	assay_json_each (obstacle, obstacles)
@@ -64,7 +58,7 @@ add_summary(struct book *book, const report *run)
 	summary_add(&summary, "As of", report_text(run->front, "date"), "label");
 	summary_add_facts(&summary, report_part(run, "decision"));
 	summary_add_facts(&summary, notices);
-	summary.row++;
+	sheet_end_row(&summary, false);
 	assay_json_each (group,
 			 json_array_size(run->findings) ? report_part(run, "statuses") : NULL) {
 		g_autofree char *count = report_count(
@@ -104,13 +98,13 @@ add_tables(struct book *book, report *run)
 	assay_json_each (group, report_part(run, "statuses"))
 		assay_json_each (finding, json_object_get(group, "findings"))
 			json_array_append_new(gaps, gap_row(run, finding));
-	book_add_table(book, "Gap map", gap_columns, gaps);
+	table_add(book, "Gap map", gap_columns, gaps);
 	for (enum report_section_id id = 0; id < REPORT_SECTIONS; id++) {
 		const struct report_section *section = &report_sections[id];
 		const json_t *rows = report_rows(run, id);
 
 		if (json_array_size(rows) > 0 || section->whole || id == REPORT_SOURCES)
-			book_add_table(book, id == REPORT_PLAN ? "Plan" : section->title,
+			table_add(book, id == REPORT_PLAN ? "Plan" : section->title,
 				       section->columns, rows);
 	}
 }
