@@ -5,7 +5,7 @@
 # shellcheck source=tests/reports/lib.sh
 . "$SRC/tests/reports/lib.sh"
 
-RUNS=(plain hostile failed met met_but_failed unclear empty)
+RUNS=(plain hostile failed met met_but_failed imported unclear empty)
 
 oscal() { jq -r ".[\"assessment-results\"].results[0] | $2" "$1/assessment-results.json" | xargs -d '\n'; }
 sarif() { jq -r ".runs[0] | $2" "$1/report.sarif" | xargs -d '\n'; }

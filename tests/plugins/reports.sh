@@ -85,6 +85,28 @@ test_a_failed_step_comes_first_and_never_looks_clean() {
 	for name in "${READABLE[@]}"; do comes_first "$name" "This run is incomplete" "Whether to book"; done
 }
 
+test_imported_evidence_is_labelled_and_its_failures_are_told() {
+	read_reports imported
+	say ALL "Evidence supplied by Customer was collected on their side" "supplied by Customer" \
+		"Supplied evidence is incomplete" 'the collector step "design"' absent.txt
+	lacks words/ "Each requirement that applies"
+}
+
+test_each_subject_is_named_and_drawn_apart() {
+	read_reports subjects
+	say ALL "For browser: Nothing was supplied"
+	has words/markdown "(coder) (Demonstrated)"
+	has words/markdown "(browser) (Evidence gap)"
+	same "$(grep -o '<figcaption>[^<]*' subjects/report.html | sort | uniq -c | xargs)" \
+		"2 <figcaption>Subject: browser 2 <figcaption>Subject: coder"
+}
+
+test_malformed_records_show_no_pass() {
+	read_reports malformed
+	say READABLE Incomplete Missing
+	for text in Denied Verified; do lacks words/terminal "$text:"; done
+}
+
 test_a_run_without_findings_is_no_pass() {
 	read_reports empty
 	say ALL "This run has no findings" "That is not a pass" "supports no decision"

@@ -44,6 +44,34 @@ make_met() {
 # The same, but a step on which that requirement does not rest has failed.
 make_met_but_failed() { make_met 3 --set design=absent.txt; }
 
+make_imported() {
+	make_met_but_failed
+	mv run theirs && rm theirs/terminal.txt
+	sed -i '/^collectors/,/^);/c collectors = ( { plugin = "run"; path = "theirs"; source = { supplied_by = "Customer"; }; } );
+		s/ design = "design.txt";//; s/ pods = "pods.yaml";//' engagement.cfg
+	review 0
+}
+
+make_subjects() {
+	cp -R --no-preserve=mode "$HERE/engagement/." .
+	sed -i 's/excluded =/subjects = [ "coder", "browser" ]; &/
+		s/plugin = "\(runtime-config\|document\|decisions\)";/& subject = "coder";/
+		s/argv = .*\];/& subject = "coder"; }, { plugin = "command"; & subject = "browser";/' engagement.cfg
+	review 0
+}
+
+# Any program can give these types, and nothing holds them to their schemas.
+make_malformed() {
+	cp -R --no-preserve=mode "$HERE/engagement/." .
+	jq -cn '("change", "chain.link", "probe.boundary", "probe.observation") as $type |
+		(null, 7, true, "odd", [1, null, {}], {a: []}) as $value | {$type, data: ([
+		"kind", "change", "name", "package", "retest", "fields", "notable", "from", "to", "status",
+		"to_label", "evidence", "probe", "case", "zone", "result", "expected", "reason", "detail"] |
+		map({(.): $value}) | add)}' >supplied.jsonl
+	exits 0 assay run engagement.cfg --allow-exec --as-of 2026-11-20 -o run
+	cp out run/terminal.txt
+}
+
 make_empty() {
 	sed -n '/^reporters/p' "$HERE/engagement/engagement.cfg" >engagement.cfg
 	review 0

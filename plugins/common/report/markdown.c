@@ -76,14 +76,16 @@ report_markdown(GString *page, const char *text)
 
 		while (is_address_character(at[length]))
 			length++;
+
+		const char *end = at + MAX(length, 1);
+
 		if (would_link(at, length)) {
 			while (length > 1 && strchr(".,;:", at[length - 1]) != NULL)
 				length--;
 			g_string_append_printf(page, "`%.*s`", (int)length, at);
 			at += length;
-			continue;
 		}
-		for (const char *end = at + MAX(length, 1); at < end; at++)
+		for (; at < end; at++)
 			append_character(page, line, at);
 	}
 }

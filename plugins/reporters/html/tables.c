@@ -105,7 +105,8 @@ tables_table(const report *run, const struct report_section *section, const json
 	json_t *shown = assay_json_ensure(table, "rows", json_array);
 
 	for (guint i = 0; i < used->len; i++)
-		json_array_append_new(assay_json_ensure(table, "columns", json_array), heading_new(used->pdata[i]));
+		json_array_append_new(assay_json_ensure(table, "columns", json_array),
+				      heading_new(used->pdata[i]));
 	assay_json_each (row, rows) {
 		bool is_cited = json_object_get(cited, report_text(row, "id")) != NULL;
 

@@ -191,7 +191,8 @@ render_tag(struct renderer *renderer, const struct token *tag, const json_t *sco
 	if (tag->kind == '=' && json_is_string(value))
 		g_string_append(renderer->page, json_string_value(value));
 	else if (tag->kind == VALUE && json_is_integer(value))
-		g_string_append_printf(renderer->page, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+		g_string_append_printf(renderer->page, "%" JSON_INTEGER_FORMAT,
+				       json_integer_value(value));
 	else if (tag->kind == VALUE)
 		append_escaped(renderer->page, json_string_value(value));
 	return true;

@@ -118,7 +118,8 @@ sheet_set_width(struct sheet *sheet, lxw_col_t column, size_t width)
 {
 	g_assert(column < SHEET_COLUMNS);
 	sheet->widths[column] = width;
-	note(sheet->book, worksheet_set_column(sheet->worksheet, column, column, (double)width + 3, NULL));
+	note(sheet->book,
+	     worksheet_set_column(sheet->worksheet, column, column, (double)width + 3, NULL));
 }
 
 /* Not every program fits a row to its wrapped text on opening a file. */
@@ -169,5 +170,6 @@ sheet_end_table(struct sheet *sheet, lxw_col_t columns)
 {
 	worksheet_freeze_panes(sheet->worksheet, 1, 0);
 	note(sheet->book, worksheet_repeat_rows(sheet->worksheet, 0, 0));
-	note(sheet->book, worksheet_autofilter(sheet->worksheet, 0, 0, sheet->row - 1, columns - 1));
+	note(sheet->book,
+	     worksheet_autofilter(sheet->worksheet, 0, 0, sheet->row - 1, columns - 1));
 }

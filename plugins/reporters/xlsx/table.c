@@ -29,7 +29,8 @@ width_of(const struct report_column *column, const json_t *rows)
 }
 
 static void
-write_cell(struct sheet *sheet, lxw_col_t index, const struct report_column *column, const json_t *row)
+write_cell(struct sheet *sheet, lxw_col_t index, const struct report_column *column,
+	   const json_t *row)
 {
 	const json_t *value = json_object_get(row, column->key);
 	const char *style = column->style == REPORT_LITERAL ? "literal" : "plain";
@@ -65,7 +66,8 @@ write_row(struct sheet *sheet, const GPtrArray *columns, const json_t *row)
 }
 
 void
-table_add(struct book *book, const char *name, const struct report_column *columns, const json_t *rows)
+table_add(struct book *book, const char *name, const struct report_column *columns,
+	  const json_t *rows)
 {
 	struct sheet sheet = sheet_new(book, name);
 	g_autoptr(GPtrArray) used = report_columns_used(columns, rows);

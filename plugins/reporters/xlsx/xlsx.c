@@ -105,7 +105,7 @@ add_tables(struct book *book, report *run)
 
 		if (json_array_size(rows) > 0 || section->whole || id == REPORT_SOURCES)
 			table_add(book, id == REPORT_PLAN ? "Plan" : section->title,
-				       section->columns, rows);
+				  section->columns, rows);
 	}
 }
 
