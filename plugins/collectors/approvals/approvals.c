@@ -113,7 +113,7 @@ take_row(const json_t *cells, int line, const char *fault, void *state)
 				source->input->path, line, written);
 	else if (decision != NULL)
 		take_decision(source, cells, decision, line);
-	else
+	else if (json_object_size(cells) > 1) /* and so no mere subheading */
 		source->undecided++;
 }
 

@@ -218,7 +218,8 @@ read_heredoc(struct parser *parser, struct instruction *instruction, const char 
 		g_string_append_c(body, '\n');
 	}
 	return assay_fail(error,
-			  "%s:%d: the here-document is never closed; end it with a line \"%s\"",
+			  "%s:%d: the here-document is never closed; end it with \"%s\" on a line, "
+			  "with no blanks",
 			  parser->name, instruction->line, name);
 }
 

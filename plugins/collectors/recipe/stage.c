@@ -175,30 +175,31 @@ script_text(const struct instruction *instruction)
 	return g_string_free(text, FALSE);
 }
 
+/* Takes the arguments of SHELL, or a line that starts with "#!". */
+static struct runner
+runner_of(const char *line)
+{
+	return (struct runner){ !text_fits("\\b(ba|da|a|z|k)?sh\\b(?![./])", line),
+				text_fits("[\" ](-[a-z]*e[a-z]*|errexit)\\b", line) };
+}
+
 static void
 run(struct stage *stage, const struct instruction *instruction, struct inputs *inputs)
 {
 	g_autofree char *text = script_text(instruction);
-	const char *shell = stage->shell ? stage->shell->rest : "sh";
-	struct script script = { .text = text,
-				 .scope = &stage->scope,
-				 .budget = &stage->build->budget };
+	g_autofree char *first = g_strndup(text, strcspn(text, "\n"));
+	struct runner runner = g_str_has_prefix(first, "#!") ? runner_of(first) : stage->shell;
+	struct script script = { text, &stage->scope, runner.stops_on_error, inputs->budget };
 
-	for (guint i = 0; i < instruction->flags->len; i++)
+	for (guint i = 0; i < instruction->flags->len && *inputs->budget >= 0; i++)
 		if (g_str_has_prefix(instruction->flags->pdata[i], "--mount="))
 			mount(stage, strchr(instruction->flags->pdata[i], '=') + 1, inputs);
-
-	g_autofree char *runner = g_str_has_prefix(text, "#!")
-					  ? g_strndup(text, strcspn(text, "\n"))
-					  : g_strdup(shell);
-
-	script.stops_on_error = text_fits("[\" ](-[a-z]*e[a-z]*|errexit)\\b", runner);
 	if (instruction->exec)
 		commands_examine_argv(instruction->words, &script, inputs);
-	else if (text_fits("\\b(ba|da|a|z|k)?sh\\b(?![./])", runner))
-		commands_examine_script(&script, inputs);
-	else
+	else if (runner.foreign)
 		inputs_doubt(inputs, "a script that is not for a POSIX shell");
+	else
+		commands_examine_script(&script, inputs);
 }
 
 /* The arguments as a record may hold them. */
@@ -265,7 +266,7 @@ stage_follow(struct stage *stage, const struct instruction *instruction, struct 
 	else if (instruction_is(instruction, "RUN"))
 		run(stage, instruction, inputs);
 	else if (instruction_is(instruction, "SHELL"))
-		stage->shell = instruction;
+		stage->shell = runner_of(instruction->rest);
 	else if (instruction_is(instruction, "USER"))
 		stage->user = assay_json_string(entry, "text");
 	else if (instruction_is(instruction, "ONBUILD"))

@@ -16,13 +16,19 @@ struct build {
 	gint64 budget;
 };
 
+/* What runs a script. Zeroed, it is /bin/sh. */
+struct runner {
+	bool foreign; /* it is no POSIX shell */
+	bool stops_on_error;
+};
+
 struct stage {
 	struct build *build;
 	json_t *data;
 	struct scope scope;
 	json_t *needs; /* the indices of the stages that it takes layers or files from */
-	const struct instruction *shell; /* the SHELL in force, or NULL */
-	const char *user;		 /* within data, or an earlier stage's */
+	struct runner shell;
+	const char *user; /* within data, or an earlier stage's */
 	bool has_triggers;
 	bool needs_any; /* it names a stage or image through an unknown variable */
 };
