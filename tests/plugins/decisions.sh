@@ -24,6 +24,14 @@ test_entries_and_a_table_both_reach_the_findings() {
 	same "$(finding nist-800-190/4.3.1)" control-gap
 }
 
+test_a_missing_table_might_hold_an_objection() {
+	echo text >a.pdf
+	engagement 'path = "gone.csv"; }, { plugin = "document"; kind = "access-control"; path = "a.pdf";
+		source = { owner = "A"; revision = "1"; date = "2026-11-02"; };'
+	engage 3 e.cfg --as-of 2026-12-01
+	same "$(finding nist-800-190/4.3.1)" inconclusive
+}
+
 test_an_incomplete_entry_is_refused() {
 	local entry message
 	while IFS='|' read -r entry message; do

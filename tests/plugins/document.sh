@@ -94,6 +94,13 @@ test_a_row_supports_no_more_than_it_says() {
 	EOF
 }
 
+test_a_late_expiry_does_not_outlast_the_steps_validity() {
+	echo text >a.pdf
+	printf 'kind,file,date,expires\nnetwork-policy,a.pdf,2026-01-05,2030-01-01\n' >r.csv
+	judge 0 'register = "r.csv"; source = { owner = "Net"; revision = "1"; valid_for = "90d"; };'
+	same "$(finding s/1)" evidence-gap
+}
+
 test_a_placeholder_verifies_no_credential() {
 	echo text >a.pdf
 	local start='kind,file,owner,rev,date,role,conclusion,credential,verified by

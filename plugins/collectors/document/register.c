@@ -112,18 +112,22 @@ static bool
 read_validity(const struct row *row, json_t *custody, GError **error)
 {
 	const char *length = value(row, "valid_for");
-	const char *date = assay_json_string_or(
-		custody, "date",
-		json_string_value(assay_json_at(row->step->context, "/custody/date")));
+	const json_t *defaults = json_object_get(row->step->context, "custody");
+	const char *date =
+		assay_json_string_or(custody, "date", assay_json_string(defaults, "date"));
 	gint64 days = length ? days_of(length) : G_MAXINT64;
 	json_auto_t *dates = json_object();
 	gint64 first;
 	gint64 last;
+	gint64 seconds;
 
 	if (days < 0)
 		return table_fail(row->table, row->index, error,
 				  "\"%s\" is no length of time; write it like 180d or 6 months",
 				  length);
+	if (length == NULL &&
+	    assay_duration_parse(assay_json_string(defaults, "valid_for"), &seconds))
+		days = seconds / ASSAY_DAY;
 	if (!table_day(row->table, row->index, "valid_until", dates, error))
 		return false;
 	if (assay_time_parse(date, &first) &&
