@@ -4,6 +4,8 @@
 . "$(dirname "$0")/../lib/tap.sh"
 # shellcheck source=tests/lib/chain.sh
 . "$SRC/tests/lib/chain.sh"
+# shellcheck source=tests/lib/registry.sh
+. "$SRC/tests/lib/registry.sh"
 
 test_without_evidence_nothing_is_concluded() {
 	review
@@ -68,6 +70,23 @@ test_podmans_image_id_shows_drift_by_itself() {
 		HostConfig: {}, Config: {}}]' >podman.json
 	review "$(image reviewed)" "$(from deployment podman.json)"
 	gives deployed-is-reviewed fails
+}
+
+test_a_registry_tag_cannot_say_what_was_reviewed() {
+	moved_tag
+	start_registry
+	push_image box:reviewed coder:reviewed
+	push_image box:deployed coder:stable
+	local at="docker://$REGISTRY/coder"
+	engage 0 image-review --set "reviewed=$at:reviewed" --set deployed=oci:box:reviewed
+	gives deployed-is-reviewed unknown "registry tag"
+	engage 0 image-review --set "reviewed=$at:stable" --set "reviewed_digest=$REVIEWED" \
+		--set "deployed=$at:stable"
+	gives deployed-is-reviewed fails
+	gives pinned fails stated
+	engage 0 image-review --set "reviewed=$at@$REVIEWED" --set "deployed=$at@$DEPLOYED"
+	gives pinned holds
+	has run/report.md netcat
 }
 
 test_workers_outrank_the_stated_image() {

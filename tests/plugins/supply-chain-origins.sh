@@ -4,6 +4,10 @@
 . "$(dirname "$0")/../lib/tap.sh"
 # shellcheck source=tests/lib/chain.sh
 . "$SRC/tests/lib/chain.sh"
+# shellcheck source=tests/lib/registry.sh
+. "$SRC/tests/lib/registry.sh"
+# shellcheck source=tests/lib/cosign.sh
+. "$SRC/tests/lib/cosign.sh"
 
 signed() { from attestations "$1" 'key = "release.pub";'; }
 
@@ -41,6 +45,36 @@ test_only_a_verified_signature_on_the_deployed_digest_signs_it() {
 	review "$(image deployed)" "$(from attestations own.json)"
 	gives signed unknown
 	same "$(link_from digest)" claimed
+}
+
+test_a_signature_that_is_only_a_referrer_signs_the_image() {
+	moved_tag
+	start_registry
+	cosign_key release
+	push_image box:deployed coder:stable
+	local steps=("$(image deployed)"
+		"{ plugin = \"attestations\"; ref = \"docker://$REGISTRY/coder:stable\"; key = \"release.pub\"; }")
+	slsa_predicate "$BUILDER" >predicate.json
+	cosign_attest bundle release "$REGISTRY/coder@$DEPLOYED" slsaprovenance1 predicate.json
+	review "${steps[@]}"
+	stands provenance-bound=demonstrated signed=control-gap
+	cosign_sign bundle release "$REGISTRY/coder@$DEPLOYED"
+	review "${steps[@]}"
+	stands signed=demonstrated
+}
+
+test_an_archive_needs_a_manifest_from_elsewhere_to_be_tied_to_a_signature() {
+	need_program skopeo
+	signing
+	sign "$DEPLOYED" >own.json
+	skopeo copy -q --insecure-policy oci:box:deployed docker-archive:saved.tar
+	local steps=('{ plugin = "image"; ref = "docker-archive:saved.tar"; }' "$(signed own.json)")
+	review "${steps[@]}" "$(digest reviewed "$DEPLOYED")"
+	gives signed unknown "could not be tied"
+	gives deployed-is-reviewed unknown
+	review "${steps[@]}" "$(image reviewed box:deployed)"
+	gives signed holds
+	gives deployed-is-reviewed holds
 }
 
 test_provenance_needs_the_digest_a_signature_and_a_trusted_builder() {
@@ -159,7 +193,7 @@ test_the_recipe_is_held_against_the_history() {
 	moved_tag
 	local start=("FROM base@$BASE" 'COPY run /opt/')
 	review "$(image deployed)" "$(image base)" "$(recipe "${start[@]}")"
-	gives inputs-verified fails,holds,unknown 'lacks: "RUN /bin/sh -c apt-get install -y netcat'
+	gives inputs-verified fails,holds,unknown 'lacks: "RUN apt-get install -y netcat'
 	same "$(link_from recipe)" contradicted
 	review "$(image deployed)" "$(recipe "${start[@]}" 'RUN apt-get install -y netcat' 'RUN true')"
 	gives inputs-verified fails,unknown "lacks the RUN on line 4"

@@ -81,6 +81,21 @@ entry_parse(const char *created_by)
 	return entry;
 }
 
+/* The step much as a recipe would have it, in quotes; a new string. */
+static json_t *
+entry_describe(const struct entry *entry)
+{
+	char **command = strcmp(entry->keyword, "RUN") == 0 ? after_shell(entry->rest) : NULL;
+	g_autofree char *text = g_strjoinv(" ", command ? command : entry->rest);
+	bool cut = g_utf8_strlen(text, -1) > STEP_SHOWN;
+
+	if (cut)
+		*g_utf8_offset_to_pointer(text, STEP_SHOWN) = '\0';
+	return entry->recognised
+		       ? assay_json_format("\"%s %s%s\"", entry->keyword, text, cut ? "..." : "")
+		       : assay_json_format("a layer made by \"%s%s\"", text, cut ? "..." : "");
+}
+
 /* Each side hides credentials in its own way; what comes before the mask must still agree. */
 static bool
 words_agree(const char *written, const char *recorded)
@@ -196,10 +211,7 @@ take_entry(struct walk *walk, const json_t *recorded)
 		walk->spare += !layer;
 		entry.recognised = true;
 	} else if (entry.keyword && (layer || entry.recognised)) {
-		g_autofree char *shown = g_utf8_substring(
-			created_by, 0, MIN(g_utf8_strlen(created_by, -1), STEP_SHOWN));
-
-		json_array_append_new(walk->extra, assay_json_format("\"%s\"", g_strstrip(shown)));
+		json_array_append_new(walk->extra, entry_describe(&entry));
 	}
 
 	/* Without its layer cache, buildah puts all the steps' files on the last instruction. */

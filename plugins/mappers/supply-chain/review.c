@@ -129,8 +129,9 @@ review_request(struct review *review, const char *check, json_t *what, const cha
 		return;
 	json_object_set_new(review->asked, json_string_value(text), json_true());
 	assay_emit(review->step, "check.request",
-		   json_pack("{s:s,s:O,s:s,s:s,s:O*}", "check", check, "what", text, "owner", owner,
-			     "revisit_when", revisit_when, "evidence", evidence),
+		   json_pack("{s:s,s:O,s:s,s:s,s:s,s:O*}", "check", check, "what", text, "kind",
+			     "evidence", "owner", owner, "revisit_when", revisit_when, "evidence",
+			     evidence),
 		   NULL, 0);
 }
 
