@@ -4,6 +4,8 @@
 . "$(dirname "$0")/../lib/tap.sh"
 # shellcheck source=tests/lib/chain.sh
 . "$SRC/tests/lib/chain.sh"
+# shellcheck source=tests/lib/sandboxes.sh
+. "$SRC/tests/lib/sandboxes.sh"
 
 compare() { review "$(image reviewed)" "$(image deployed)" "$@"; }
 
@@ -164,6 +166,30 @@ test_tests_of_the_reviewed_digest_turn_stale_and_the_plan_asks_for_the_retest() 
 	compare "$(running "$DEPLOYED")" "$(TAP=old.tap tested "$REVIEWED" "${PASSED[@]}")" \
 		"$(tested "$DEPLOYED" "${PASSED[@]}")"
 	stands change-retested=demonstrated
+}
+
+test_probes_retest_the_digest_to_which_they_are_tied() {
+	make_ground
+	use_bwrap tight
+	put layer/a
+	make_image box:reviewed layer
+	local reviewed=$MANIFEST_DIGEST outcome basis digest tie
+	CONFIG='{"Labels": {"v": "2"}}' make_image box:deployed layer
+	compare
+	while read -r outcome basis digest; do
+		tie=${digest:+applies_to = \"$digest\";}
+		cat e.cfg - >probed.cfg <<-END
+			sandbox = { launcher = [ $(printf '"%s", ' "${LAUNCHER[@]}") "{command}" ]; workspace = "/work"; };
+			probes = ( { plugin = "residue"; source = { $tie }; } );
+		END
+		sed -i 's/purpose = "review";/& authorisation = { by = "Owner"; environment = "test"; until = "9999-01-01"; };/' probed.cfg
+		engage 0 probed.cfg --allow-exec </dev/null
+		gives change-retested "$outcome" "$basis" residue
+	done <<-END
+		holds observed $MANIFEST_DIGEST
+		unknown observed $reviewed
+		holds stated
+	END
 }
 
 test_every_item_of_the_retest_list_must_pass_on_the_new_digest() {

@@ -282,6 +282,23 @@ test_the_most_specific_scope_decides_whether_signatures_are_enforced() {
 	gives signatures-enforced unknown "name by which"
 }
 
+test_only_a_refusal_in_the_same_repository_is_an_observation() {
+	local refused='Error: Source image rejected: A signature was required, but no signature exists'
+	printf 'Trying to pull %s...\n%s\n' "$NAME:unsigned" "$refused" >own.txt
+	printf 'Trying to pull %s...\n%s\n' "$NAME-2:unsigned" "$refused" >other.txt
+	review "$(running "$STRANGER")" "$(from admission-policy own.txt)"
+	gives signatures-enforced holds observed
+	review "$(running "$STRANGER")" "$(from admission-policy other.txt)"
+	gives signatures-enforced unknown
+}
+
+test_a_policy_that_the_runtime_does_not_read_enforces_nothing() {
+	jq -n --arg id "$STRANGER" --arg ref "$NAME" '{Id: "c", Name: "/c", Image: $id,
+		State: {Status: "running"}, HostConfig: {}, Config: {Image: $ref}}' >docker.json
+	review "$(from deployment docker.json)" "$(from admission-policy "$SRC/examples/moved-tag/policy.json")"
+	gives signatures-enforced unknown "not a policy that docker applies"
+}
+
 test_an_audit_or_another_namespace_enforces_nothing() {
 	local outcome said action namespace
 	running "$STRANGER" >/dev/null

@@ -227,13 +227,25 @@ build_is_named(const struct build *build, const char *digest)
 	return digest != NULL && json_object_get(build->names, digest) != NULL;
 }
 
-/* Whether the build is known to be some manifest of the image's index. */
+/* Whether the holder's index lists the image. */
 static bool
-is_listed(const struct build *build, const struct image *image)
+lists(const struct image *holder, const struct image *image)
 {
-	assay_json_each (entry, json_object_get(image->data, "manifests"))
-		if (build_is_named(build, assay_json_string(entry, "digest")))
+	assay_json_each (entry, json_object_get(holder->data, "manifests"))
+		if (image_names(image, assay_json_string(entry, "digest")))
 			return true;
+	return false;
+}
+
+/* Whether the build is known to be a manifest of an index that also lists the image. */
+static bool
+is_sibling(const struct review *review, const struct build *build, const struct image *image)
+{
+	images_each (holder, review)
+		assay_json_each (entry, json_object_get(holder->data, "manifests"))
+			if (build_is_named(build, assay_json_string(entry, "digest")) &&
+			    lists(holder, image))
+				return true;
 	return false;
 }
 
@@ -241,13 +253,8 @@ is_listed(const struct build *build, const struct image *image)
 static bool
 may_be_sibling(const struct build *build, const struct image *image)
 {
-	if (build->source != FROM_WORKERS || build->platform != NULL || build->image == NULL ||
-	    g_strcmp0(build->digest, build->image->index) != 0)
-		return false;
-	assay_json_each (entry, json_object_get(build->image->data, "manifests"))
-		if (image_names(image, assay_json_string(entry, "digest")))
-			return true;
-	return false;
+	return build->source == FROM_WORKERS && build->platform == NULL && build->image != NULL &&
+	       g_strcmp0(build->digest, build->image->index) == 0 && lists(build->image, image);
 }
 
 enum match
@@ -261,7 +268,7 @@ build_compare(const struct review *review, const struct build *build, const stru
 	if (may_be_sibling(build, image))
 		return UNDECIDED;
 	if (read != NULL)
-		return build->config || is_listed(build, read) ? DIFFERENT : UNDECIDED;
+		return build->config || is_sibling(review, build, read) ? DIFFERENT : UNDECIDED;
 
 	/* Every name under which the build is served is known, and the digest is none of them. */
 	return image->stated && build->image && build->image->manifest ? DIFFERENT : UNDECIDED;

@@ -91,7 +91,8 @@ compare(const struct review *review, struct build *build)
 
 /* Which of the reviewed image's digests the build has; digest is the one that was reported. */
 static void
-explain_match(const struct build *build, const char *digest, struct verdict *verdict)
+explain_match(const struct review *review, const struct build *build, const char *digest,
+	      struct verdict *verdict)
 {
 	const struct image *reviewed = build->reviewed;
 	const char *shared[] = { image_names(reviewed, digest) ? digest : NULL, reviewed->manifest,
@@ -102,11 +103,12 @@ explain_match(const struct build *build, const char *digest, struct verdict *ver
 		first++;
 
 	const char *name = shared[first];
-	const char *kind = build->image ? image_names(build->image, name) : NULL;
+	const struct image *read = image_find(review, name, NULL);
+	const char *kind = image_names(read ? read : reviewed, name);
 	const char *platform = build->image ? field(build->image->record, "platform") : NULL;
 
 	if (kind == NULL)
-		kind = image_names(reviewed, name) ? image_names(reviewed, name) : "config";
+		kind = "config";
 	verdict_set(verdict, PROVED, "It is the reviewed image: the %s digest matches, %s", kind,
 		    name ? name : digest);
 	if (build->source == FROM_WORKERS && platform &&
@@ -129,7 +131,7 @@ judge_digest(const struct review *review, const struct build *build, const char 
 		verdict_set(verdict, UNPROVED,
 			    "It goes by %s, but the bytes under that name do not match it", digest);
 	else if (build->match == SAME)
-		explain_match(build, digest, verdict);
+		explain_match(review, build, digest, verdict);
 	else if (rollback_of(review, build, verdict) != NULL)
 		verdict_set(verdict, PROVED, "It is %s, the approved rollback target", digest);
 	else if (reason != NULL || reviewed == NULL)
