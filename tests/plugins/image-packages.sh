@@ -234,6 +234,9 @@ test_go_and_rust_programs_list_what_they_were_built_from() {
 	local modules='example.com/tool=(devel) example.com/lib/v2=v2.1.0 example.com/fork=v1.0.1'
 	same "$(packages '.name + "=" + .version')" "stdlib=1.21.5 $modules stdlib=1.16.7 $modules tool=0.1.0 libc=0.2.1"
 	same "$(owner /bin/new), $(owner /bin/rust)" 'packaged pkg:golang/example.com/tool, packaged pkg:cargo/tool'
+	craft loose/helper go go1.22.0 $'path\tcommand-line-arguments\n'
+	survey 0 loose
+	same "$(packages .name) $(owner /helper)" 'stdlib command-line-arguments unexplained'
 }
 
 test_packages_agree_with_syft() {

@@ -67,7 +67,8 @@ test_a_key_is_a_packages_only_while_it_is_unaltered() {
 test_the_config_keeps_no_value_or_credential() {
 	put root/file x
 	CONFIG='{"Env": ["MODE=canary one", "API_TOKEN=canary", "PROXY=http://u:canary@example.com",
-			"TOKENIZERS_PARALLELISM=false", "DB_PASSWORD_FILE=/run/password", "GPG_KEY=ABCD"],
+			"TOKENIZERS_PARALLELISM=false", "DB_PASSWORD_FILE=/run/password", "GPG_KEY=ABCD",
+			"CLOUD_CREDENTIALS=/key.json", "USE_AUTH=basic"],
 		"Cmd": ["serve", "--password", "canary"], "Labels": {"db.password": "canary", "team": "platform"}}' \
 		HISTORY=$(jq -cnR '[inputs | {created_by: ., empty_layer: true}] + [{}]' <<-'END'
 			/bin/sh -c #(nop)  ENV MODE=canary one canary=2 OTHER=canary
@@ -77,6 +78,7 @@ test_the_config_keeps_no_value_or_credential() {
 			|1 A=canary make install
 			RUN DB_PASSWORD="canary canary" curl -u builder:canary -H "Authorization: Bearer canary" https://example.com/tool
 			RUN --mount=type=secret,id=x TOKEN=$(cat /run/secrets/x) make
+			CMD ["serve" "--password" "canary"]
 		END
 		) survey 0 root
 	lacks records.jsonl canary
@@ -86,7 +88,7 @@ test_the_config_keeps_no_value_or_credential() {
 RUN |2 A=[withheld] NPM_TOKEN=[withheld] /bin/sh -c make X=1 # buildkit
 |1 A=[withheld] make install'
 	same "$(secrets .place)" \
-		'Cmd, Labels, environment variable API_TOKEN, environment variable PROXY, history entry 4, history entry 6'
+		'Cmd, Labels, environment variable API_TOKEN, environment variable PROXY, history entry 4, history entry 6, history entry 8'
 }
 
 run_tests

@@ -2,28 +2,33 @@
 
 #include <string.h>
 
+/* clang-format off */
 #define SECRET_NAME                                                                                \
-	"(?i:token|secret|passw(?:or)?d|passphrase|credentials?|[_-]pass|[_-]pwd|_auth|"           \
+	"(?i:token|secret|passw(?:or)?d|passphrase|credentials?|[_-]pass|[_-]pwd|[_:]_auth|"       \
 	"(?:api|access|private|secret|licen[cs]e|encryption|signing)[_-]?key)"
 
 /* Not a variable, a path or a switch, and not what was withheld already. */
 #define REAL                                                                                       \
-	"(?![\"']?+(?:[$<{]|\\[withheld|/[a-z]+/"                                                  \
+	"(?![\"']?+(?:[$<{]|\\[withheld|[.~]?/[a-z._-]+[/.]"                                       \
 	"|(?i:true|false|yes|no|none|null|[01])?(?:[\\s\"';]|$)))"
 #define WORD "(?:\"[^\"\\n]*\"|'[^'\\n]*'|[^\\s\"']+)"
 
-/* Each branch matches just the credential. */
+/* Each branch matches just the credential; \K drops what came before it. */
 static const char credential_pattern[] =
+	/* in an address */
 	"://\\K[^\\s/@:]{0,256}:(?!\\$)[^\\s/@]{1,4096}(?=@)"
 	"|https?://\\K[\\w-]{20,256}(?=@)"
-	"|" SECRET_NAME "(?:=| = )\\K" REAL WORD "|(?:--[\\w-]{0,40}|\\S:_auth)" SECRET_NAME
-	" \\K(?!-)" REAL WORD
-	"|(?i:(?:authorization: *(?:bearer|basic|token)|(?:api-key|-token):)) +\\K" REAL
-	"[^\\s\"']+"
-	"|\\bcurl [^\\n;&|]{0,256}?(?<= )(?:-u|--user) +[\"']?[^\\s:]+:\\K" REAL "[^\\s\"']+"
+	/* after a name, an option (in a shell line or a list) or a header */
+	"|" SECRET_NAME "(?:=| = )\\K" REAL WORD
+	"|(?:--[\\w-]{0,40}|:_auth)" SECRET_NAME "(?: |\", ?|\" )\\K(?!\"?-)" REAL WORD
+	"|(?i:authorization: *(?:bearer|basic|token)|api-key:|-token:) +\\K" REAL WORD
+	"|\\bcurl [^\\n;&|]{0,256}?(?<= )(?:-u|--user) +[\"']?[^\\s:]{1,256}:\\K" REAL WORD
+	/* known by its form */
 	"|\\b(?:gh[opsur]_|github_pat_|glpat-|xox[abprs]-|sk-ant-|sk-proj-|pypi-AgE)[\\w-]{20,}"
-	"|\\b(?:hf_|npm_|sk-)[A-Za-z0-9]{32,}|\\bAKIA[A-Z0-9]{16}\\b"
+	"|\\b(?:hf_|npm_|sk-)[A-Za-z0-9]{32,}"
+	"|\\bAKIA[A-Z0-9]{16}\\b"
 	"|-----BEGIN [A-Z ]{0,24}PRIVATE KEY[\\s\\S]*";
+/* clang-format on */
 
 enum pattern {
 	CREDENTIAL,
@@ -52,11 +57,12 @@ regex_for(enum pattern pattern)
 {
 	static GRegex *compiled[PATTERNS];
 	static GMutex lock;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
+	g_mutex_lock(&lock);
 	if (compiled[pattern] == NULL)
 		compiled[pattern] = g_regex_new(patterns[pattern], G_REGEX_RAW, 0, NULL);
-	return locker ? compiled[pattern] : NULL;
+	g_mutex_unlock(&lock);
+	return compiled[pattern];
 }
 
 bool

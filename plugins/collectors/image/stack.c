@@ -114,7 +114,8 @@ stack_read(assay_step *step, oci_store *store, const oci_image *image, struct st
 	};
 
 	list_readings(image, stack);
-	run_crew(step, &crew, stack->distinct, (guint)CLAMP(threads, 1, MAX_AT_ONCE));
+	run_crew(step, &crew, stack->distinct,
+		 MIN((guint)CLAMP(threads, 1, MAX_AT_ONCE), stack->distinct->len));
 	if (crew.shared.allowance >= 0)
 		return true;
 	/* Which layers were finished by then is a matter of chance. */

@@ -205,6 +205,10 @@ add_modules(char *cursor, GString *facts)
 					      : NULL;
 		bool replaced = other != NULL && g_strv_length(other) >= 3;
 
+		/* A program built outside any module has only a path, which explains nothing. */
+		if (g_str_has_prefix(line, "path\t") && *module[1] != '\0' &&
+		    strncmp(cursor, "mod\t", 4) != 0)
+			add_module(facts, module[1], "(devel)");
 		if (g_strv_length(module) < 3 || *module[1] == '\0' ||
 		    !g_strv_contains(ASSAY_LIST("mod", "dep"), module[0]))
 			continue;
