@@ -252,15 +252,23 @@ store_record(struct host *host, const char *type, const char *text, const char *
 {
 	g_autofree char *one_line = NULL;
 
+	if (!read_about(host, about_text, error))
+		return NULL;
+
+	/* A step that stands in for others says how each of those ended, as the core does for it.
+	 */
+	json_auto_t *deputy = strcmp(type, "step") == 0 && json_object_get(host->about, "part")
+				      ? json_pack("{s:s,s:[s]}", "kind", "core", "produces", "step")
+				      : NULL;
+
 	if (!passes_unparsed(host, type, text)) {
 		json_auto_t *data = assay_json_parse(text, strlen(text), "data", 0, error);
 
-		if (data == NULL || !assay_vet_record(host->step, type, data, error))
+		if (data == NULL ||
+		    !assay_vet_record(deputy ? deputy : host->step, type, data, error))
 			return NULL;
 		one_line = strpbrk(text, "\n\r") ? assay_json_dump(data, 0) : NULL;
 	}
-	if (!read_about(host, about_text, error))
-		return NULL;
 	return recorder_write(&host->recorder, type, one_line ? one_line : text, host->about,
 			      error);
 }

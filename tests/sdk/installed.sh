@@ -42,10 +42,20 @@ test_a_new_probe() {
 	same "$(finding example/1)" demonstrated
 }
 
-test_the_tutorial() {
+follow() {
 	# shellcheck disable=SC2016
-	sed -n '/^```sh$/,/^```$/{/^```/!p}' "$SRC/docs/sdk.md" >tutorial.sh
+	sed -n '/^```sh$/,/^```$/{/^```/!p}' "$SRC/docs/$1" >tutorial.sh
 	exits 0 bash -eu tutorial.sh
+}
+
+test_the_first_engagement() {
+	follow first-engagement.md
+	has out "Status: control-gap"
+	has out "Findings closed"
+}
+
+test_the_tutorial() {
+	follow sdk.md
 	has out "Status: control-gap"
 	has out "Status: demonstrated"
 }

@@ -130,6 +130,19 @@ is_waiver(const json_t *record)
 	       !assay_json_is(data, "kind", "disputed");
 }
 
+static void
+rename_step(const struct import *import, json_t *data)
+{
+	json_object_set_new(data, "step",
+			    assay_json_format("%s+%s",
+					      assay_json_string(import->step->context, "step"),
+					      import->part));
+	if (!assay_json_true(data, "complete"))
+		assay_step_warn(import->step, "%s: step \"%s\" had failed: %s", import->name,
+				assay_json_string(import->stored, "id"),
+				assay_json_string_or(data, "error", ""));
+}
+
 static const char *
 import_record(struct import *import, const json_t *record)
 {
@@ -153,12 +166,10 @@ import_record(struct import *import, const json_t *record)
 			assay_json_format("%s in %s",
 					  assay_json_string_or(data, "what", "something"),
 					  import->name));
-	if (strcmp(type, "step") == 0 && !assay_json_true(data, "complete"))
-		assay_step_warn(import->step, "%s: step \"%s\" had failed: %s", import->name,
-				assay_json_string(import->stored, "id"),
-				assay_json_string_or(data, "error", ""));
+	if (strcmp(type, "step") == 0)
+		rename_step(import, data);
 	translate(import, data, false);
-	return give(import, strcmp(type, "step") == 0 ? "run.step" : type, data, record);
+	return give(import, type, data, record);
 }
 
 static void

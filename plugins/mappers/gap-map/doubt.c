@@ -62,7 +62,8 @@ static const json_t *
 doubt_of_any(const struct subject *subject, const json_t *types)
 {
 	assay_json_each (type, types) {
-		const json_t *cause = doubt_of_type(subject, json_string_value(type));
+		const json_t *cause = doubt_of_type(
+			subject, json_is_string(type) ? json_string_value(type) : "*");
 
 		if (cause != NULL)
 			return cause;

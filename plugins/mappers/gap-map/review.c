@@ -106,11 +106,10 @@ index_records(struct review *review)
 {
 	assay_step *step = review->step;
 
-	for (const char *const *type = ASSAY_LIST("run.step", "step"); *type; type++)
-		assay_records_each (record, step, *type) {
-			json_object_set(review->steps, assay_json_string(record, "step"), record);
-			json_object_update(review->declared, assay_json_at(record, "/data/checks"));
-		}
+	assay_records_each (record, step, "step") {
+		json_object_set(review->steps, assay_json_string(record, "step"), record);
+		json_object_update(review->declared, assay_json_at(record, "/data/checks"));
+	}
 	assay_records_each (record, step, "input")
 		json_object_set(review->inputs, assay_record_id(record), assay_record_data(record));
 	assay_records_each (record, step, "document")

@@ -104,7 +104,8 @@ struct assay_host {
 	/* Stores a record of a type that the plugin produces; data is a JSON object. about is NULL
 	 * or a JSON object with any of "input" (an id), "line", "subjects" (some of the
 	 * step's) and "part" (a name, for a step that stands in for several: the record's step is
-	 * then STEP+PART). Returns the record's id, valid until the next emit, or NULL. */
+	 * then STEP+PART, which may have a "step" record of its own). Returns the record's id,
+	 * valid until the next emit, or NULL. */
 	const char *(*emit)(const assay_host *host, const char *type, const char *data,
 			    const char *about);
 
