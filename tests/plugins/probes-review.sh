@@ -74,6 +74,17 @@ test_the_launchers_that_are_not_run_are_marked_and_sound() {
 	done
 }
 
+test_an_observation_that_contradicts_the_configuration_is_logged() {
+	make_bundle tight
+	choose bwrap
+	sed -i -e 's/^# collectors/collectors/' \
+		-e 's/^probes = .*/probes = ( { plugin = "process"; launcher = "env"; } );/' engagement.cfg
+	engage 0 engagement.cfg --allow-exec
+	same "$(finding sandbox-boundary/ipc-isolated)" control-gap
+	same "$(records disagreement 'map(.check) | sort | join(" ")')" \
+		"runtime.ipc-isolated runtime.processes-isolated"
+}
+
 test_the_example_finds_what_its_readme_says() {
 	make_ground
 	use_bwrap tight
