@@ -92,13 +92,11 @@ judge_absence(const struct review *review, const struct build *build, struct ver
 			    "The log has no decision on this digest, but approves another that may "
 			    "name the same image; supply the image or index that each names");
 	else if (tagged == NULL)
-		verdict_set(verdict, LACKING, "The change log has no decision on %s",
-			    build->digest);
+		verdict_set(verdict, LACKING, "The change log has no decision on this digest");
 	else
 		verdict_set(verdict, LACKING,
-			    "The change log has no decision on %s. A row for a tag, such as %s, "
-			    "approves no digest",
-			    build->digest,
+			    "The change log has no decision on this digest. A row for a tag, such "
+			    "as %s, approves no digest",
 			    field_or(tagged, "tag", field_or(tagged, "image", "one")));
 	verdict_cite(verdict, tagged);
 }

@@ -310,7 +310,8 @@ build_verdict(const struct build *build, const char *basis)
 {
 	return (struct verdict){ .state = UNSEEN,
 				 .basis = build->source == FROM_REVIEWED ? "stated" : basis,
-				 .evidence = json_copy(build->evidence) };
+				 .evidence = json_copy(build->evidence),
+				 .background = json_array_size(build->evidence) };
 }
 
 bool

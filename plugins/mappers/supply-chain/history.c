@@ -194,7 +194,7 @@ struct walk {
 	gint64 spare;  /* steps found without a layer, less layers on steps that only set something
 			*/
 	size_t recognised; /* entries in a form that a builder of recipes writes */
-	json_t *extra;	   /* steps that the recipe lacks, last first */
+	json_t *extra;	   /* steps that the recipe lacks */
 };
 
 static void
@@ -211,7 +211,7 @@ take_entry(struct walk *walk, const json_t *recorded)
 		walk->spare += !layer;
 		entry.recognised = true;
 	} else if (entry.keyword && (layer || entry.recognised)) {
-		json_array_append_new(walk->extra, entry_describe(&entry));
+		json_array_insert_new(walk->extra, 0, entry_describe(&entry));
 	}
 
 	/* Without its layer cache, buildah puts all the steps' files on the last instruction. */

@@ -113,8 +113,7 @@ review_check(struct review *review, const char *check, const char *target,
 		json_object_update(data, verdict->extra);
 	if (verdict->evidence != NULL)
 		json_object_set(data, "evidence", verdict->evidence);
-	if (verdict->against != NULL)
-		json_object_set(data, "counterevidence", verdict->against);
+
 	assay_emit(review->step, "check", data, NULL, 0);
 	json_object_set_new(review->given, check, json_true());
 }
@@ -157,17 +156,15 @@ verdict_fails(const struct verdict *verdict)
 static void
 cite_id(struct verdict *verdict, const char *id)
 {
-	/* Repeats come from the few records that identify an image, which are cited early. */
+	/* Repeats come from the few records that identify an image; long lists have none. */
 	const size_t searched = 32;
+	size_t count = json_array_size(verdict->evidence);
 
-	if (id == NULL)
+	if (id == NULL || (count < searched && assay_json_holds(verdict->evidence, id)))
 		return;
 	if (verdict->evidence == NULL)
 		verdict->evidence = json_array();
-	if (json_array_size(verdict->evidence) < searched)
-		assay_json_append_once(verdict->evidence, id);
-	else
-		assay_json_append(verdict->evidence, id);
+	json_array_insert_new(verdict->evidence, count - verdict->background, json_string(id));
 }
 
 void
@@ -188,7 +185,7 @@ verdict_clear(struct verdict *verdict)
 {
 	g_free(verdict->detail);
 	json_decref(verdict->evidence);
-	json_decref(verdict->against);
+
 	json_decref(verdict->extra);
 	*verdict = (struct verdict){ 0 };
 }

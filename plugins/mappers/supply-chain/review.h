@@ -31,8 +31,9 @@ struct verdict {
 	const char *basis; /* NULL for "observed" */
 	char *detail;
 	json_t *evidence;
-	json_t *against;
-	json_t *extra; /* more fields for the record */
+	size_t background; /* so many entries stay at the end of the evidence, since reports show
+			      the first */
+	json_t *extra;	   /* more fields for the record */
 };
 typedef struct verdict verdict_t;
 
