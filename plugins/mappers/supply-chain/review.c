@@ -113,7 +113,6 @@ review_check(struct review *review, const char *check, const char *target,
 		json_object_update(data, verdict->extra);
 	if (verdict->evidence != NULL)
 		json_object_set(data, "evidence", verdict->evidence);
-
 	assay_emit(review->step, "check", data, NULL, 0);
 	json_object_set_new(review->given, check, json_true());
 }
@@ -138,12 +137,13 @@ void
 verdict_set(struct verdict *verdict, enum state state, const char *format, ...)
 {
 	/* The old detail may be among the arguments. */
-	g_autofree char *old = verdict->detail;
+	char *old = verdict->detail;
 	va_list arguments;
 
 	va_start(arguments, format);
 	verdict->detail = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
+	g_free(old);
 	verdict->state = state;
 }
 
@@ -185,7 +185,6 @@ verdict_clear(struct verdict *verdict)
 {
 	g_free(verdict->detail);
 	json_decref(verdict->evidence);
-
 	json_decref(verdict->extra);
 	*verdict = (struct verdict){ 0 };
 }
