@@ -112,6 +112,7 @@ test_libreoffice_opens_the_workbook_and_finds_only_text() {
 	has "report-Gap map.csv" $'terms\t1\t=HYPERLINK("https://evil.example")\tControl gap'
 	has "report-Gap map.csv" $'\t<r><t>rich</t></r>\tInconclusive'
 	has report-Summary.csv '{{title}} _x0041_ \x1b[31m'
+	grep -qP '^Added\tnetcat.*\t/usr/bin/nc' "report-Changes between images.csv"
 	has report-Plan.csv "Supply a current version of design.txt."
 	has report-Sources.csv "stale: valid until 2025-01-31"
 }

@@ -140,6 +140,8 @@ test_hostile_text_stays_text() {
 test_the_same_records_give_the_same_bytes() {
 	local file
 	ready plain
+	exits 0 assay report plain markdown html xlsx oscal sarif junit -o again
+	for file in again/*; do cmp "$file" "plain/${file#again/}"; done
 	mkdir "another place" && cd "another place"
 	TZ=Asia/Tokyo review 0 -j 1
 	for file in terminal.txt report.{md,html,xlsx,sarif} assessment-results.json poam.json junit.xml; do

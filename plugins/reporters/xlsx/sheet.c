@@ -10,6 +10,7 @@
 #define LINE_POINTS 15
 #define MOST_LINES 27 /* a row is at most 409 points high */
 #define PAPER_A4 9
+#define PAGE_CHARACTERS 220 /* as many as can be read across a printed page */
 
 static const struct {
 	const char *style;
@@ -168,6 +169,11 @@ sheet_end_row(struct sheet *sheet, bool nested)
 void
 sheet_end_table(struct sheet *sheet, lxw_col_t columns)
 {
+	size_t width = 0;
+
+	for (lxw_col_t column = 0; column < columns; column++)
+		width += sheet->widths[column];
+	worksheet_fit_to_pages(sheet->worksheet, (uint16_t)(1 + width / PAGE_CHARACTERS), 0);
 	worksheet_freeze_panes(sheet->worksheet, 1, 0);
 	note(sheet->book, worksheet_repeat_rows(sheet->worksheet, 0, 0));
 	note(sheet->book,

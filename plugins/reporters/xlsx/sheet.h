@@ -22,7 +22,7 @@ struct sheet {
 	size_t lines; /* that the row needs so far */
 };
 
-/* Adds a sheet that prints one page wide. The name must be one that Excel allows. */
+/* Adds a sheet. The name must be one that Excel allows. */
 struct sheet sheet_new(struct book *book, const char *name);
 
 /* Call this before writing in the column. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#define KEY_COLUMNS 2
 #define MOST_IN_CELL 6
 #define WIDEST_WORD 24
 #define WIDEST_TEXT 64
@@ -58,6 +59,9 @@ write_row(struct sheet *sheet, const GPtrArray *columns, const json_t *row)
 		const json_t *value = json_object_get(row, column->key);
 
 		assay_json_each (item, is_nested(column, value) ? value : NULL) {
+			/* A filter on the entry's state or name must keep its items. */
+			for (guint key = 0; key < MIN(i, KEY_COLUMNS); key++)
+				write_cell(sheet, (lxw_col_t)key, columns->pdata[key], row);
 			if (json_is_string(item))
 				sheet_write(sheet, (lxw_col_t)i, json_string_value(item), "plain");
 			sheet_end_row(sheet, true);
