@@ -192,6 +192,10 @@ test_a_new_docker_archive_must_agree_with_itself() {
 	refuses "holds index.json twice" box.tar
 	sed -i "s/${CONFIG_DIGEST#*:}/${first#*:}/" box/manifest.json
 	refuses "describe different images" box
+	local listed=$DESCRIPTOR
+	ARCH=arm64 make_image box lower
+	make_index box:stable "$listed" "$DESCRIPTOR"
+	refuses "describe different images" box platform=linux/amd64
 }
 
 test_a_gzipped_archive_is_read_in_place() {
