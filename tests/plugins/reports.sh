@@ -63,14 +63,16 @@ test_files_fold_under_their_package_unless_they_need_a_look() {
 	lacks words/markdown /usr/bin/nc
 	has words/html "/usr/bin/nc (added)"
 	has words/xlsx "/usr/bin/nc (added)"
+	comes_first terminal /etc/git.conf "Kind: cache file"
+	has words/terminal "Kind: cache file"
 	comes_first terminal /usr/lib/netcat/helper "With 2 files"
-	grep -qE 'netcat, /etc/git.conf .* Findings to revisit: terms/8' words/terminal
+	grep -qE 'netcat, /etc/git.conf, .* Findings to revisit: terms/8' words/terminal
 }
 
 test_a_review_is_never_called_readiness() {
 	read_reports met
 	say READABLE "Technical review"
-	say ALL "Each requirement that applies is demonstrated" "4 changes set the deployed image apart" \
+	say ALL "Each requirement that applies is demonstrated" "7 changes set the deployed image apart" \
 		"1 link of the supply chain is contradicted" "1 probe case reached what should be denied"
 	if grep -il readiness words/* met/report.html; then fail "a review is called readiness"; fi
 }

@@ -13,6 +13,7 @@ enum rank {
 	RANK_PACKAGE,
 	RANK_CONFIG,
 	RANK_OTHER,
+	RANK_ROUTINE, /* caches and the like, which any rebuild changes */
 	RANKS,
 };
 
@@ -23,7 +24,12 @@ rank_of(const json_t *change)
 		return RANK_NOTABLE;
 	if (assay_json_is(change, "kind", "package"))
 		return RANK_PACKAGE;
-	return assay_json_is(change, "kind", "config") ? RANK_CONFIG : RANK_OTHER;
+	if (assay_json_is(change, "kind", "config"))
+		return RANK_CONFIG;
+	if (g_strv_contains(ASSAY_LIST("cache", "database", "generated"),
+			    report_text(change, "category")))
+		return RANK_ROUTINE;
+	return RANK_OTHER;
 }
 
 /* One package in one image of one subject. */
@@ -54,14 +60,15 @@ change_row(const json_t *record)
 {
 	const json_t *change = assay_record_data(record);
 	g_autofree char *fields = report_join(json_object_get(change, "fields"), ", ", SIZE_MAX);
-	const char *ecosystem = assay_json_string(change, "ecosystem");
+	const char *class =
+		assay_json_string_or(change, "ecosystem", assay_json_string(change, "category"));
 	json_t *row = records_row(record, ASSAY_LIST("kind", "name", "before", "after", "step"));
 
 	wording_set(row, "state", changes, assay_json_string(change, "change"));
 	assay_json_set(row, "tone", rank_of(change) == RANK_NOTABLE ? "bad" : "plain");
-	if (ecosystem != NULL)
+	if (class != NULL)
 		json_object_set_new(row, "kind",
-				    json_sprintf("%s %s", ecosystem, report_text(change, "kind")));
+				    json_sprintf("%s %s", class, report_text(change, "kind")));
 	add_note(row, "", report_text(change, "detail"));
 	add_note(row, "It differs in ", fields);
 	if (assay_json_is(change, "kind", "file"))
@@ -121,7 +128,7 @@ rows_of_changes(report *run)
 		g_autofree char *key = package_key(record, "package");
 		json_t *package = json_object_get(packages, key);
 
-		if (package != NULL && rank_of(change) == RANK_OTHER)
+		if (package != NULL && rank_of(change) >= RANK_OTHER)
 			fold(package, change);
 		else if (!assay_json_is(change, "kind", "package"))
 			json_array_append_new(json_array_get(ranked, rank_of(change)),

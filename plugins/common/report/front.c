@@ -209,10 +209,13 @@ static void
 write_caveats(report *run)
 {
 	size_t accepted = 0;
+	size_t changes = 0;
+
+	assay_json_each (row, report_rows(run, REPORT_CHANGES))
+		changes += 1 + json_array_size(json_object_get(row, "files"));
 
 	/* A scheme may ask about none of these, and a reader must still hear of them. */
-	add_caveat(run, json_array_size(report_rows(run, REPORT_CHANGES)),
-		   "change sets the deployed image apart from the reviewed one.",
+	add_caveat(run, changes, "change sets the deployed image apart from the reviewed one.",
 		   "changes set the deployed image apart from the reviewed one.");
 	add_caveat(run, count_rows(run, REPORT_CHAIN, "bad"),
 		   "link of the supply chain is contradicted.",
