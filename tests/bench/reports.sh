@@ -11,6 +11,6 @@ for reporter in terminal markdown html xlsx oscal sarif junit; do
 	measure 3 "$ASSAY" report stored $reporter -o run
 	# Only the workbook lists every target of every check.
 	[ $reporter = xlsx ] && bound=4 || bound=2
-	target "$reporter: 1,000 requirements, 10,000 containers ($PEAK MB)" "$WALL" "<" $bound s
+	target "$reporter: 1,000 requirements, 10,000 containers ($PEAK MB)" "$WALL" "<" "$bound" s
 done
 finish

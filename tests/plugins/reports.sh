@@ -90,7 +90,7 @@ test_a_failed_step_comes_first_and_never_looks_clean() {
 test_imported_evidence_is_labelled_and_its_failures_are_told() {
 	read_reports imported
 	say ALL "Evidence supplied by Customer was collected on their side" "supplied by Customer" \
-		"Supplied evidence is incomplete" 'the collector step "design"' absent.txt
+		"This run is incomplete" 'step "run+1.design" failed' absent.txt
 	lacks words/ "Each requirement that applies"
 }
 

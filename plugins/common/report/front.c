@@ -144,15 +144,6 @@ alert_failures(report *run)
 				      "The %s step \"%s\" failed: %s", report_text(step, "kind"),
 				      id, assay_json_string_or(step, "error", "no reason given")));
 	}
-
-	/* A step of an imported run failed there, and has no step record here. */
-	assay_json_each (row, report_rows(run, REPORT_UNTESTED))
-		if (assay_json_true(row, "failed") &&
-		    !json_object_get(run->steps, report_text(row, "step")))
-			alert(run, "incomplete", report_text(row, "step"),
-			      "Supplied evidence is incomplete",
-			      assay_json_format("Where it was collected, %s failed: %s",
-						report_text(row, "what"), report_text(row, "why")));
 	return json_array_size(part_list(run, "alerts")) == 0;
 }
 

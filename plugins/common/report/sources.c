@@ -173,9 +173,7 @@ rows_of_untested(report *run)
 		const json_t *affects = json_object_get(assay_record_data(record), "affects");
 		bool is_outside = json_is_array(affects) && json_array_size(affects) == 0 &&
 				  !assay_json_true(assay_record_data(record), "failed");
-		json_t *row = records_row(record, ASSAY_LIST("what", "why", "failed"));
-
-		assay_json_copy(row, record, "step");
+		json_t *row = records_row(record, ASSAY_LIST("what", "why"));
 
 		assay_json_set(row, "state",
 			       is_outside ? "Outside the conclusion" : "Not examined");
