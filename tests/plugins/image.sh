@@ -2,6 +2,8 @@
 # The image collector: identity, damage and the layer cache.
 # shellcheck source=tests/lib/image-records.sh
 . "$(dirname "$0")/../lib/image-records.sh"
+# shellcheck source=tests/lib/registry.sh
+. "$SRC/tests/lib/registry.sh"
 
 two_layers() {
 	deb_package base tool 1.0 /usr/bin/tool
@@ -67,6 +69,22 @@ test_a_moved_tag_is_not_taken_for_the_stated_image() {
 		same "$(named)" "$wanted"
 		assert_unexamined
 	done
+}
+
+test_a_registry_gives_the_stated_image_and_is_checked_when_warm() {
+	two_layers
+	local reviewed=$MANIFEST_DIGEST top=${LAYER_DIGESTS[1]}
+	start_registry
+	push_image box:stable box:stable
+	make_image box base
+	push_image box:stable box:stable
+	collect 0 image "ref=docker://$REGISTRY/box:stable" role=reviewed digest="$reviewed"
+	same "$(identity '[.origin, .manifest_digest, .found.manifest_digest, .intact] | join(" ")')" \
+		"registry $reviewed $MANIFEST_DIGEST true"
+	same "$(entry /opt/run.sh .class)" unexplained
+	printf X | dd of="$(registry_blob "$top")" bs=1 seek=20 conv=notrunc status=none
+	collect 0 image "ref=docker://$REGISTRY/box@$reviewed"
+	same "$(identity '[.intact, .layers[].state]')" '[false,"verified","corrupt"]'
 }
 
 test_archives_give_what_the_layout_gives() {

@@ -125,12 +125,14 @@ read_capabilities(struct archive_entry *header)
 	const char *name;
 	const void *value;
 	size_t length;
+	char *text = NULL;
 
+	/* libarchive has a second spelling of attributes, so an empty one must not hide another. */
 	archive_entry_xattr_reset(header);
-	while (archive_entry_xattr_next(header, &name, &value, &length) == ARCHIVE_OK)
+	while (!text && archive_entry_xattr_next(header, &name, &value, &length) == ARCHIVE_OK)
 		if (strcmp(name, "security.capability") == 0)
-			return capabilities_describe(value, length);
-	return NULL;
+			text = capabilities_describe(value, length);
+	return text;
 }
 
 /* Sets the kind, and returns any target. */
