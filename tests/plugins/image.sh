@@ -74,6 +74,7 @@ test_a_moved_tag_is_not_taken_for_the_stated_image() {
 test_a_registry_gives_the_stated_image_and_is_checked_when_warm() {
 	two_layers
 	local reviewed=$MANIFEST_DIGEST top=${LAYER_DIGESTS[1]}
+	# shellcheck disable=SC2119
 	start_registry
 	push_image box:stable box:stable
 	make_image box base
