@@ -2,13 +2,14 @@
 TESTS = $(UNIT_TESTS) $(SHELL_TESTS)
 check_PROGRAMS += $(UNIT_TESTS)
 SHELL_TESTS += tests/cli/engagement.sh tests/cli/examples.sh tests/cli/faults.sh tests/cli/manuals.sh \
-	tests/cli/property.sh tests/cli/runs.sh
+	tests/cli/input.sh tests/cli/property.sh tests/cli/runs.sh
+BENCHMARKS += tests/bench/scaling.sh
 UNIT_TESTS += tests/unit/config tests/unit/kit
 tests_unit_config_LDADD = $(KIT) $(CMOCKA_LIBS)
 tests_unit_kit_LDADD = $(KIT) $(CMOCKA_LIBS)
 
 EXTRA_DIST += $(SHELL_TESTS) $(BENCHMARKS) tests/cli/property.py tests/lib tests/run \
-	tests/stored-runs
+	tests/bench/many-files.py tests/stored-runs
 
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/auto/tap-driver.sh

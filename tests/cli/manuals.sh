@@ -27,4 +27,22 @@ test_every_record_type_has_a_schema() {
 	done
 }
 
+test_the_tables_of_plugins_and_checks_are_whole() {
+	local name
+	exits 0 assay plugins --json
+	for name in $(jq -r '.[].name' out); do has "$SRC/docs/plugins.md" "[\`$name\`]"; done
+	for name in $(jq -r '.[] | select(.kind != "scheme").checks | keys[]' out); do
+		has "$SRC/docs/checks.md" "\`$name\`"
+	done
+}
+
+test_every_link_leads_somewhere() {
+	local page target
+	cd "$SRC"
+	while IFS=: read -r page target; do
+		target=${target#](}
+		[ -e "$(dirname "$page")/${target%%[#)]*}" ] || fail "$page links to $target"
+	done < <(grep -roE --include='*.md' '\]\([^):]+\)' README.md docs examples plugins schemes)
+}
+
 run_tests
