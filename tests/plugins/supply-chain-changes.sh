@@ -173,7 +173,7 @@ test_probes_retest_the_digest_to_which_they_are_tied() {
 	use_bwrap tight
 	put layer/a
 	make_image box:reviewed layer
-	local reviewed=$MANIFEST_DIGEST outcome basis digest tie
+	local old=$MANIFEST_DIGEST outcome basis digest tie
 	CONFIG='{"Labels": {"v": "2"}}' make_image box:deployed layer
 	compare
 	while read -r outcome basis digest; do
@@ -187,7 +187,7 @@ test_probes_retest_the_digest_to_which_they_are_tied() {
 		gives change-retested "$outcome" "$basis" residue
 	done <<-END
 		holds observed $MANIFEST_DIGEST
-		unknown observed $reviewed
+		unknown observed $old
 		holds stated
 	END
 }

@@ -161,6 +161,18 @@ test_an_sbom_is_held_against_the_image_both_ways() {
 	END
 }
 
+test_what_a_generator_guesses_about_a_java_archive_is_no_difference() {
+	need_program zip
+	put jar/META-INF/MANIFEST.MF 'Manifest-Version: 1.0'
+	mkdir layer
+	(cd jar && zip -qr ../layer/tool.jar .)
+	make_image box:deployed layer
+	sbom "$MANIFEST_DIGEST" pkg:maven/org.example.Main/tool@UNKNOWN |
+		jq '.components[0].purl |= rtrimstr("@UNKNOWN")' >sbom.json
+	review "$(image deployed)" "$(from sbom sbom.json)"
+	gives inventory-accurate holds
+}
+
 test_the_reviewed_images_sbom_counts_only_if_there_is_no_other() {
 	moved_tag
 	sbom "$REVIEWED" $GIT >old.json

@@ -54,6 +54,10 @@ match_name(const struct comparison *comparison, const struct purl *purl)
 static void
 take_entry(struct comparison *comparison, const json_t *entry)
 {
+	/* syft's word for a version that it could not find. */
+	if (assay_json_is(assay_record_data(entry), "version", "UNKNOWN"))
+		json_object_del(assay_record_data(entry), "version");
+
 	g_autoptr(purl_t) purl = purl_parse(field(entry, "purl"));
 	json_auto_t *label = package_label(entry);
 
