@@ -74,6 +74,7 @@ test_podmans_image_id_shows_drift_by_itself() {
 
 test_a_registry_tag_cannot_say_what_was_reviewed() {
 	moved_tag
+	# shellcheck disable=SC2119
 	start_registry
 	push_image box:reviewed coder:reviewed
 	push_image box:deployed coder:stable

@@ -49,6 +49,7 @@ test_only_a_verified_signature_on_the_deployed_digest_signs_it() {
 
 test_a_signature_that_is_only_a_referrer_signs_the_image() {
 	moved_tag
+	# shellcheck disable=SC2119
 	start_registry
 	cosign_key release
 	push_image box:deployed coder:stable
