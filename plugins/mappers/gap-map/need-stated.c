@@ -60,7 +60,8 @@ need_document(struct verdict *verdict, const json_t *requirement, const json_t *
 {
 	struct review *review = verdict->subject->review;
 	const char *kind = assay_json_string(need, "document");
-	const json_t *documents = json_object_get(verdict->subject->documents, kind);
+	const json_t *documents =
+		json_object_get(verdict->subject->documents, review_term(review, kind));
 	struct candidate best = { NULL };
 
 	assay_json_each (record, documents)
@@ -148,8 +149,9 @@ need_opinion(struct verdict *verdict, const json_t *requirement, const json_t *n
 
 	assay_json_each (record, json_object_get(verdict->subject->documents, "opinion")) {
 		const json_t *opinion = assay_record_data(record);
+		const char *own = review_term(review, assay_json_string_or(opinion, "role", ""));
 
-		if (!assay_json_is(opinion, "role", role) || !covers(opinion, requirement))
+		if (own != review_term(review, role) || !covers(opinion, requirement))
 			continue;
 		if (assay_json_is(opinion, "conclusion", "adverse"))
 			adverse = record;

@@ -33,6 +33,14 @@ review_format(struct review *review, const char *format, ...)
 	return review_keep(review, text);
 }
 
+const char *
+review_term(struct review *review, const char *text)
+{
+	g_autofree char *lower = g_utf8_strdown(text, -1);
+
+	return review_keep(review, g_strdelimit(g_strstrip(lower), " _", '-'));
+}
+
 const json_t *
 review_step_of(const struct review *review, const json_t *record)
 {
@@ -112,9 +120,14 @@ index_records(struct review *review)
 	}
 	assay_records_each (record, step, "input")
 		json_object_set(review->inputs, assay_record_id(record), assay_record_data(record));
-	assay_records_each (record, step, "document")
+	assay_records_each (record, step, "document") {
+		const char *kind = review_term(
+			review, assay_json_string_or(assay_record_data(record), "kind", ""));
+
 		review_each_subject (subject, review, record)
-			file_under(subject->documents, "kind", record);
+			json_array_append(assay_json_ensure(subject->documents, kind, json_array),
+					  record);
+	}
 	assay_records_each (record, step, "decision")
 		review_each_subject (subject, review, record)
 			file_under(subject->decisions, "requirement", record);

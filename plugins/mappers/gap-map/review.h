@@ -32,7 +32,7 @@ struct subject {
 	guint index;
 	bool named; /* false for the one subject of an engagement that lists none */
 
-	json_t *documents; /* kind -> list */
+	json_t *documents; /* review_term of the kind -> list */
 	json_t *decisions; /* SCHEME/ID -> list */
 	json_t *requests;  /* check name -> list of "check.request" */
 
@@ -67,6 +67,10 @@ struct subject *review_next_subject(const struct review *review, const json_t *r
 /* Text that lasts as long as the review. Equal texts have one address. NULL gives NULL. */
 const char *review_keep(struct review *review, const char *text);
 const char *review_format(struct review *review, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A document's kind or an opinion's role as they are compared, so that "Threat model" is
+ * "threat-model". As for review_keep, equal ones have one address. */
+const char *review_term(struct review *review, const char *text);
 
 /* The data of the "step" record of the step that gave a record. */
 const json_t *review_step_of(const struct review *review, const json_t *record);
