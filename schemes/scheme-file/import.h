@@ -10,7 +10,8 @@
 /* Other headings for a table's "id" column. */
 #define IMPORT_ID_HEADINGS                                                                         \
 	"requirement id", "control id", "question id", "ref", "reference", "question no",          \
-		"question number", "no", "number", "#", "item"
+		"question number", "identifier", "req id", "ref no", "q no", "no", "number", "q#", \
+		"#", "item"
 
 enum import_form {
 	IMPORT_CONFIG,

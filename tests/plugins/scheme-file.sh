@@ -156,4 +156,13 @@ test_a_mapping_adds_needs_and_leaves_the_rest_as_gaps() {
 	same "$(records requirement length)" 0
 }
 
+test_common_headings_and_a_table_in_markdown() {
+	local heading
+	for heading in 'Q#|Question text' 'Identifier|Requirement text' 'Control ID|Control Specification'; do
+		printf '| %s |\n|---|:-:|\n| 1 | Is code isolated? |\n' "$heading" >s.md
+		load 0 'path = "s.md";'
+		same "$(records requirement 'map([.id, .title])')" '[["1","Is code isolated?"]]'
+	done
+}
+
 run_tests

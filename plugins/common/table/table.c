@@ -147,6 +147,19 @@ repeats_heading(const struct table *table, const struct grid_row *row)
 	return row->count == heading->count;
 }
 
+/* As under the heading of a table in Markdown. */
+static bool
+is_rule(const struct grid *grid, const struct grid_row *row)
+{
+	for (guint i = 0; i < row->count; i++) {
+		const char *text = grid_cell(grid, row, i)->text;
+
+		if (text[strspn(text, "-=:")] != '\0')
+			return false;
+	}
+	return true;
+}
+
 /* above holds each column's latest cell, which may be merged down into this row. */
 static bool
 take_row(struct table *table, const struct grid_row *row, const struct grid_cell **above,
@@ -205,7 +218,8 @@ table_read(const char *bytes, size_t length, const char *name, const struct tabl
 	for (guint i = table->heading.row + 1; i < table->grid->rows->len; i++) {
 		const struct grid_row *row = grid_row(table->grid, i);
 
-		if (!repeats_heading(table, row) && !take_row(table, row, above, error))
+		if (!repeats_heading(table, row) && !is_rule(table->grid, row) &&
+		    !take_row(table, row, above, error))
 			return NULL;
 	}
 	return g_steal_pointer(&table);
@@ -255,16 +269,23 @@ table_cell(const struct table *table, size_t row, const char *column)
 	g_return_val_if_reached(NULL);
 }
 
+bool
+table_is_placeholder(const char *text)
+{
+	g_autofree char *folded = text ? table_fold(text) : NULL;
+	const char *at = text;
+
+	while (at && *at && !g_unichar_isalnum(g_utf8_get_char(at)) && *at != '*')
+		at = g_utf8_next_char(at);
+	return at == NULL || *at == '\0' || g_strv_contains(placeholders, folded);
+}
+
 const char *
 table_value(const struct table *table, size_t row, const char *column)
 {
 	const char *cell = table_cell(table, row, column);
-	g_autofree char *folded = cell ? table_fold(cell) : NULL;
-	const char *at = cell;
 
-	while (at && *at && !g_unichar_isalnum(g_utf8_get_char(at)) && *at != '*')
-		at = g_utf8_next_char(at);
-	return at && *at && !g_strv_contains(placeholders, folded) ? cell : NULL;
+	return table_is_placeholder(cell) ? NULL : cell;
 }
 
 char *

@@ -54,8 +54,11 @@ int table_line(const struct table *table, size_t row);
 /* A cell as trimmed UTF-8, borrowed. NULL if it is blank or the table lacks the column. */
 const char *table_cell(const struct table *table, size_t row, const char *column);
 
-/* The same, but NULL too for what people write in place of a value, such as "TBD", "n/a" or "no".
- * Use it wherever having a value counts for something, as the name of a reviewer does. */
+/* Whether text is NULL, or what people write in place of a value, such as "TBD", "n/a" or "no". */
+bool table_is_placeholder(const char *text);
+
+/* As table_cell, but NULL too for a placeholder. Use it wherever having a value counts for
+ * something, as the name of a reviewer does. */
 const char *table_value(const struct table *table, size_t row, const char *column);
 
 /* Text as a kind or role is written, for g_free: "Network policy" gives "network-policy". */
