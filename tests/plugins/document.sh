@@ -143,4 +143,41 @@ test_bad_rows_are_named_and_the_rest_are_read() {
 	same "$(records document 'map(.kind)')" '["five"]'
 }
 
+test_copies_are_kept_when_asked_and_cannot_collide() {
+	local path copy
+	mkdir a b
+	head -c 200000 /dev/urandom >a/policy.PDF
+	echo other >b/policy.PDF
+	echo third >"b/é. x"
+	printf 'kind,file\nother,a/policy.PDF\nother,b/é. x\n' >r.csv
+	judge 0 "kind = \"network-policy\"; path = \"?/*.PDF\"; register = \"r.csv\"; copy = true; $SOURCE"
+	same "$(finding s/1)" documented
+	records document '.[] | .copy + " " + .path' >copies
+	same "$(wc -l <copies) $(find run/files -type f | wc -l)" "4 3"
+	while read -r copy path; do cmp "$path" "run/$copy"; done <copies
+	has copies "files/document/$(sha256sum <a/policy.PDF | cut -c1-64).pdf a/policy.PDF"
+	exits 0 assay verify run --recompute
+	echo more >>"run/$(head -n 1 copies | cut -d ' ' -f 1)"
+	exits 1 assay verify run
+}
+
+test_a_placeholder_vouches_for_nothing() {
+	local opinion="kind = \"opinion\"; role = \"pen-tester\"; path = \"a\"; conclusion = \"favourable\"; $SOURCE"
+	echo text >a
+	judge 0 "$opinion credential = \"Listed\"; verified_by = \"TBD\";"
+	same "$(finding s/2)" external-opinion
+	judge 0 "$opinion credential = \"...\"; verified_by = \"Assessor\";"
+	same "$(finding s/2)" external-opinion
+	judge 0 "kind = \"network-policy\"; path = \"a\"; reviewed_by = \"nobody\"; $SOURCE"
+	same "$(finding s/1 .reviewed)" false
+}
+
+test_kinds_and_roles_match_however_they_are_spelt() {
+	echo text >a
+	judge 0 "kind = \"Network_Policy\"; path = \"a\"; $SOURCE"
+	same "$(finding s/1)" documented
+	judge 0 'kind = "opinion"; role = "Pen tester"; path = "a"; conclusion = " adverse";'
+	same "$(finding s/2)" control-gap
+}
+
 run_tests

@@ -37,10 +37,11 @@ static bool
 collect(assay_step *step, GError **error)
 {
 	json_auto_t *entry = entry_of(step->settings);
+	json_auto_t *copies = assay_json_true(step->settings, "copy") ? json_object() : NULL;
 
 	assay_json_each (path, json_object_get(step->settings, "path"))
-		entry_emit(step, entry, json_string_value(path), NULL, NULL);
-	assay_inputs_read(step, "register", TABLE_LIMIT, register_read, NULL);
+		entry_emit(step, entry, json_string_value(path), NULL, NULL, copies);
+	assay_inputs_read(step, "register", TABLE_LIMIT, register_read, copies);
 	return true;
 }
 
@@ -59,6 +60,7 @@ static const struct assay_option options[] = {
 	{ "credential", ASSAY_STRING, 0, "the reviewer's qualification" },
 	{ "verified_by", ASSAY_STRING, 0, "who checked the credential" },
 	{ "register", ASSAY_PATH, ASSAY_MANY, "a table of documents and their custody" },
+	{ "copy", ASSAY_BOOLEAN, 0, "keep each document in the run, not only its digest", "false" },
 	TABLE_OPTIONS,
 	{ NULL },
 };

@@ -1,7 +1,10 @@
 #include "entry.h"
 
+#include "copies.h"
+
 #include <assay/file.h>
 #include <assay/text.h>
+#include <common/table/table.h>
 
 #include <string.h>
 #include <unistd.h>
@@ -58,9 +61,10 @@ static const char *
 conclusion_of(const json_t *entry)
 {
 	const char *written = assay_json_string(entry, "conclusion");
+	g_autofree char *folded = written ? table_fold(written) : NULL;
 
 	for (size_t i = 0; written && i < G_N_ELEMENTS(conclusions); i++)
-		if (g_ascii_strcasecmp(written, conclusions[i].written) == 0)
+		if (strcmp(folded, conclusions[i].written) == 0)
 			return conclusions[i].meant;
 	return written;
 }
@@ -73,8 +77,9 @@ entry_is_adverse(const json_t *entry)
 
 bool
 entry_emit(assay_step *step, const json_t *entry, const char *path, const json_t *custody,
-	   const json_t *subjects)
+	   const json_t *subjects, json_t *copies)
 {
+	g_autofree char *digest = copies ? copies_digest(path) : NULL;
 	g_autofree char *custody_text = custody ? assay_json_dump(custody, 0) : NULL;
 	const char *input = NULL;
 	assay_autofd int fd = step->host->open_input(step->host, path, custody_text, &input);
@@ -84,6 +89,10 @@ entry_emit(assay_step *step, const json_t *entry, const char *path, const json_t
 		return false;
 	assay_json_set(data, "path", path);
 	assay_json_set(data, "conclusion", conclusion_of(entry));
+	for (const char *const *field = ASSAY_LIST("reviewed_by", "credential", "verified_by");
+	     *field; field++)
+		if (table_is_placeholder(assay_json_string(data, *field)))
+			json_object_del(data, *field);
 
 	/* A failure always stands, even when the report behind it is missing. */
 	const char *lack = entry_is_adverse(entry) ? NULL : hollow(fd);
@@ -94,6 +103,8 @@ entry_emit(assay_step *step, const json_t *entry, const char *path, const json_t
 				 "the file is %s, so it counts as not supplied", lack);
 		return true;
 	}
+	if (copies != NULL)
+		assay_json_set(data, "copy", copies_keep(step, copies, fd, path, digest));
 
 	json_auto_t *about = json_pack("{s:s,s:O*}", "input", input, "subjects", subjects);
 	g_autofree char *about_text = assay_json_dump(about, 0);

@@ -1,5 +1,7 @@
 plugin_LTLIBRARIES += plugins/document.la
 plugins_document_la_SOURCES = \
+	plugins/collectors/document/copies.c \
+	plugins/collectors/document/copies.h \
 	plugins/collectors/document/document.c \
 	plugins/collectors/document/entry.c \
 	plugins/collectors/document/entry.h \

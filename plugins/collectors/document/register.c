@@ -46,6 +46,7 @@ struct row {
 	assay_step *step;
 	const assay_input *input;
 	const struct table *table;
+	json_t *copies;
 	size_t index;
 };
 
@@ -222,7 +223,7 @@ take_absence(const struct row *row, const json_t *entry, const json_t *subjects,
 	assay_unexamined(row->step, ASSAY_LIST(NULL), what, "%s, so it counts as not supplied",
 			 why);
 	if (entry_is_adverse(entry))
-		entry_emit(row->step, entry, row->input->path, NULL, subjects);
+		entry_emit(row->step, entry, row->input->path, NULL, subjects, row->copies);
 }
 
 static bool
@@ -246,7 +247,7 @@ take_row(const struct row *row, GError **error)
 		return true;
 	if (absence != NULL)
 		take_absence(row, entry, subjects, absence);
-	else if (!entry_emit(row->step, entry, path, custody, subjects))
+	else if (!entry_emit(row->step, entry, path, custody, subjects, row->copies))
 		return table_fail(
 			row->table, row->index, error,
 			"this row names that file; paths start from the register's folder");
@@ -254,11 +255,11 @@ take_row(const struct row *row, GError **error)
 }
 
 bool
-register_read(assay_step *step, const assay_input *input, void *state, GError **error)
+register_read(assay_step *step, const assay_input *input, void *copies, GError **error)
 {
 	g_autoptr(table_t) table = table_read(input->bytes, input->length, input->path,
 					      register_columns, step->settings, error);
-	struct row row = { step, input, table };
+	struct row row = { step, input, table, copies };
 
 	if (table == NULL)
 		return false;

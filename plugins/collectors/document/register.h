@@ -6,7 +6,8 @@
 
 extern const struct table_column register_columns[];
 
-/* Emits each row's document. A bad row fails the step, and the others are still read. */
+/* Emits each row's document. A bad row fails the step, and the others are still read. The state is
+ * entry_emit's copies. */
 assay_input_reader register_read;
 
 #endif
