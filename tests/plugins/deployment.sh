@@ -141,4 +141,23 @@ test_what_shows_nothing_running_is_never_a_clean_result() {
 	same "$(records unexamined '.[0].affects[0]')" deployment.container
 }
 
+test_a_restart_does_not_hide_the_first_start() {
+	pod a coder "coder@$A" | jq -c '.status.startTime = "2026-10-01T00:00:00Z"
+		| {terminated: {startedAt: "2026-10-20T00:00:00Z"}} as $last
+		| ., (.status.containerStatuses[0] += ({restartCount: 1, lastState: $last},
+			{restartCount: 2, lastState: $last}, {restartCount: 1}, {lastState: {terminated: {}}},
+			{restartCount: 0, lastState: $last, state: {waiting: {}}},
+			{restartCount: 1, lastState: $last, state: {waiting: {}}})),
+		(.status.containerStatuses[0].restartCount = 1 | del(.status.startTime))' >pods.json
+	jq -cn --arg id "$A" '{Id: "a", Image: $id, Created: "2026-10-01T00:00:00Z",
+		State: {StartedAt: "2026-11-02T09:00:00Z", FinishedAt: "0001-01-01T00:00:00Z"}}
+		| ., .RestartCount = 1, .State.FinishedAt = ("2026-11-01T00:00:00Z", "2026-11-03T00:00:00Z")' >inspect.json
+	collect 0 deployment path=pods.json
+	same "$(records deployment.container 'map(.started[5:10] // "none") | join(" ")')" \
+		"11-02 10-20 10-01 10-01 10-01 10-20 10-01 none"
+	same "$(records deployment.container '.[2].last_started')" 2026-11-02T09:00:00Z
+	collect 0 deployment path=inspect.json
+	same "$(records deployment.container 'map(.started[5:10]) | join(" ")')" "11-02 10-01 10-01 11-02"
+}
+
 run_tests

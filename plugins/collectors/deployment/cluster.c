@@ -59,20 +59,34 @@ read_image_id(json_t *data, const json_t *status)
 						      reason ? reason : ""));
 }
 
+/* A status shows at most two starts. Where there were more, the pod's own start stands for the
+ * first, so that a restart never makes an image look newer than it is. */
 static void
-read_state(json_t *data, const json_t *status)
+read_state(json_t *data, const json_t *resource, const json_t *status)
 {
-	const char *started = text_at(status, "/lastState/terminated/startedAt");
+	gint64 previous = worker_time(text_at(status, "/lastState/terminated/startedAt"));
+	gint64 current = 0;
+	gint64 restarts = 0;
 
 	for (const char *const *name = ASSAY_LIST("waiting", "terminated", "running"); *name;
 	     name++) {
 		const json_t *state = json_object_get(json_object_get(status, "state"), *name);
 
-		if (json_is_object(state))
-			worker_set(data, "state", *name);
-		started = assay_json_string_or(state, "startedAt", started);
+		if (!json_is_object(state))
+			continue;
+		worker_set(data, "state", *name);
+		current = worker_time(assay_json_string(state, "startedAt"));
 	}
-	worker_set_started(data, started);
+	assay_json_integer(status, "restartCount", &restarts);
+
+	bool restarted = restarts > 0 || assay_json_at(status, "/lastState/terminated") != NULL;
+	bool all_shown = previous > 0 && restarts <= (current > 0);
+	gint64 first = restarted ? previous : current;
+
+	if (restarted && !all_shown)
+		first = worker_earlier(first, worker_time(text_at(resource, "/status/startTime")));
+	worker_set_time(data, "started", first > 0 ? worker_earlier(first, current) : 0);
+	worker_set_time(data, "last_started", MAX(current, previous));
 }
 
 static void
@@ -93,7 +107,7 @@ add_container(struct workers *workers, const struct capture_item *item, const st
 	json_object_set_new(data, "platform",
 			    worker_platform(json_object_get(pod->spec, "nodeSelector"),
 					    "kubernetes.io/os", "kubernetes.io/arch", ""));
-	read_state(data, status);
+	read_state(data, item->value, status);
 	worker_set(data, "pull_policy", assay_json_string(container->spec, "imagePullPolicy"));
 	json_object_set_new(data, "controller", controller_of(pod->metadata));
 	workers_add(workers, item, data, member);

@@ -58,6 +58,24 @@ read_digests(json_t *data, const json_t *inspect, bool podman)
 					    "architecture", "variant"));
 }
 
+/* An engine shows only the latest start, but a container keeps the image with which it was made.
+ * After a restart, its making stands for the first start. */
+static void
+read_starts(json_t *data, const json_t *inspect, const json_t *state)
+{
+	gint64 latest = worker_time(assay_json_string(state, "StartedAt"));
+	gint64 ended = worker_time(assay_json_string(state, "FinishedAt"));
+	gint64 ended_before = ended < latest ? ended : 0;
+	gint64 made = worker_time(assay_json_string(inspect, "Created"));
+	gint64 restarts = 0;
+
+	assay_json_integer(inspect, "RestartCount", &restarts);
+	worker_set_time(data, "started",
+			restarts > 0 || ended_before > 0 ? worker_earlier(made, ended_before)
+							 : latest);
+	worker_set_time(data, "last_started", latest);
+}
+
 static void
 read_container(struct workers *workers, const struct capture_item *item)
 {
@@ -77,7 +95,7 @@ read_container(struct workers *workers, const struct capture_item *item)
 	read_digests(data, inspect, podman);
 	worker_set(data, "worker", id);
 	worker_set(data, "state", assay_json_string(state, "Status"));
-	worker_set_started(data, assay_json_string(state, "StartedAt"));
+	read_starts(data, inspect, state);
 	worker_set(data, "pull_policy", assay_json_string(labels, "io.containers.autoupdate"));
 	json_object_set_new(data, "controller", controller_of(labels));
 	workers_add(workers, item, data, NULL);

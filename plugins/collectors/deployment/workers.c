@@ -59,17 +59,27 @@ worker_set_ref(json_t *data, const char *ref)
 	worker_set(data, "ref_digest", digest);
 }
 
-void
-worker_set_started(json_t *data, const char *time)
+gint64
+worker_time(const char *text)
 {
 	gint64 seconds;
 
 	/* Engines give the year 1 to a container that has never started. */
-	if (assay_time_parse(time, &seconds) && seconds > 0) {
-		g_autofree char *utc = assay_time_format(seconds);
+	return assay_time_parse(text, &seconds) ? MAX(seconds, 0) : 0;
+}
 
-		worker_set(data, "started", utc);
-	}
+gint64
+worker_earlier(gint64 one, gint64 other)
+{
+	return one == 0 || other == 0 ? one + other : MIN(one, other);
+}
+
+void
+worker_set_time(json_t *data, const char *key, gint64 time)
+{
+	g_autofree char *utc = time > 0 ? assay_time_format(time) : NULL;
+
+	worker_set(data, key, utc);
 }
 
 void

@@ -33,8 +33,12 @@ void workers_emit(struct workers *workers, assay_step *step, const json_t *globs
 /* These leave out what is NULL, empty or not understood. */
 void worker_set(json_t *data, const char *key, const char *text);
 void worker_set_ref(json_t *data, const char *ref);
-void worker_set_started(json_t *data, const char *time);
 void worker_add_alias(json_t *data, const char *digest);
+
+/* Times are in seconds, and 0 is one that is not known. */
+gint64 worker_time(const char *text);
+gint64 worker_earlier(gint64 one, gint64 other);
+void worker_set_time(json_t *data, const char *key, gint64 time);
 
 /* Returns whether the text held a digest. kinds is what that may be the digest of. */
 bool worker_set_digest(json_t *data, const char *text, const char *const *kinds);
