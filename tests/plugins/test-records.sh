@@ -87,6 +87,10 @@ test_junit_passes_only_what_ran_and_passed() {
 		unlisted|<testsuite errors="1"><testcase name="a"/></testsuite>|1 inconclusive (not whole)
 		unlisted-skip|<testsuite skipped="1"><testcase name="a"/></testsuite>|1 inconclusive (not whole)
 		lost-suite|<testsuites><testcase name="a"/><testsuite tests="4"/></testsuites>|1 inconclusive (not whole)
+		fewer|<testsuite tests="3"><testcase name="a"/></testsuite>|1 inconclusive (not whole)
+		fewer-in-all|<testsuites tests="2"><testsuite tests="1"><testcase name="a"/></testsuite></testsuites>|1 inconclusive (not whole)
+		fewer-failures|<testsuite failures="2"><testcase name="a"/><testcase name="b"><failure/></testcase></testsuite>|1 failed 1 inconclusive (not whole)
+		subtests|<testsuites tests="3"><testsuite name="pytest" tests="3"><testcase name="a"/></testsuite></testsuites>|1 passed
 		no-cases|<testsuite tests="4"/>|(not whole)
 		set-up|<testsuite><error/><testcase name="a"/></testsuite>|1 inconclusive (not whole)
 		nameless|<testsuite><testcase/></testsuite>|1 inconclusive (not whole)

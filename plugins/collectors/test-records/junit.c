@@ -37,16 +37,10 @@ static const struct outcome_word statuses[] = {
 	{ NULL },
 };
 
-/* A suite's totals, and the outcomes of which it must then list some. The numbers themselves cannot
- * be held to the cases, since pytest counts subtests in them. */
-static const struct {
-	const char *name;
-	guint outcomes;
-} totals[] = {
-	{ "tests", G_MAXUINT },
-	{ "failures", 1U << FAILED },
-	{ "errors", 1U << FAILED },
-	{ "skipped", 1U << SKIPPED },
+/* What a suite lists, for its totals to be held against. */
+struct listing {
+	guint64 cases, failed, skipped;
+	bool counts_parts;
 };
 
 static const char *
@@ -96,7 +90,7 @@ name_of(const struct xml_element *test)
 }
 
 static bool
-take_case(struct results *results, const struct xml_element *test, GHashTable *listed,
+take_case(struct results *results, const struct xml_element *test, struct listing *listing,
 	  GError **error)
 {
 	g_autofree char *name = name_of(test);
@@ -108,34 +102,65 @@ take_case(struct results *results, const struct xml_element *test, GHashTable *l
 	for (const struct xml_element *holder = test; holder && !result.date;
 	     holder = holder->parent)
 		result.date = stated(holder, "timestamp");
-	for (struct xml_element *suite = test->parent; suite; suite = suite->parent) {
-		guint before = GPOINTER_TO_UINT(g_hash_table_lookup(listed, suite));
-
-		g_hash_table_insert(listed, suite, GUINT_TO_POINTER(before | 1U << result.outcome));
-	}
+	listing->cases++;
+	listing->failed += result.outcome == FAILED;
+	listing->skipped += result.outcome == SKIPPED;
 	return results_add(results, result, error);
+}
+
+/* The totals of pytest count subtests, and those of Catch2 and doctest count assertions. */
+static bool
+counts_parts(const struct xml_element *suite)
+{
+	return g_strcmp0(stated(suite, "name"), "pytest") == 0 ||
+	       g_strcmp0(stated(xml_root(suite), "name"), "pytest tests") == 0 ||
+	       g_strcmp0(stated(suite, "hostname"), "tbd") == 0 || stated(suite, "doctest_version");
+}
+
+static void
+check_total(struct results *results, const struct xml_element *suite, const struct listing *listing,
+	    const char *name, guint64 listed)
+{
+	const char *text = stated(suite, name);
+
+	if (text && g_ascii_strtoull(text, NULL, 10) > listed &&
+	    !(listing->counts_parts && listed > 0))
+		results_doubt(results,
+			      "the suite on line %d has %s=\"%s\" and lists %" G_GUINT64_FORMAT,
+			      suite->line, name, text, listed);
+}
+
+static struct listing *
+listing_of(GHashTable *listed, const struct xml_element *suite)
+{
+	if (!g_hash_table_contains(listed, suite))
+		g_hash_table_insert(listed, (void *)suite, g_new0(struct listing, 1));
+	return g_hash_table_lookup(listed, suite);
 }
 
 bool
 junit_visit(struct results *results, const struct xml_element *element, GHashTable *listed,
 	    GError **error)
 {
-	guint outcomes = GPOINTER_TO_UINT(g_hash_table_lookup(listed, element));
+	struct listing *above = listing_of(listed, element->parent);
 
-	g_hash_table_remove(listed, element);
 	if (xml_is(element, "testcase"))
-		return take_case(results, element, listed, error);
+		return take_case(results, element, above, error);
 	if (xml_is(element, "error") || xml_is(element, "failure"))
 		results_doubt(results, "a suite failed outside any test, on line %d",
 			      element->line);
-	for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
-		const char *total = stated(element, totals[i].name);
 
-		if (total && g_ascii_strtoull(total, NULL, 10) > 0 &&
-		    !(outcomes & totals[i].outcomes))
-			results_doubt(results,
-				      "the suite on line %d has %s=\"%s\" and lists no such case",
-				      element->line, totals[i].name, total);
-	}
+	struct listing *own = listing_of(listed, element);
+
+	own->counts_parts |= counts_parts(element);
+	check_total(results, element, own, "tests", own->cases);
+	check_total(results, element, own, "failures", own->failed);
+	check_total(results, element, own, "errors", own->failed);
+	check_total(results, element, own, "skipped", own->skipped);
+	above->cases += own->cases;
+	above->failed += own->failed;
+	above->skipped += own->skipped;
+	above->counts_parts |= own->counts_parts;
+	g_hash_table_remove(listed, element);
 	return true;
 }

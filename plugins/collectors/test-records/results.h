@@ -57,7 +57,7 @@ bool tap_read(struct results *results, char *text, GError **error);
 bool sarif_read(struct results *results, const json_t *log, GError **error);
 
 /* These take each element of a file in turn: "testcase" and "rule-result" whole. listed starts
- * empty; in it JUnit's reader notes, for each open suite, a bit for each outcome within it. */
+ * empty, and g_frees its values; in it JUnit's reader counts the cases of each open suite. */
 bool junit_visit(struct results *results, const struct xml_element *element, GHashTable *listed,
 		 GError **error);
 bool xccdf_visit(struct results *results, const struct xml_element *element, GError **error);

@@ -39,7 +39,7 @@ visit(const struct xml_element *element, void *context, GError **error)
 static bool
 read_xml(struct results *results, const assay_input *input, GError **error)
 {
-	g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) listed = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	struct xml_state state = { results, listed };
 
 	return xml_read(input->bytes, input->length, input->path,
