@@ -55,7 +55,7 @@ test_a_program_that_goes_wrong_never_meets_a_need() {
 	done <<-'EOF'
 		echo no such pool >&2; exit 7|exited with status 7: no such pool
 		kill -KILL $$|ended by signal 9
-		echo Done.|line 2: it is not a JSON object
+		echo Done.|line 2: it cannot be read as a JSON object
 		echo '{"type": "acme.pool"}'|needs "data"
 		echo '{"type": "acme.pool", "data": {}, "subject": "a"}'|the nearest is "subjects"
 		echo '{"type": "finding", "data": {}}'|only a mapper
@@ -64,10 +64,10 @@ test_a_program_that_goes_wrong_never_meets_a_need() {
 	EOF
 }
 
-test_silence_is_a_failure() {
-	judge 3 <<<"echo"
+test_silence_is_no_evidence() {
+	judge 0 <<<"echo"
 	has err "is empty"
-	same "$(finding s/1)" inconclusive
+	same "$(finding s/1) $(records unexamined '.[0].what')" "evidence-gap the output of ./script"
 }
 
 test_a_failure_printed_before_a_crash_stands() {

@@ -51,11 +51,11 @@ take_line(assay_step *step, const char *line, const char *input, int number, GEr
 	json_auto_t *record = json_loads(line, JSON_REJECT_DUPLICATES, &problem);
 
 	if (!json_is_object(record))
-		return assay_fail(
-			error,
-			"it is not a JSON object (%s); print one {\"type\", \"data\"} to a "
-			"line, and anything else to standard error",
-			record ? "it is an array" : problem.text);
+		return assay_fail(error,
+				  "it cannot be read as a JSON object (%s); print one {\"type\", "
+				  "\"data\"} to a "
+				  "line, and anything else to standard error",
+				  record ? "it is an array" : problem.text);
 	if (!assay_config_check(NULL, record, "a record", line_members, error))
 		return false;
 	if (assay_json_is(record, "type", "unexamined"))
@@ -90,10 +90,11 @@ take_output(assay_step *step, const char *name, const GString *output, GError **
 		if (*line && !take_line(step, line, input, number, &problem))
 			assay_step_fail(step, "%s, line %d: %s", name, number, problem->message);
 	}
-	return printed || assay_fail(error,
-				     "%s is empty, which shows nothing; print a record, or an "
-				     "\"unexamined\" one that says why there is none",
-				     name);
+	if (!printed) {
+		assay_step_warn(step, "%s is empty, so it shows nothing", name);
+		assay_unexamined(step, ASSAY_LIST(NULL), name, "it is empty, so it shows nothing");
+	}
+	return true;
 }
 
 static bool
