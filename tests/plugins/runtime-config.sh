@@ -98,6 +98,8 @@ test_oci_bundles() {
 		.process.env += ["GITHUB_TOKEN=hunter2"] => secrets-withheld=fails
 		.process.env += ["GITHUB_TOKEN="] => secrets-withheld=holds
 		.process.env += ["MAX_TOKENS=5"] => secrets-withheld=unknown
+		.process.env += ["TOKEN_BUDGET=5", "db.password.file=/a"] => secrets-withheld=unknown
+		.process.env += ["SECRET_KEY_BASE=hunter2"] => secrets-withheld=fails
 		.process.env += ["hunter2 alone"] => secrets-withheld=unknown
 		.linux.resources.pids.limit = -1 => resources-limited=fails
 		.linux.resources.memory.limit = "96m" => resources-limited=unknown
@@ -255,6 +257,7 @@ test_bwrap_arguments() {
 	printf '%s \r\n' "${tight[@]}" | iconv -t UTF-16 | given windows
 	given script <<-'EOF'
 		#!/bin/sh
+		set -eu
 		exec /usr/bin/bwrap --unshare-all --clearenv --cap-drop ALL \
 			--ro-bind /srv/root / --bind '/srv/a job' /work -- "$@"
 	EOF

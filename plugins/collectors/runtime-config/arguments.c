@@ -38,10 +38,11 @@ split_at_nuls(const assay_input *input)
 	return words;
 }
 
+/* A script's comments, and the lines that set the shell's options. */
 static const char *
-skip_comments(const char *text)
+skip_preamble(const char *text)
 {
-	while (*(text += strspn(text, " \t\n")) == '#')
+	while (*(text += strspn(text, " \t\n")) == '#' || g_str_has_prefix(text, "set -"))
 		text += strcspn(text, "\n");
 	return text;
 }
@@ -71,7 +72,7 @@ bwrap_arguments(const assay_input *input, GError **error)
 		return split_at_nuls(input);
 
 	g_autofree char *text = assay_input_text(input, 0, NULL);
-	const char *start = text ? skip_comments(text) : "";
+	const char *start = text ? skip_preamble(text) : "";
 	g_autofree char *first = g_strndup(start, strcspn(start, " \t\n"));
 
 	if (!starts_command(first))

@@ -53,7 +53,8 @@ static const struct assay_check checks[] = {
 	{ "runtime.host-files-protected",
 	  "The workload cannot reach the host's files, beyond those that it is meant to share",
 	  "worker", "narrower-exposure",
-	  "Remove the host folders, sockets and devices that the workload does not need",
+	  "Remove the host folders, sockets and devices that the workload does not need, and name "
+	  "any that it is meant to share in the runtime mapper's workspace or permitted",
 	  "Supply the sandbox's runtime configuration (runtime-config) and say which mounts are "
 	  "permitted, or run the filesystem probe",
 	  RESTS_ON },
@@ -108,4 +109,5 @@ ASSAY_ENTRY(map_runtime)
 ASSAY_PLUGIN(.kind = ASSAY_MAPPER, .name = "runtime", .version = PACKAGE_VERSION,
 	     .summary = "Checks on a sandbox's boundary, from its configuration and from probes",
 	     .options = options, .consumes = ASSAY_LIST("runtime.container", "probe.observation"),
-	     .produces = ASSAY_LIST("check", "disagreement"), .checks = checks, .run = map_runtime_entry);
+	     .produces = ASSAY_LIST("check", "disagreement"), .checks = checks,
+	     .run = map_runtime_entry);
