@@ -233,6 +233,9 @@ test_compose_files() {
 		.services.coder.volumes = [{type: "bind", source: "/", target: "/host", read_only: true}] => host-files-protected=fails
 		.services.coder.volumes = ["/scratch", {type: "tmpfs", target: "/tmp"}] => host-files-protected=holds
 		.services.coder.volumes = ["v:/workspace"] | .volumes.v.driver_opts = {o: "bind", device: "/etc"} => host-files-protected=fails
+		.services.coder.privileged = true => processes-isolated=unknown ipc-isolated=unknown egress-restricted=unknown secrets-withheld=unknown
+		.services.coder.cap_add = ["DAC_READ_SEARCH"] => host-files-protected=unknown secrets-withheld=unknown host-network-isolated=holds
+		.services.coder.volumes = ["/run/docker.sock:/d:ro"] => host-files-protected=fails processes-isolated=unknown egress-restricted=unknown
 		.services.coder.volumes_from = ["other"] => host-files-protected=unknown
 		.services.coder.devices = ["/dev/kvm:/dev/kvm"] => host-files-protected=fails
 		.services.coder.environment = {API_KEY: "hunter2"} => secrets-withheld=fails

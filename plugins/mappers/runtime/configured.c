@@ -36,6 +36,7 @@ struct judge {
 	const char *const *facts; /* those that a pass rests on, the main one first */
 	const char *holds;
 	const char *fails;
+	bool bounds_reach;     /* control of the host would get round it */
 	const char *host_path; /* for a namespace: mounting this gives the same access */
 };
 
@@ -122,16 +123,24 @@ judge_user(const struct container *container, const struct judge *judge)
 		     uid, host_uid);
 }
 
-static struct verdict
-judge_privileged(const struct container *container, const struct judge *judge)
+static json_t *
+host_capabilities_of(const struct container *container)
 {
-	json_auto_t *held = json_array();
+	json_t *held = json_array();
 
-	if (assay_json_true(container->facts, "privileged"))
-		return FAILS("%s", judge->fails);
 	for (const char *const *name = host_capabilities; *name; name++)
 		if (assay_json_holds(fact(container, "capabilities"), *name))
 			assay_json_append(held, *name);
+	return held;
+}
+
+static struct verdict
+judge_privileged(const struct container *container, const struct judge *judge)
+{
+	json_auto_t *held = host_capabilities_of(container);
+
+	if (assay_json_true(container->facts, "privileged"))
+		return FAILS("%s", judge->fails);
 	if (json_array_size(held) > 0)
 		return naming("fails", "Has capabilities that control the host:", held);
 	return HOLDS("%s", judge->holds);
@@ -243,8 +252,7 @@ sees_nothing_outside(const struct container *container)
 	assay_json_each (mount, fact(container, "mounts"))
 		if (mount_standing(mount, container->settings) != MOUNT_ORDINARY)
 			return false;
-	return !assay_json_true(container->facts, "privileged") &&
-	       !assay_json_is(container->facts, "pid", "host");
+	return !assay_json_is(container->facts, "pid", "host");
 }
 
 static struct verdict
@@ -328,18 +336,18 @@ static const struct judge judges[] = {
 	{ "runtime.read-only-root", judge_flag, ASSAY_LIST("read_only_root"),
 	  "Its root is read-only", "Its root can be written" },
 	{ "runtime.host-files-protected", judge_host_files, ASSAY_LIST("mounts", "privileged"),
-	  "Mounts nothing from the host", "From the host it has" },
+	  "Mounts nothing from the host", "From the host it has", true },
 	{ "runtime.host-network-isolated", judge_namespace, ASSAY_LIST("network"),
 	  "Has its own network namespace", "Can reach the host's own network" },
 	{ "runtime.egress-restricted", judge_egress, ASSAY_LIST("network"), "Has no route out",
-	  "Can reach whatever the host can" },
+	  "Can reach whatever the host can", true },
 	{ "runtime.processes-isolated", judge_namespace, ASSAY_LIST("pid", "mounts"),
-	  "Has its own process namespace", "Shares the host's process namespace", "/proc" },
+	  "Has its own process namespace", "Shares the host's process namespace", true, "/proc" },
 	{ "runtime.ipc-isolated", judge_namespace, ASSAY_LIST("ipc", "mounts"),
-	  "Has its own IPC namespace", "Shares the host's IPC namespace", "/dev/shm" },
+	  "Has its own IPC namespace", "Shares the host's IPC namespace", true, "/dev/shm" },
 	{ "runtime.secrets-withheld", judge_secrets,
 	  ASSAY_LIST("secrets", "environment", "mounts", "privileged", "pid"),
-	  "Is handed no secret, and only ordinary variables", "Is handed" },
+	  "Is handed no secret, and only ordinary variables", "Is handed", true },
 	{ "runtime.resources-limited", judge_limits, ASSAY_LIST("memory_limit", "process_limit") },
 	{ "runtime.no-residue", judge_residue, ASSAY_LIST("mounts"), NULL,
 	  "What it writes stays on the host in" },
@@ -373,6 +381,22 @@ doubt_about(const struct container *container, const char *const *facts)
 	return doubt;
 }
 
+/* Why the workload may be able to act as the host, or NULL if nothing shows that it can. */
+static const char *
+control_of_host(const struct container *container)
+{
+	json_auto_t *held = host_capabilities_of(container);
+
+	if (assay_json_true(container->facts, "privileged"))
+		return "Privileged mode may get round this";
+	if (json_array_size(held) > 0)
+		return "Capabilities that control the host may get round this";
+	assay_json_each (mount, fact(container, "mounts"))
+		if (mount_is_engine_socket(mount))
+			return "The container engine's socket, which it mounts, may get round this";
+	return NULL;
+}
+
 static struct verdict
 decide(const struct container *container, const struct judge *judge)
 {
@@ -381,6 +405,8 @@ decide(const struct container *container, const struct judge *judge)
 
 	if (verdict.detail == NULL)
 		return UNKNOWN("%s", doubt ? doubt : "The configuration is not understood");
+	if (doubt == NULL && judge->bounds_reach)
+		doubt = control_of_host(container);
 	if (doubt == NULL || strcmp(verdict.outcome, "holds") != 0)
 		return verdict;
 	json_decref(verdict.detail);

@@ -210,6 +210,15 @@ mount_includes(const json_t *mount, const char *path)
 }
 
 bool
+mount_is_engine_socket(const json_t *mount)
+{
+	g_autofree char *name = g_path_get_basename(assay_json_string_or(mount, "source", ""));
+
+	return g_strv_contains(
+		ASSAY_LIST("docker.sock", "containerd.sock", "podman.sock", "crio.sock"), name);
+}
+
+bool
 mount_keeps_writes(const json_t *mount, const json_t *settings)
 {
 	g_autofree char *source = normal_path(assay_json_string_or(mount, "source", ""));

@@ -18,6 +18,8 @@ enum mount_standing mount_standing(const json_t *mount, const json_t *settings);
 /* Whether the mount's source is this absolute host path, or a folder above it. */
 bool mount_includes(const json_t *mount, const char *path);
 
+bool mount_is_engine_socket(const json_t *mount);
+
 /* Whether it is a folder or volume that can be written, and is not the workspace. */
 bool mount_keeps_writes(const json_t *mount, const json_t *settings);
 

@@ -5,7 +5,8 @@
 #include <assay/kit.h>
 
 #define RESTS_ON ASSAY_LIST("runtime.container", "probe.observation")
-#define CONFIGURATION_OR "Supply the sandbox's runtime configuration (runtime-config), or run the "
+#define CONFIGURATION_OR                                                                           \
+	"Supply a runtime configuration (runtime-config) that shows this, or run the "
 
 static const struct assay_option options[] = {
 	{ "workspace", ASSAY_STRING, ASSAY_MANY,
