@@ -310,6 +310,7 @@ test_what_is_no_configuration_fails_and_the_rest_is_read() {
 	given quote.sh <<<"bwrap --setenv A 'hunter2"
 	given refused.json <<<'{"kind": "Status", "code": 403}'
 	given page.json <<<'{"kind": "PodList", "metadata": {"continue": "x"}, "items": []}'
+	given cut.yaml <<<$'apiVersion: v1\nitems:\n- kind: Service'
 	given indented.yaml <<<$'---\nkind: Deployment\nmetadata: {name: d}\nspec: {template: {}}'
 	jq '.spec.initContainers = ["setup"]' <<<"$POD" | given half.json
 	refused in/ <<-'EOF'
@@ -320,6 +321,7 @@ test_what_is_no_configuration_fails_and_the_rest_is_read() {
 		quote.sh: the command ends within a quotation
 		refused.json:1: this is an error from the Kubernetes API
 		page.json:1: this is one page of a longer list
+		cut.yaml:1: this list has no "kind"
 		indented.yaml:2: Deployment/d has no list of containers
 		half.json:1: agents/coder: each list of containers
 	EOF

@@ -25,10 +25,20 @@ is_list_of_things(const json_t *value)
 	return json_is_array(value) && !json_is_string(first);
 }
 
+/* YAML that is cut short is still valid, but kubectl writes a list's kind after its items. */
+static const char *
+shortfall_of(const struct document *document, const json_t *value)
+{
+	if (document->json == NULL && json_object_get(value, "apiVersion") != NULL &&
+	    json_object_get(value, "items") != NULL && json_object_get(value, "kind") == NULL)
+		return "this list has no \"kind\", so it seems cut short; capture it again";
+	return kube_shortfall(value);
+}
+
 static void
 unpack(struct capture *capture, struct document *document, const json_t *value, int line)
 {
-	const char *shortfall = kube_shortfall(value);
+	const char *shortfall = shortfall_of(document, value);
 	const json_t *items = is_list_of_things(value) ? value : kube_items(value);
 	struct capture_item item = { capture->step, capture->input, value, line, document };
 	g_autoptr(GError) error = NULL;
