@@ -14,6 +14,9 @@ void assay_fd_clear(int *fd);
 /* Opens a regular file to read, never waiting on a pipe or device. Returns -1 on failure. */
 int assay_file_open(const char *path, GError **error);
 
+/* Sets the error for a file of more than limit bytes, and returns false. */
+bool assay_file_fail_size(const char *name, size_t limit, GError **error);
+
 /* The rest of a file, refused if over limit bytes. A NUL follows the data, uncounted. */
 GBytes *assay_fd_read(int fd, const char *name, size_t limit, GError **error);
 GBytes *assay_file_read(const char *path, size_t limit, GError **error);

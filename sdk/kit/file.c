@@ -39,6 +39,15 @@ assay_file_open(const char *path, GError **error)
 	return -1;
 }
 
+bool
+assay_file_fail_size(const char *name, size_t limit, GError **error)
+{
+	g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+
+	return assay_fail(error, "%s: larger than the limit of %s for such a file; split it", name,
+			  size);
+}
+
 GBytes *
 assay_fd_read(int fd, const char *name, size_t limit, GError **error)
 {
@@ -58,10 +67,7 @@ assay_fd_read(int fd, const char *name, size_t limit, GError **error)
 		}
 		g_string_append_len(bytes, chunk, got);
 	}
-
-	g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
-
-	assay_fail(error, "%s: larger than the limit of %s for such a file; split it", name, size);
+	assay_file_fail_size(name, limit, error);
 	return NULL;
 }
 

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 int32_t
 assay_step_enter(const assay_host *host, assay_step_function *function)
@@ -115,9 +116,18 @@ assay_unexamined(assay_step *step, const char *const *affects, const char *what,
 assay_input *
 assay_input_read(assay_step *step, const char *path, size_t limit)
 {
-	const char *id = NULL;
-	assay_autofd int fd = step->host->open_input(step->host, path, NULL, &id);
 	g_autoptr(GError) error = NULL;
+	const char *id = NULL;
+	struct stat status;
+
+	/* The host would first digest all of it. */
+	if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size > limit) {
+		assay_file_fail_size(path, limit, &error);
+		assay_step_fail(step, "%s", error->message);
+		return NULL;
+	}
+
+	assay_autofd int fd = step->host->open_input(step->host, path, NULL, &id);
 
 	if (fd < 0)
 		return NULL;

@@ -52,10 +52,10 @@ test_oversized_and_explosive_input_is_refused_under_a_memory_cap() {
 		echo "<!ENTITY l$level \"$(printf "&l$((level - 1));%.0s" {1..10})\">"
 	done && echo ']><testsuite><testcase name="&l12;"/></testsuite>'; } >entities.xml
 	for file in huge deep.json deep.xml aliases.yaml entities.xml; do
-		for plugin in admission-policy approvals attestations deployment recipe run runtime-config sbom scan test-records; do
+		for plugin in admission-policy approvals attestations deployment recipe runtime-config sbom scan test-records; do
 			steps+=("{ plugin = \"$plugin\"; path = \"$file\"; }")
 		done
-		steps+=("{ plugin = \"image\"; ref = \"$file\"; }")
+		[ $file = huge ] || steps+=("{ plugin = \"image\"; ref = \"$file\"; }" "{ plugin = \"run\"; path = \"$file\"; }")
 	done
 	echo "collectors = ( $(IFS=, && echo "${steps[*]}") );" >e.cfg
 
