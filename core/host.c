@@ -243,7 +243,7 @@ passes_unparsed(const struct host *host, const char *type, const char *text)
 {
 	json_auto_t *empty = json_object();
 
-	return flat_is_object(text) && assay_vet_record(host->step, type, empty, NULL);
+	return flat_is_object(text) && assay_vet_record(host->step, NULL, type, empty, NULL);
 }
 
 static const char *
@@ -254,18 +254,10 @@ store_record(struct host *host, const char *type, const char *text, const char *
 
 	if (!read_about(host, about_text, error))
 		return NULL;
-
-	/* A step that stands in for others says how each of those ended, as the core does for it.
-	 */
-	json_auto_t *deputy = strcmp(type, "step") == 0 && json_object_get(host->about, "part")
-				      ? json_pack("{s:s,s:[s]}", "kind", "core", "produces", "step")
-				      : NULL;
-
 	if (!passes_unparsed(host, type, text)) {
 		json_auto_t *data = assay_json_parse(text, strlen(text), "data", 0, error);
 
-		if (data == NULL ||
-		    !assay_vet_record(deputy ? deputy : host->step, type, data, error))
+		if (data == NULL || !assay_vet_record(host->step, host->about, type, data, error))
 			return NULL;
 		one_line = strpbrk(text, "\n\r") ? assay_json_dump(data, 0) : NULL;
 	}

@@ -6,8 +6,10 @@
 #include <assay/json.h>
 #include <assay/plugin.h>
 
-/* Whether the step may give this record, and whether one of a core type has its fields. */
-bool assay_vet_record(const json_t *step, const char *type, json_t *data, GError **error);
+/* Whether the step may give this record, and whether one of a core type has its fields. about is as
+ * in the ABI's emit, and may be NULL. */
+bool assay_vet_record(const json_t *step, const json_t *about, const char *type, json_t *data,
+		      GError **error);
 
 /* A plugin sees only what it declares, so that doubt about a type reaches all that is derived. */
 bool assay_vet_may_read(const json_t *step, const char *type);

@@ -158,11 +158,16 @@ vet_needs(json_t *requirement, GError **error)
 }
 
 bool
-assay_vet_record(const json_t *step, const char *type, json_t *data, GError **error)
+assay_vet_record(const json_t *step, const json_t *about, const char *type, json_t *data,
+		 GError **error)
 {
 	const json_t *checks = json_object_get(step, "checks");
 
-	if (!vet_type(step, type, error))
+	/* A step that stands in for others says how each of those ended, as the core does for it.
+	 */
+	bool deputy = strcmp(type, "step") == 0 && json_object_get(about, "part") != NULL;
+
+	if (!deputy && !vet_type(step, type, error))
 		return false;
 	if (!json_is_object(data))
 		return assay_fail(error, "its data must be a JSON object");

@@ -123,12 +123,13 @@ test_open_output(const assay_host *table, const char *name)
 }
 
 static const char *
-test_emit(const assay_host *table, const char *type, const char *text, const char *about)
+test_emit(const assay_host *table, const char *type, const char *text, const char *about_text)
 {
+	json_auto_t *about = about_text ? json_loads(about_text, 0, NULL) : NULL;
 	g_autoptr(GError) error = NULL;
 	json_auto_t *data = assay_json_parse(text, strlen(text), "data", 0, &error);
 
-	if (data != NULL && assay_vet_record(test_of(table)->step, type, data, &error))
+	if (data != NULL && assay_vet_record(test_of(table)->step, about, type, data, &error))
 		return add_record(test_of(table)->emitted, "tested", type, json_incref(data));
 	assay_fail_within(&error, "a record of type \"%s\" was refused: ", type);
 	test_fail(table, error->message);
