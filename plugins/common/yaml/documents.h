@@ -25,10 +25,10 @@ struct document {
 	const char *name; /* of the file */
 	json_t *root;	  /* never to be changed: aliases share their values */
 	int line;
-	size_t taken; /* how many mappings were split from it and visited already */
+	size_t taken;	  /* how many mappings were split from it and visited already */
+	const char *json; /* its text if it is JSON; NULL if it is YAML */
 
 	/* Private. */
-	const char *json;
 	GHashTable *lines;
 };
 
