@@ -80,6 +80,6 @@ DEFINE_SPEAKER(console_print, stdout, NULL, NULL)
 json_t *
 console_describe(void)
 {
-	return json_pack("{s:b,s:i}", "colour", takes_colour(STDOUT_FILENO), "columns",
-			 columns_of(STDOUT_FILENO));
+	return json_pack("{s:b,s:o*}", "colour", takes_colour(STDOUT_FILENO), "columns",
+			 isatty(STDOUT_FILENO) ? json_integer(columns_of(STDOUT_FILENO)) : NULL);
 }

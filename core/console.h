@@ -15,7 +15,7 @@ void console_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Rewrites the status line, on a terminal only. NULL clears it. */
 void console_status(const char *text);
 
-/* A new {"colour", "columns"} for standard output. */
+/* A new {"colour", "columns"} for standard output. Only a terminal has columns. */
 json_t *console_describe(void);
 
 #endif

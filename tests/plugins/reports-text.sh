@@ -23,6 +23,14 @@ test_a_terminal_gets_colour_and_its_own_width() {
 	cmp screen plain
 }
 
+test_a_pipe_gets_whole_lines_and_bullets_that_match() {
+	ready plain
+	has plain/terminal.txt "The evidence shows controls that are missing or fail. It supports a decision to \
+correct them, not a claim that the requirements are met."
+	has plain/terminal.txt "  - 1 source is stale"
+	same "$(grep -c '^  - .*\.$' plain/terminal.txt)" 0
+}
+
 test_kinds_of_gap_are_kept_apart() {
 	ready plain
 	same "$(sed -n '/^Gap map/,/^Preparation/p' plain/terminal.txt | grep -oE '^[A-Z][^(:]*\([0-9]+\)|^  terms/[0-9]+' | xargs)" \

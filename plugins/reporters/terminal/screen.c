@@ -47,7 +47,8 @@ make_room(struct screen *screen, int width)
 
 	if (text->len == 0 || strchr(" \n", text->str[text->len - 1]) != NULL)
 		return;
-	if (screen->column + 1 + width > screen->width && screen->column > screen->indent) {
+	if (screen->wraps && screen->column + 1 + width > screen->width &&
+	    screen->column > screen->indent) {
 		screen_end(screen);
 		screen_begin(screen, screen->indent, screen->indent);
 	} else {

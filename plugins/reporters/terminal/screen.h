@@ -8,6 +8,7 @@
 struct screen {
 	GString *text;
 	bool colour;
+	bool wraps; /* if not, a paragraph is one line, in which a search finds any phrase */
 	int width;
 	int column; /* of the next character */
 	int indent; /* of this paragraph's later lines */

@@ -251,11 +251,10 @@ print_report(assay_step *step, GError **error)
 	g_autoptr(report) run = report_open(step);
 	g_autoptr(GString) text = g_string_new(NULL);
 	const json_t *terminal = json_object_get(step->context, "terminal");
-	gint64 columns = 80;
-
-	assay_json_integer(terminal, "columns", &columns);
-
+	gint64 columns = WIDEST;
+	bool wraps = assay_json_integer(terminal, "columns", &columns);
 	struct screen screen = { .text = text,
+				 .wraps = wraps,
 				 .colour = assay_json_true(terminal, "colour"),
 				 .width = (int)CLAMP(columns, NARROWEST, WIDEST) };
 
