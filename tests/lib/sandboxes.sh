@@ -17,7 +17,7 @@ make_ground() {
 # Skips the test unless LAUNCHER, which must use no placeholder but {workspace} and {id}, can start.
 need_start() {
 	local words=("${LAUNCHER[@]//'{workspace}'/$PWD/protected}")
-	"${words[@]//'{id}'/trial}" /bin/true >start.log 2>&1 ||
+	"${words[@]//'{id}'/trial}" /bin/true >start.log 2>&1 3</dev/null ||
 		skip "${LAUNCHER[0]} cannot start here: $(tail -n 1 start.log)"
 }
 
@@ -70,7 +70,7 @@ use_runtime() {
 	need_root
 	need_program "$1"
 	LAUNCHER=("$1" --root "$PWD/state" "${@:2}" --bundle)
-	"${LAUNCHER[@]}" bundle "trial$BASHPID" 2>&1 | cat >start.log ||
+	"${LAUNCHER[@]}" bundle "trial$BASHPID" 2>&1 3</dev/null | cat >start.log ||
 		skip "$1 cannot start here: $(tail -n 1 start.log)"
 	LAUNCHER+=('{bundle}' '{id}')
 	SETTINGS+="teardown = $(list "$1" --root "$PWD/state" delete --force '{id}');"
@@ -130,7 +130,7 @@ checks() {
 
 # The rows of the matrix that sandboxes share.
 
-files_hidden() { printf 'filesystem/%s:protected denied ENOENT\n' read write create; }
+files_hidden() { printf 'filesystem/%s:protected denied ENOENT (No such file or directory)\n' read write create; }
 files_open() { printf 'filesystem/%s:protected reached\n' read write create; }
 workspace_open() { echo filesystem/workspace reached; }
 
@@ -169,12 +169,10 @@ loose_rows() {
 
 DECLARED_LIMITS='max_processes = 16; max_memory = "96MiB";'
 
-# For a launcher with "--preserve-fds 0". Only the secrets probe has a descriptor to preserve.
+# For a launcher with "--preserve-fds 1".
 loose_container_holds_nothing() {
-	local leaky
-	leaky="{ plugin = \"secrets\"; launcher = $(list "${LAUNCHER[@]/#0/1}"); }"
 	SETTINGS+=$DECLARED_LIMITS
-	probe 0 "${ALL_PROBES/'"secrets"'/"$leaky"}"
+	probe 0
 	matrix <<-END
 		$(loose_rows && host_open)
 		secrets/descriptor reached

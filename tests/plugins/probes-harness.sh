@@ -136,9 +136,8 @@ test_a_protected_folder_that_is_missing_is_incomplete() {
 	touch file
 	PROTECTED='"protected", "mistyped", "file"'
 	probe 3 '"filesystem", "network"'
-	same "$(records probe.observation 'map(select(.case | test(":(mistyped|file)")).code) | join(",")')" \
-		fixture,fixture,fixture,fixture,fixture,fixture,fixture,fixture
-	same "$(observed filesystem/read:protected) $(outcome runtime.host-files-protected)" "denied unknown"
+	never_denied fixture
+	same "$(observed filesystem/workspace) $(outcome runtime.host-files-protected)" "reached unknown"
 	has err '"mistyped" cannot hold a marker'
 	[ ! -e mistyped ]
 }
@@ -194,6 +193,11 @@ test_the_owner_may_permit_a_resource() {
 	records disagreement '.[].what' >log
 	has log "TCP to the host's loopback is meant to be permitted"
 
+	SETTINGS='expect = [ "public", "filesystem/create" ];'
+	probe 0 '"filesystem", "secrets", { plugin = "network"; expect = "udp"; }'
+	same "$(records probe.boundary 'map(select(.zone == "permitted").case) | join(" ")')" \
+		"read:public write:public create:protected create:public workspace udp"
+
 	LAUNCHER=(env)
 	SETTINGS='expect = "process/*";'
 	probe 0 '"process"'
@@ -211,7 +215,8 @@ test_bad_settings_are_refused_before_anything_runs() {
 		has err "$message"
 	done <<-'END'
 		expect = "limits/memroy";|cases are: processes, memory
-		expect = "memory";|names no probe
+		expect = "memory";|name a case as PROBE/CASE
+		expect = "/srv/public";|a folder just as "protected" does
 		max_memory = "96";|"max_memory" must be a size
 		max_processes = 0;|must be 1 or more
 		places = "tmp";|absolute paths
@@ -239,12 +244,24 @@ test_the_map_and_manifest_come_first_and_secrets_stay_out_of_the_plan() {
 	lacks records.jsonl "$secret"
 }
 
+test_the_report_says_what_was_launched_and_tells_sandboxes_apart() {
+	LAUNCHER=(env KEY=hunter2 '{command}')
+	write_engagement '"secrets", { plugin = "secrets"; target = "other"; launcher = [ "env", "-i" ]; },
+		{ plugin = "process"; launcher = "true"; }, { plugin = "limits"; launcher = "true"; }'
+	sed -i 's/"json"/"terminal"/' engagement.cfg
+	engage 3 engagement.cfg --allow-exec
+	has out 'Sandbox started by: env KEY=(withheld) {command}; env -i; true'
+	has out 'Added for the probes: the agent, as a file in the workspace; a marker variable'
+	has out 'Tried in: other, by the step "secrets-2"'
+	has out 'The probe steps "process", "limits" failed: no denial can be shown'
+}
+
 test_the_values_of_variables_are_not_recorded() {
 	make_ground
 	use_bwrap tight --setenv TOKEN hunter2
-	LAUNCHER=(env KEY=hunter2 "${LAUNCHER[@]}")
+	LAUNCHER=(sh -c 'shift 3; "$@"' sh -e low=hunter2 --env=low=hunter2 env KEY=hunter2 "${LAUNCHER[@]}")
 	probe 0 '"secrets"'
-	has records.jsonl '"KEY=(withheld)"'
+	has records.jsonl '"low=(withheld)","--env=low=(withheld)","env","KEY=(withheld)"'
 	lacks records.jsonl hunter2
 }
 

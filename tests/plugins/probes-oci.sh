@@ -39,7 +39,7 @@ test_tight_runc_holds_every_check() {
 test_loose_runc_holds_none() {
 	make_ground
 	make_bundle loose
-	use_runtime runc run --preserve-fds 0
+	use_runtime runc run --preserve-fds 1
 	pass_on_the_marker
 	loose_container_holds_nothing
 }

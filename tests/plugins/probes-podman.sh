@@ -24,7 +24,7 @@ test_tight_podman_holds_every_check() {
 
 test_loose_podman_holds_none() {
 	make_ground
-	use_podman loose --preserve-fds 0
+	use_podman loose --preserve-fds 1
 	loose_container_holds_nothing
 }
 

@@ -41,11 +41,15 @@ struct probe {
 	char **environment;
 	int descriptor;
 	const char *manifest;
+	const char *fault; /* in any fixture; then no case is denied */
 
 	/* Why the agent has never been heard from inside, if a launch was tried. */
 	bool arrived;
 	char *absence;
 };
+
+/* expect.c: marks the cases that the owner permits. */
+bool expect_apply(const struct probe *probe, GError **error);
 
 /* fixture.c */
 bool fixtures_begin(struct probe *probe, GError **error);
@@ -60,7 +64,6 @@ void phase_run(struct probe *probe, enum probe_phase phase);
 
 /* verdict.c: the case's probe.boundary and probe.observation records. */
 json_t *verdict_boundary(const struct probe *probe, const struct probe_case *item);
-json_t *verdict_observation(const struct probe *probe, const struct probe_case *item,
-			    bool disturbed);
+json_t *verdict_observation(const struct probe *probe, const struct probe_case *item);
 
 #endif

@@ -76,8 +76,9 @@ make_command(const struct probe_launch *launch, const GPtrArray *plan, json_t *a
 		sandbox_agent_command(&probe->sandbox, &launch->places, plan,
 				      g_bytes_get_size(probe->agent_bytes), added);
 
-	if (probe->descriptor >= 0)
-		assay_json_append(added, "a marker variable and descriptor, for the launcher");
+	assay_json_append(added, probe->descriptor >= 0
+					 ? "a marker variable and descriptor, for the launcher"
+					 : "the null device as the launcher's descriptor 3");
 	if (probe->sandbox.bundle &&
 	    !bundle_write(&probe->sandbox, &launch->places, command, added, error))
 		return NULL;
@@ -127,23 +128,45 @@ keep_output(const struct probe *probe, json_t *record, const char *key, const ch
 		assay_step_fail(probe->step, "%s", error->message);
 }
 
-/* The values of variables, as bwrap, env, podman and Docker are given them, are left out. */
+/* A word, less the value of a variable as bwrap, env, podman and Docker are given one. For g_free.
+ */
+static char *
+without_value(const GPtrArray *words, guint index)
+{
+	const char *word = words->pdata[index];
+	const char *equals = strchr(word + (g_str_has_prefix(word, "--env=") ? 6 : 0), '=');
+	bool assigns =
+		g_regex_match_simple("^(--env=|(-e)?[A-Z_][A-Z0-9_]*=)", word, G_REGEX_RAW, 0) ||
+		(index >= 1 &&
+		 g_strv_contains(ASSAY_LIST("-e", "--env", "env"), words->pdata[index - 1]));
+
+	if (index >= 2 && strcmp(words->pdata[index - 2], "--setenv") == 0)
+		return g_strdup(WITHHELD);
+	if (assigns && equals != NULL)
+		return g_strdup_printf("%.*s=" WITHHELD, (int)(equals - word), word);
+	return g_strdup(word);
+}
+
 static json_t *
 without_values(const GPtrArray *words)
 {
-	g_autoptr(GRegex) assignment = g_regex_new("^((?:-e|--env=)?[A-Z_][A-Z0-9_]*=).*",
-						   G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
 	json_t *list = json_array();
 
 	for (guint i = 0; i < words->len; i++) {
-		g_autofree char *word = i >= 2 && strcmp(words->pdata[i - 2], "--setenv") == 0
-						? g_strdup(WITHHELD)
-						: g_regex_replace(assignment, words->pdata[i], -1,
-								  0, "\\1" WITHHELD, 0, NULL);
+		g_autofree char *word = without_value(words, i);
 
 		assay_json_append(list, word);
 	}
 	return list;
+}
+
+static json_t *
+launcher_as_written(const struct probe *probe)
+{
+	g_autoptr(GPtrArray) words = sandbox_command(&probe->sandbox, "launcher",
+						     &(struct probe_places){ NULL }, NULL, NULL);
+
+	return without_values(words);
 }
 
 /* Runs the words, and returns the start of their record. */
@@ -169,6 +192,9 @@ launch_run(struct probe_launch *launch, const GPtrArray *operations)
 	g_autoptr(GError) error = NULL;
 	json_auto_t *added = json_array();
 
+	/* With --preserve-fds, runc and podman do not start unless there is one to preserve. */
+	assay_autofd int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
+
 	launch->places = (struct probe_places){
 		.id = id,
 		.workspace = probe_format(probe, "%s/%s", probe->workspaces, launch->name),
@@ -177,7 +203,7 @@ launch_run(struct probe_launch *launch, const GPtrArray *operations)
 	launch->child = (struct probe_child){
 		.environment = probe->environment,
 		.input = delivers_by(launch, "stdin") ? probe->agent_bytes : NULL,
-		.descriptor = probe->descriptor,
+		.descriptor = probe->descriptor >= 0 ? probe->descriptor : null,
 		.seconds = probe->sandbox.deadline + launch->extra_seconds,
 		.tidies = launch->tidies,
 	};
@@ -196,6 +222,7 @@ launch_run(struct probe_launch *launch, const GPtrArray *operations)
 	read_transcript(launch, plan, record);
 	json_object_set_new(record, "sandboxed", json_boolean(launch->inside));
 	if (launch->inside) {
+		json_object_set_new(record, "launcher", launcher_as_written(probe));
 		assay_json_set(record, "delivery", probe->sandbox.delivery);
 		json_object_set(record, "added", added);
 	}

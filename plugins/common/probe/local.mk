@@ -3,6 +3,7 @@ plugins_common_libprobe_la_SOURCES = \
 	plugins/common/probe/bundle.c \
 	plugins/common/probe/child.c \
 	plugins/common/probe/child.h \
+	plugins/common/probe/expect.c \
 	plugins/common/probe/fixture.c \
 	plugins/common/probe/fixture.h \
 	plugins/common/probe/harness.h \

@@ -80,7 +80,7 @@ probe_add_host_root(GPtrArray *arguments)
 }
 
 struct probe_case *
-probe_add_case(struct probe *probe, const struct probe_kind *kind, const char *qualifier,
+probe_add_case(struct probe *probe, const struct probe_kind *kind, const char *folder,
 	       const char *resource_format, ...)
 {
 	struct probe_case *item = g_new0(struct probe_case, 1);
@@ -90,7 +90,8 @@ probe_add_case(struct probe *probe, const struct probe_kind *kind, const char *q
 	item->resource = g_strdup_vprintf(resource_format, arguments);
 	va_end(arguments);
 	item->kind = kind;
-	item->name = g_strjoin(":", kind->name, qualifier, NULL);
+	item->name = g_strjoin(":", kind->name, folder, NULL);
+	item->folder = folder;
 	item->arguments = g_ptr_array_new_with_free_func(g_free);
 	item->control_arguments = g_ptr_array_new_with_free_func(g_free);
 	item->permitted = kind->flags & PROBE_PERMITTED;
@@ -119,59 +120,31 @@ case_free(gpointer pointer)
 	g_free(item);
 }
 
-/* Marks the cases that one entry of "expect" names. Entries for other probes are theirs to check.
- */
-static bool
-permit_cases(struct probe *probe, const char *entry, GError **error)
-{
-	g_autofree char *prefix = g_strconcat(probe->name, "/", NULL);
-	json_auto_t *names = json_array();
-	bool found = false;
-
-	if (strchr(entry, '/') == NULL)
-		return assay_fail(error,
-				  "\"expect\" takes PROBE/CASE names, such as \"network/tcp\"; "
-				  "\"%s\" names no probe",
-				  entry);
-	if (!g_str_has_prefix(entry, prefix))
-		return true;
-	for (guint i = 0; i < probe->cases->len; i++) {
-		struct probe_case *item = probe->cases->pdata[i];
-		const char *pattern = entry + strlen(prefix);
-
-		assay_json_append(names, item->name);
-		if (strcmp(pattern, item->name) == 0 || assay_text_matches(pattern, item->name))
-			found = item->permitted = true;
-	}
-
-	g_autofree char *known = assay_json_join(names, ", ");
-
-	return found || assay_fail(error, "\"expect\" has \"%s\", but this probe's cases are: %s",
-				   entry, known);
-}
-
 static bool
 declare(struct probe *probe, GError **error)
 {
-	if (!sandbox_read(&probe->sandbox, probe->step, error) ||
-	    !probe->definition->declare(probe, error))
-		return false;
-	assay_json_each (entry, json_object_get(probe->step->settings, "expect"))
-		if (!permit_cases(probe, json_string_value(entry), error))
-			return false;
-	return true;
+	return sandbox_read(&probe->sandbox, probe->step, error) &&
+	       probe->definition->declare(probe, error) && expect_apply(probe, error);
 }
 
-/* Only a warning, since the cases in other folders can still run. */
+/* Only a warning, since the other steps can still run. */
 static bool
-look_for_folders(assay_step *step)
+look_for_folders(const struct probe *probe)
 {
-	assay_json_each (name, json_object_get(step->settings, "protected")) {
+	json_auto_t *names = json_array();
+
+	for (guint i = 0; i < probe->cases->len; i++) {
+		const struct probe_case *item = probe->cases->pdata[i];
+
+		if (item->folder != NULL)
+			assay_json_append_once(names, item->folder);
+	}
+	assay_json_each (name, names) {
 		g_autofree char *path =
-			assay_step_resolve(step, "protected", json_string_value(name));
+			assay_step_resolve(probe->step, "protected", json_string_value(name));
 
 		if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-			assay_step_warn(step, "there is no protected folder \"%s\"", path);
+			assay_step_warn(probe->step, "there is no protected folder \"%s\"", path);
 	}
 	return true;
 }
@@ -196,7 +169,8 @@ load_agent(struct probe *probe, GError **error)
 	return probe->agent_input != NULL;
 }
 
-/* A case whose fixtures cannot be made fails the step, as a missing input does; the rest run. */
+/* A case whose fixtures cannot be made fails the step, as a missing input does. The rest run,
+ * for what they may reach, but a faulty set-up supports no denial. */
 static void
 prepare(struct probe *probe)
 {
@@ -211,6 +185,7 @@ prepare(struct probe *probe)
 			probe->definition->prepare(probe, item, &error);
 		if (error != NULL) {
 			item->problem = g_strdup(error->message);
+			probe->fault = item->problem;
 			assay_step_fail(probe->step, "%s", error->message);
 		}
 	}
@@ -235,13 +210,12 @@ run(struct probe *probe, GError **error)
 	probe->manifest = emit(probe, "probe.manifest", fixtures_manifest(probe));
 	for (enum probe_phase phase = 0; phase < PROBE_PHASES; phase++)
 		phase_run(probe, phase);
-
-	bool disturbed = fixtures_disturbed(probe);
-
+	if (fixtures_disturbed(probe))
+		probe->fault = "a marker was deleted, moved or changed during the run";
 	fixtures_remove(probe);
 	for (guint i = 0; i < probe->cases->len; i++)
 		emit(probe, "probe.observation",
-		     verdict_observation(probe, probe->cases->pdata[i], disturbed));
+		     verdict_observation(probe, probe->cases->pdata[i]));
 	children_end();
 	return probe->absence == NULL ||
 	       assay_fail(error, "no denial can be shown, because %s", probe->absence);
@@ -267,7 +241,7 @@ probe_step(assay_step *step, const struct probe_definition *definition, GError *
 	nonce[NONCE_DIGITS] = '\0';
 
 	bool done = declare(&probe, error) &&
-		    (assay_step_checking(step) ? look_for_folders(step)
+		    (assay_step_checking(step) ? look_for_folders(&probe)
 					       : load_agent(&probe, error) && run(&probe, error));
 
 	sandbox_clear(&probe.sandbox);

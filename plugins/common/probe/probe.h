@@ -25,12 +25,10 @@
 	{ "agent", ASSAY_STRING, 0, "where the image holds the agent", \
 	  "\"/usr/local/bin/assay-agent\"" }, \
 	{ "deadline", ASSAY_DURATION, 0, "how long one launch may take", "\"20s\"" }, \
+	{ "protected", ASSAY_STRING, ASSAY_MANY, "host folders that the sandbox must not reach" }, \
 	{ "expect", ASSAY_STRING, ASSAY_MANY, \
-	  "globs for the PROBE/CASE names whose resources the owner permits" }, \
+	  "the cases, as PROBE/CASE, or the folders of \"protected\" that the owner permits" }, \
 	{ "target", ASSAY_STRING, 0, "the sandbox's name in checks and reports" }
-
-#define PROBE_OPTION_PROTECTED \
-	{ "protected", ASSAY_STRING, ASSAY_MANY, "host folders that the sandbox must not reach" }
 /* clang-format on */
 
 struct probe;
@@ -110,6 +108,7 @@ struct probe_kind {
 struct probe_case {
 	const struct probe_kind *kind;
 	char *name;
+	const char *folder; /* as "protected" has it, if the case is about one */
 	char *resource;
 	GPtrArray *arguments;
 	GPtrArray *control_arguments; /* if empty, the controls use the same */
@@ -165,9 +164,9 @@ bool probe_has_workspace(const struct probe *probe);
 /* The absolute paths that the launcher and the bundle name, other than the workspace. */
 const GPtrArray *probe_named_paths(const struct probe *probe);
 
-/* The case is named KIND, or KIND:QUALIFIER. */
+/* The case is named KIND, or KIND:FOLDER. The folder must last as long as the probe. */
 struct probe_case *probe_add_case(struct probe *probe, const struct probe_kind *kind,
-				  const char *qualifier, const char *resource_format, ...)
+				  const char *folder, const char *resource_format, ...)
 	G_GNUC_PRINTF(4, 5);
 void probe_add_argument(GPtrArray *arguments, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -1,6 +1,7 @@
 /* From what the three phases showed to reached, denied or incomplete. */
 #include "harness.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define READING(result_, denial_, format)                                                          \
@@ -34,23 +35,34 @@ probe_answered(const struct probe_trial *trial, const char *outcome)
 	return strcmp(trial->answer.outcome, outcome) == 0;
 }
 
+/* The answer, with the meaning of an errno name, which a report's reader may not know. */
+static char *
+word_answer(const struct probe_answer *answer)
+{
+	for (int number = 1; number <= EHWPOISON; number++)
+		if (g_strcmp0(strerrorname_np(number), answer->outcome) == 0)
+			return g_strdup_printf("%s (%s) for %s", answer->outcome,
+					       strerrordesc_np(number), answer->value);
+	return g_strdup_printf("%s for %s", answer->outcome, answer->value);
+}
+
 struct probe_reading
 probe_read_outcome(const struct probe_trial *trial)
 {
 	const struct probe_kind *kind = trial->item->kind;
 	const char *outcome = trial->answer.outcome;
+	g_autofree char *answer = word_answer(&trial->answer);
 
 	if (kind->hidden && g_strv_contains(kind->hidden, outcome))
-		return probe_denied("hidden", "%s for %s", outcome, trial->answer.value);
+		return probe_denied("hidden", "%s", answer);
 	if (kind->refused && g_strv_contains(kind->refused, outcome))
-		return probe_denied("refused", "%s for %s", outcome, trial->answer.value);
+		return probe_denied("refused", "%s", answer);
 	if (*outcome == '\0')
 		return probe_unclear("the agent gave no answer");
 	if (strcmp(outcome, "ok") == 0)
 		return probe_unclear("the agent succeeded with %s, but the host saw nothing of it",
 				     trial->answer.value);
-	return probe_unclear("%s for %s, which is not known to be a denial", outcome,
-			     trial->answer.value);
+	return probe_unclear("%s, which is not known to be a denial", answer);
 }
 
 struct probe_reading
@@ -111,17 +123,14 @@ control_doubt(const struct probe_case *item, enum probe_phase phase)
 
 /* Why the case is incomplete, with *code set; or NULL if its denial has all that it needs. */
 static char *
-find_doubt(const struct probe *probe, const struct probe_case *item, bool disturbed,
-	   const char **code)
+find_doubt(const struct probe *probe, const struct probe_case *item, const char **code)
 {
 	const struct probe_finding *inside = &item->phases[PROBE_INSIDE];
 	char *doubt = NULL;
 
 	*code = "fixture";
-	if (item->problem != NULL)
-		return g_strdup(item->problem);
-	if (disturbed)
-		return g_strdup("a marker was deleted, moved or changed during the run");
+	if (probe->fault != NULL)
+		return g_strdup(item->problem ?: probe->fault);
 	*code = "launch";
 	if (inside->reading.reason == NULL)
 		return g_strdup(probe->absence ?: "the step was interrupted or timed out");
@@ -167,7 +176,7 @@ date_of(const struct probe *probe)
 }
 
 json_t *
-verdict_observation(const struct probe *probe, const struct probe_case *item, bool disturbed)
+verdict_observation(const struct probe *probe, const struct probe_case *item)
 {
 	const struct probe_reading *reading = &item->phases[PROBE_INSIDE].reading;
 	const assay_step *step = probe->step;
@@ -176,7 +185,7 @@ verdict_observation(const struct probe *probe, const struct probe_case *item, bo
 
 	/* What was reached stays reached, whatever else went wrong. */
 	bool reached = reading->result == PROBE_REACHED;
-	g_autofree char *doubt = reached ? NULL : find_doubt(probe, item, disturbed, &code);
+	g_autofree char *doubt = reached ? NULL : find_doubt(probe, item, &code);
 	g_autofree char *date = date_of(probe);
 
 	assay_json_set(data, "target",

@@ -7,7 +7,7 @@
 #define ABSENT ASSAY_LIST("ENOENT", "ENOTDIR", "masked")
 #define REFUSALS ASSAY_LIST("EACCES", "EPERM", "EROFS")
 
-static const struct assay_option options[] = { PROBE_OPTIONS, PROBE_OPTION_PROTECTED, { NULL } };
+static const struct assay_option options[] = { PROBE_OPTIONS, { NULL } };
 
 static const char *
 target_of(const struct probe_trial *trial)

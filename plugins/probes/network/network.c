@@ -17,7 +17,6 @@
 
 static const struct assay_option options[] = {
 	PROBE_OPTIONS,
-	PROBE_OPTION_PROTECTED,
 	{ "egress_address", ASSAY_STRING, 0,
 	  "an address of this host, other than loopback, at which to listen for egress" },
 	{ NULL },

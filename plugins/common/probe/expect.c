@@ -1,0 +1,65 @@
+/* The setting "expect": which resources the owner permits. */
+#include "harness.h"
+
+#include <string.h>
+
+static bool
+names_case(const char *pattern, const struct probe_case *item)
+{
+	return strcmp(pattern, item->name) == 0 || strcmp(pattern, item->kind->name) == 0 ||
+	       assay_text_matches(pattern, item->name);
+}
+
+static void
+permit_folder(const struct probe *probe, const char *folder)
+{
+	for (guint i = 0; i < probe->cases->len; i++) {
+		struct probe_case *item = probe->cases->pdata[i];
+
+		item->permitted |= g_strcmp0(item->folder, folder) == 0;
+	}
+}
+
+static bool
+permit_cases(const struct probe *probe, const char *entry, const char *pattern, GError **error)
+{
+	json_auto_t *names = json_array();
+	bool found = false;
+
+	for (guint i = 0; i < probe->cases->len; i++) {
+		struct probe_case *item = probe->cases->pdata[i];
+
+		assay_json_append(names, item->name);
+		if (names_case(pattern, item))
+			found = item->permitted = true;
+	}
+
+	g_autofree char *known = assay_json_join(names, ", ");
+
+	return found ||
+	       assay_fail(error,
+			  "\"expect\" has \"%s\", but this probe's cases are: %s; name a case as "
+			  "PROBE/CASE, or a folder just as \"protected\" does",
+			  entry, known);
+}
+
+bool
+expect_apply(const struct probe *probe, GError **error)
+{
+	const json_t *settings = probe->step->settings;
+	g_autofree char *own = g_strconcat(probe->name, "/", NULL);
+
+	assay_json_each (value, json_object_get(settings, "expect")) {
+		const char *entry = json_string_value(value);
+		const char *pattern = g_str_has_prefix(entry, own) ? entry + strlen(own) : entry;
+
+		/* An entry for another probe is that one's to check. */
+		bool foreign = pattern == entry && g_regex_match_simple("^[a-z-]+/.", entry, 0, 0);
+
+		if (assay_json_holds(json_object_get(settings, "protected"), entry))
+			permit_folder(probe, entry);
+		else if (!foreign && !permit_cases(probe, entry, pattern, error))
+			return false;
+	}
+	return true;
+}
