@@ -90,8 +90,51 @@ test_a_failed_step_comes_first_and_never_looks_clean() {
 test_imported_evidence_is_labelled_and_its_failures_are_told() {
 	read_reports imported
 	say ALL "Evidence supplied by Customer was collected on their side" "supplied by Customer" \
-		"This run is incomplete" 'step "run+1.design" failed' absent.txt
+		"This run is incomplete" 'step "design" in theirs failed' absent.txt \
+		"1 imported run was not checked against a signing key"
 	lacks words/ "Each requirement that applies"
+}
+
+test_a_fleet_is_summed_up_with_its_senders_terms() {
+	local job
+	echo 'engagement = { owner = "Customer"; handling = "Keep it in the EU"; };
+		variables = { job = ""; };
+		collectors = ( { plugin = "runtime-config"; path = "${job}.yaml"; } );' >job.cfg
+	cp "$HERE/engagement/pods.yaml" 1.yaml
+	for job in 1 2 3 4 5 6 7; do
+		assay run job.cfg --collect-only --set job=$job -o jobs/$job 2>err || [ $job != 1 ]
+	done
+	echo 'schemes = [ "sandbox-boundary" ]; collectors = ( { plugin = "run"; path = "jobs/*"; } );
+		mappers = [ "runtime", "gap-map" ]; reporters = [ "terminal", "html" ];' >e.cfg
+	assay run e.cfg -o run >out 2>err || [ $? = 3 ]
+	has out 'The collector step "runtime-config" in jobs/2 failed: 2.yaml'
+	has out '2 more steps failed: "runtime-config" in jobs/6, "runtime-config" in jobs/7.'
+	has out "Why: 7.yaml"
+	same "$(grep -c '^This run is incomplete:' out)" 5
+	has out "Imported: 7 runs"
+	has out "Evidence read: 8 sources"
+	same "$(grep -c 'Handling, as asked by Customer: Keep it in the EU' out)" 1
+	same "$(grep -oP 'href="#\Ksource-[^"]+' run/report.html | sort -u |
+		grep -vxFf <(grep -oP ' id="\K[^"]+' run/report.html) || true)" "" "links that lead nowhere"
+}
+
+test_a_summary_of_many_tests_opens_down_to_its_source() {
+	seq -f '<testcase classname="isolation" name="n%g"/>' 200 |
+		sed '150s|/>|><failure/></testcase>|; 1i <testsuite>
+			$a </testsuite>' >tests.xml
+	echo 'scheme = { id = "s"; revision = "1"; };
+		requirements = ( { id = "1"; title = "Tested"; needs = ( { test = "isolation.n?"; } ); },
+		                 { id = "2"; title = "More"; needs = ( { test = "isolation.n??"; } ); },
+		                 { id = "3"; title = "All"; needs = ( { test = "isolation.*"; } ); } );' >s.cfg
+	echo 'schemes = ( { plugin = "scheme-file"; path = "s.cfg"; } ); mappers = [ "gap-map" ];
+		collectors = ( { plugin = "test-records"; path = "tests.xml";
+		                 source = { owner = "QA"; revision = "1"; date = "2026-11-01"; }; } );
+		reporters = [ "html", "markdown" ];' >e.cfg
+	engage 0 e.cfg --as-of 2026-11-20
+	[ "$(records evidence.summary length)" -gt 0 ]
+	has run/report.html ">tests.xml:11</a>"
+	has run/report.html ">tests.xml:151</a>"
+	has run/report.md "tests.xml:151"
 }
 
 test_each_subject_is_named_and_drawn_apart() {

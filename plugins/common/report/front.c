@@ -121,33 +121,6 @@ write_schemes(report *run)
 }
 
 static void
-alert(report *run, const char *kind, const char *about, const char *title, json_t *text)
-{
-	json_array_append_new(part_list(run, "alerts"),
-			      json_pack("{s:s,s:s,s:s,s:o}", "kind", kind, "about", about, "title",
-					title, "text", text));
-}
-
-/* Returns whether every step ran to its end. */
-static bool
-alert_failures(report *run)
-{
-	const char *id;
-	json_t *record;
-
-	json_object_foreach (run->steps, id, record) {
-		const json_t *step = assay_record_data(record);
-
-		if (!assay_json_true(step, "complete"))
-			alert(run, "incomplete", id, "This run is incomplete",
-			      assay_json_format(
-				      "The %s step \"%s\" failed: %s", report_text(step, "kind"),
-				      id, assay_json_string_or(step, "error", "no reason given")));
-	}
-	return json_array_size(part_list(run, "alerts")) == 0;
-}
-
-static void
 write_claims(report *run)
 {
 	json_t *supported = part_list(run, "supported");
@@ -177,8 +150,8 @@ write_claims(report *run)
 					  : "Any conclusion about any requirement"));
 }
 
-static void
-add_caveat(report *run, size_t count, const char *one, const char *many)
+void
+front_add_caveat(report *run, size_t count, const char *one, const char *many)
 {
 	g_autofree char *text = report_count(count, one, many);
 
@@ -206,23 +179,26 @@ write_caveats(report *run)
 		changes += 1 + json_array_size(json_object_get(row, "files"));
 
 	/* A scheme may ask about none of these, and a reader must still hear of them. */
-	add_caveat(run, changes, "change sets the deployed image apart from the reviewed one.",
-		   "changes set the deployed image apart from the reviewed one.");
-	add_caveat(run, count_rows(run, REPORT_CHAIN, "bad"),
-		   "link of the supply chain is contradicted.",
-		   "links of the supply chain are contradicted.");
-	add_caveat(run, count_rows(run, REPORT_BOUNDARY, "bad"),
-		   "probe case reached what should be denied.",
-		   "probe cases reached what should be denied.");
-	add_caveat(run, count_rows(run, REPORT_UNTESTED, "doubt"), "thing could not be examined.",
-		   "things could not be examined.");
+	front_add_caveat(run, changes, "change sets the deployed image apart from the reviewed one",
+			 "changes set the deployed image apart from the reviewed one");
+	front_add_caveat(run, count_rows(run, REPORT_CHAIN, "bad"),
+			 "link of the supply chain is contradicted",
+			 "links of the supply chain are contradicted");
+	front_add_caveat(run, count_rows(run, REPORT_BOUNDARY, "bad"),
+			 "probe case reached what should be denied",
+			 "probe cases reached what should be denied");
+	front_add_caveat(run, count_rows(run, REPORT_UNTESTED, "doubt"),
+			 "thing could not be examined", "things could not be examined");
 	assay_json_each (finding, run->findings)
 		accepted += assay_json_true(finding, "accepted");
-	add_caveat(run, accepted, "gap is accepted by its owner, and is still a gap.",
-		   "gaps are accepted by their owners, and are still gaps.");
-	add_caveat(run, count_of(run, "not-applicable"), "requirement was declared not applicable.",
-		   "requirements were declared not applicable.");
-	sources_summarise(run, part_list(run, "caveats"));
+	front_add_caveat(run, accepted, "gap is accepted by its owner, and is still a gap",
+			 "gaps are accepted by their owners, and are still gaps");
+	front_add_caveat(run, count_of(run, "not-applicable"),
+			 "requirement was declared not applicable",
+			 "requirements were declared not applicable");
+	boundary_summarise(run);
+	sources_summarise(run);
+	imports_summarise(run);
 }
 
 static struct term
@@ -290,7 +266,7 @@ void
 front_write(report *run)
 {
 	const char *name = report_text(run->engagement, "name");
-	bool complete = alert_failures(run);
+	bool complete = alerts_write(run);
 
 	assay_json_set(run->front, "title", name[strspn(name, " ")] ? name : "Unnamed engagement");
 	assay_json_set(run->front, "kind", kind_of(run));
@@ -307,11 +283,6 @@ front_write(report *run)
 	assay_json_set(run->front, "tone", conclusion.tone);
 	if (report_only_asks(run))
 		return;
-	if (json_array_size(run->findings) == 0)
-		alert(run, "no-findings", "run", "This run has no findings",
-		      json_string(
-			      "That is not a pass. Findings need a scheme with requirements, and a "
-			      "mapper such as gap-map that runs to its end."));
 	write_claims(run);
 	write_caveats(run);
 }

@@ -37,12 +37,30 @@ json_t *findings_by_status(const report *run);
 /* trace.c. A new array of the origins, starting with those that the text is most likely about. */
 json_t *trace_nearest_first(const json_t *origins, const char *text);
 
-/* front.c */
+/* front.c. A caveat starts with its count, and is left out if that is 0. */
 void front_write(report *run);
+void front_add_caveat(report *run, size_t count, const char *one, const char *many);
+
+/* alerts.c. Returns whether every step ran to its end. */
+bool alerts_write(report *run);
+
+/* imports.c */
+void imports_read(report *run);
+void imports_summarise(report *run);
+
+/* The id of the input whose row in the sources is this one's. An imported run is declared again
+ * for each of its steps, and those that add no custody share the run's row. */
+const char *imports_listed_as(const report *run, const json_t *input);
+
+/* A new string: the step's id in quotes, and for an imported step the run that it came in. */
+json_t *imports_name_step(const report *run, const char *id);
+
+/* maps.c. Adds the probes' launchers to what was examined. */
+void boundary_summarise(report *run);
 
 /* sources.c. Adds to a row what a reader must know of this custody, as "caveats". */
 void sources_add_caveats(const report *run, json_t *row, const json_t *custody);
-void sources_summarise(report *run, json_t *caveats);
+void sources_summarise(report *run);
 
 /* sections.c. A new array of the rows whose tone is bad, then those in doubt, then the good. */
 json_t *sections_worst_first(const json_t *rows);

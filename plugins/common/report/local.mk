@@ -1,10 +1,12 @@
 noinst_LTLIBRARIES += plugins/common/libreport.la
 plugins_common_libreport_la_SOURCES = \
 	plugins/common/report/account.c \
+	plugins/common/report/alerts.c \
 	plugins/common/report/changes.c \
 	plugins/common/report/checks.c \
 	plugins/common/report/findings.c \
 	plugins/common/report/front.c \
+	plugins/common/report/imports.c \
 	plugins/common/report/internal.h \
 	plugins/common/report/maps.c \
 	plugins/common/report/markdown.c \

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #define MOST_LEADS 8
+#define MOST_LAUNCHERS 8
 
 static const struct term nodes[] = {
 	{ "inputs", "Inputs" }, { "recipe", "Recipe" },	      { "build", "Build" },
@@ -99,9 +100,35 @@ case_row(const json_t *record)
 	json_object_set_new(
 		row, "case",
 		json_sprintf("%s: %s", report_text(data, "probe"), report_text(data, "case")));
+	assay_json_copy(row, record, "step");
 	wording_set(row, "zone", zones, assay_json_string(data, "zone"));
 	assay_json_set(row, "reason", "The case was declared, but nothing was observed.");
 	return row;
+}
+
+/* Where a case was tried more than once, its rows must say in which sandbox and step. */
+static void
+tell_repeats_apart(const report *run, const json_t *rows)
+{
+	json_auto_t *seen = json_object();
+	bool repeated = false;
+
+	assay_json_each (row, rows) {
+		g_autofree char *subjects =
+			report_join(json_object_get(row, "subjects"), ",", SIZE_MAX);
+		g_autofree char *key = g_strjoin("\n", subjects, report_text(row, "case"), NULL);
+
+		repeated |= json_object_get(seen, key) != NULL;
+		json_object_set_new(seen, key, json_true());
+	}
+	assay_json_each (row, repeated ? rows : NULL) {
+		json_auto_t *step = imports_name_step(run, report_text(row, "step"));
+
+		json_object_set_new(row, "sandbox",
+				    json_sprintf("%s, by the step %s",
+						 assay_json_string_or(row, "target", "sandbox"),
+						 json_string_value(step)));
+	}
 }
 
 json_t *
@@ -137,5 +164,38 @@ rows_of_boundary(report *run)
 	}
 	assay_json_each (row, rows)
 		word_result(row);
+	tell_repeats_apart(run, rows);
 	return sections_worst_first(rows);
+}
+
+static void
+add_examined(report *run, const char *label, const json_t *texts)
+{
+	g_autofree char *list = report_join(texts, "; ", MOST_LAUNCHERS);
+
+	if (*list != '\0')
+		wording_fact(report_part(run, "examined"), label, list);
+}
+
+/* What the probes show is true of what the launcher started, with assay's additions. */
+void
+boundary_summarise(report *run)
+{
+	json_auto_t *records = records_load(run, "probe.launch");
+	json_auto_t *launchers = json_array();
+	json_auto_t *additions = json_array();
+
+	assay_json_each (record, records) {
+		const json_t *launch = assay_record_data(record);
+		g_autofree char *words =
+			report_join(json_object_get(launch, "launcher"), " ", SIZE_MAX);
+
+		if (*words != '\0')
+			assay_json_append_once(launchers, words);
+		assay_json_each (addition, json_object_get(launch, "added"))
+			if (json_is_string(addition))
+				assay_json_append_once(additions, json_string_value(addition));
+	}
+	add_examined(run, "Sandbox started by", launchers);
+	add_examined(run, "Added for the probes", additions);
 }

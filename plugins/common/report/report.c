@@ -10,6 +10,8 @@ report_open(assay_step *step)
 			 .findings = json_array(),
 			 .engagement = records_clean(json_deep_copy(step->engagement)),
 			 .steps = json_object(),
+			 .imports = json_object(),
+			 .seals = json_object(),
 			 .by_ref = json_object(),
 			 .records = json_object(),
 			 .leads = json_object(),
@@ -23,6 +25,7 @@ report_open(assay_step *step)
 		json_object_set(run->steps, report_text(record, "step"), record);
 	assay_json_each (record, clarifications)
 		json_array_append(questions, assay_record_data(record));
+	imports_read(run);
 	if (!report_only_asks(run))
 		findings_read(run);
 	front_write(run);
@@ -36,6 +39,8 @@ report_free(report *run)
 	json_decref(run->findings);
 	json_decref(run->engagement);
 	json_decref(run->steps);
+	json_decref(run->imports);
+	json_decref(run->seals);
 	json_decref(run->by_ref);
 	json_decref(run->records);
 	json_decref(run->leads);
@@ -76,11 +81,12 @@ json_t *
 report_notices(const report *run)
 {
 	json_t *notices = json_array();
-	g_autofree char *caveats = assay_json_join(report_part(run, "caveats"), " ");
+	g_autofree char *caveats = assay_json_join(report_part(run, "caveats"), ". ");
+	g_autofree char *caution = *caveats ? g_strconcat(caveats, ".", NULL) : NULL;
 	g_autofree char *standing = assay_json_join(report_part(run, "standing"), " ");
 
 	wording_fact(notices, "Conclusion", report_text(run->front, "conclusion"));
-	wording_fact(notices, "Caution", *caveats ? caveats : NULL);
+	wording_fact(notices, "Caution", caution);
 	wording_fact(notices, "Limits", standing);
 	assay_json_each (scheme, report_part(run, "schemes")) {
 		g_autofree char *label = g_strconcat("About ", report_text(scheme, "id"), NULL);

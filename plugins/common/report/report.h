@@ -11,22 +11,24 @@
 typedef struct report {
 	assay_step *step;
 
-	/* The front of the report.
-	 *   title, kind, date, version
-	 *   alerts       [{kind, about, title, text}]: why the run cannot be relied on. Show these
-	 * first. conclusion   which decision the evidence can support; tone goes with it questions
-	 * [{missing, question}]. If there are any, there are no findings or rows. statuses
-	 * [{status, label, heading, meaning, tone, open, count, findings}] supported    [{tone,
-	 * text, findings}]; unsupported is the same for what is not caveats      [text]: what else
-	 * weakens the evidence decision, examined, framing, terms   [{label, text}] schemes [{id,
-	 * title, revision, name, notice}] standing     [text]: what every report must say
+	/* The front of the report:
+	 * - title, kind, date, version
+	 * - alerts [{kind, about, title, text}]: why the run cannot be relied on; show these first
+	 * - conclusion: which decision the evidence can support; tone goes with it
+	 * - questions [{missing, question}]: if there are any, there are no findings or rows
+	 * - statuses [{status, label, heading, meaning, tone, open, count, findings}]
+	 * - supported, unsupported [{tone, text, findings}]: texts without a full stop
+	 * - caveats [text]: what else weakens the evidence, likewise
+	 * - decision, examined, framing, terms [{label, text}]
+	 * - schemes [{id, title, revision, name, notice}]
+	 * - standing [text]: what every report must say
 	 */
 	json_t *front;
 
 	/* The findings' data in the order of their schemes, with these added: id (the record's),
 	 * ref (SCHEME/ID), anchor, label, tone, open, heading (ref and title), decided (a word),
-	 * decided_text and facts
-	 * [{label, text}]. Each need and branch gains label, tone and heading. */
+	 * decided_text and facts [{label, text}]. Each need and branch gains label, tone and
+	 * heading. */
 	json_t *findings;
 
 	json_t *by_ref; /* the same, by SCHEME/ID */
@@ -34,6 +36,8 @@ typedef struct report {
 	/* Private. */
 	json_t *engagement;
 	json_t *steps;	 /* records, by step id */
+	json_t *imports; /* run.import records, by the STEP+N that starts their steps' ids */
+	json_t *seals;	 /* the inputs of those runs, by digest */
 	json_t *records; /* those fetched so far, by id */
 	json_t *leads;	 /* by record id */
 	json_t *rows;	 /* by section id */

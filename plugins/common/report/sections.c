@@ -46,10 +46,15 @@ static const struct report_column retest_columns[] = {
 };
 
 static const struct report_column boundary_columns[] = {
-	{ "state", "Result", REPORT_STATE },	 { "case", "Case", REPORT_WORD },
-	{ "subjects", "Subjects", REPORT_WORD }, { "resource", "Resource", REPORT_PROSE },
-	{ "zone", "Zone", REPORT_WORD },	 { "reason", "What was seen", REPORT_PROSE },
-	{ "design", "The test", REPORT_FOLDED }, { NULL },
+	{ "state", "Result", REPORT_STATE },
+	{ "case", "Case", REPORT_WORD },
+	{ "subjects", "Subjects", REPORT_WORD },
+	{ "sandbox", "Tried in", REPORT_PROSE },
+	{ "resource", "Resource", REPORT_PROSE },
+	{ "zone", "Zone", REPORT_WORD },
+	{ "reason", "What was seen", REPORT_PROSE },
+	{ "design", "The test", REPORT_FOLDED },
+	{ NULL },
 };
 
 static const struct report_column disagreement_columns[] = {
@@ -101,23 +106,19 @@ const struct report_section report_sections[REPORT_SECTIONS] = {
 				      NULL, request_columns, rows_of_evidence_request, true },
 	[REPORT_CHAIN] = { "chain", "Supply-chain map",
 			   "Each link from the build's inputs to the running workers. Only a "
-			   "verified "
-			   "link is proved.",
+			   "verified link is proved.",
 			   NULL, chain_columns, rows_of_chain },
 	[REPORT_CHANGES] = { "changes", "Changes between images",
 			     "How the deployed image differs from the reviewed one. A package's "
-			     "files "
-			     "are folded under it; files that need a look come first.",
+			     "files are folded under it; files that need a look come first.",
 			     NULL, change_columns, rows_of_changes },
 	[REPORT_RETEST] = { "retest", "Retest list",
 			    "What the changes can affect, and what to repeat before earlier "
-			    "results "
-			    "are relied on.",
+			    "results are relied on.",
 			    NULL, retest_columns, rows_of_retest },
 	[REPORT_BOUNDARY] = { "boundary", "Boundary map",
 			      "What code in the sandbox tried to reach. A denial counts only if "
-			      "the "
-			      "test reached its target; an incomplete case shows nothing.",
+			      "the test reached its target; an incomplete case shows nothing.",
 			      NULL, boundary_columns, rows_of_boundary },
 	[REPORT_DISAGREEMENTS] = { "disagreements", "Disagreement log",
 				   "Where people, or the evidence itself, disagree.",
@@ -125,16 +126,14 @@ const struct report_section report_sections[REPORT_SECTIONS] = {
 				   rows_of_disagreements },
 	[REPORT_CHECKS] = { "checks", "Checks",
 			    "The facts as first recorded, before their age, custody and "
-			    "completeness were weighed. "
-			    "They are not findings.",
+			    "completeness were weighed. They are not findings.",
 			    NULL, check_columns, rows_of_checks },
 	[REPORT_SOURCES] = { "sources", "Sources",
 			     "Everything that was read, with who answers for it and its digest.",
 			     "No source was read.", source_columns, rows_of_sources },
 	[REPORT_UNTESTED] = { "untested", "Untested surfaces",
 			      "What was left out or could not be examined. The list is not "
-			      "complete: "
-			      "whatever no source covers is untested too.",
+			      "complete: whatever no source covers is untested too.",
 			      "None was recorded, but whatever no source covers is untested.",
 			      untested_columns, rows_of_untested },
 };

@@ -81,6 +81,9 @@ rows_of_sources(report *run)
 	json_t *rows = json_array();
 
 	assay_json_each (record, records) {
+		if (g_strcmp0(imports_listed_as(run, record), assay_record_id(record)) != 0)
+			continue;
+
 		const json_t *custody = json_object_get(assay_record_data(record), "custody");
 		json_t *row = records_row(record, ASSAY_LIST("path", "sha256"));
 
@@ -94,67 +97,29 @@ rows_of_sources(report *run)
 	return rows;
 }
 
-/* Imported evidence may come without a file, so the steps are asked too. */
-static void
-name_suppliers(report *run, json_t *caveats)
-{
-	json_auto_t *seen = json_object();
-	json_auto_t *names = json_array();
-	const char *name;
-	json_t *value;
-
-	json_object_foreach (run->steps, name, value) {
-		json_t *supplier = assay_json_at(value, "/data/custody/supplied_by");
-
-		if (json_is_string(supplier))
-			json_object_set(seen, json_string_value(supplier), supplier);
-	}
-	assay_json_each (row, report_rows(run, REPORT_SOURCES)) {
-		json_t *supplier = json_object_get(row, "supplied_by");
-
-		if (json_is_string(supplier))
-			json_object_set(seen, json_string_value(supplier), supplier);
-	}
-	json_object_foreach (seen, name, value)
-		json_array_append(names, value);
-
-	g_autofree char *list = report_join(names, ", ", 3);
-
-	if (json_array_size(names) > 0)
-		json_array_append_new(caveats,
-				      json_sprintf("Evidence supplied by %s was collected on their "
-						   "side, not by the reviewer.",
-						   list));
-}
-
 void
-sources_summarise(report *run, json_t *caveats)
+sources_summarise(report *run)
 {
 	static const struct {
 		const char *flag;
 		const char *one;
 		const char *many;
 	} kinds[] = {
-		{ "stale", "source is stale.", "sources are stale." },
-		{ "sanitised", "source is sanitised.", "sources are sanitised." },
-		{ "elsewhere", "source comes from another environment.",
-		  "sources come from another environment." },
+		{ "stale", "source is stale", "sources are stale" },
+		{ "sanitised", "source is sanitised", "sources are sanitised" },
+		{ "elsewhere", "source comes from another environment",
+		  "sources come from another environment" },
 	};
 	json_t *rows = report_rows(run, REPORT_SOURCES);
 	g_autofree char *total = report_count(json_array_size(rows), "source", "sources");
 
 	wording_fact(report_part(run, "examined"), "Evidence read", total);
-	name_suppliers(run, caveats);
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
 		size_t count = 0;
 
 		assay_json_each (row, rows)
 			count += assay_json_true(row, kinds[i].flag);
-
-		g_autofree char *text = report_count(count, kinds[i].one, kinds[i].many);
-
-		if (count > 0)
-			assay_json_append(caveats, text);
+		front_add_caveat(run, count, kinds[i].one, kinds[i].many);
 	}
 }
 

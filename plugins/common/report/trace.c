@@ -60,7 +60,7 @@ origin_new(report *run, const json_t *record, const json_t *input)
 			  report_text(record, "type"), "step", report_text(record, "step"));
 	gint64 line;
 
-	assay_json_set(origin, "input", assay_record_id(input));
+	assay_json_set(origin, "input", imports_listed_as(run, input));
 	assay_json_copy(origin, file, "path");
 	assay_json_copy(origin, file, "sha256");
 	assay_json_set(origin, "place", assay_json_string(file, "path"));

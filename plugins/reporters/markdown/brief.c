@@ -25,7 +25,7 @@ write_counts(struct page *page)
 	}
 	page_add(page, "\n\n");
 	assay_json_each (caveat, report_part(page->run, "caveats"))
-		page_add(page, "%s\n", json_string_value(caveat));
+		page_add(page, "%s.\n", json_string_value(caveat));
 }
 
 static void

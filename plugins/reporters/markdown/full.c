@@ -18,7 +18,7 @@ write_summary(struct page *page)
 	assay_json_each (claim, report_part(page->run, "unsupported"))
 		page_add(page, "- %s.\n", report_text(claim, "text"));
 	assay_json_each (caveat, report_part(page->run, "caveats"))
-		page_add(page, "- %s\n", json_string_value(caveat));
+		page_add(page, "- %s.\n", json_string_value(caveat));
 	page_add(page, "\n## What was examined\n\n");
 	page_facts(page, "examined");
 }

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define MOST_ALERTS 20
-
 void
 page_add(struct page *page, const char *markup, ...)
 {
@@ -46,16 +44,12 @@ void
 page_opening(struct page *page)
 {
 	const json_t *front = page->run->front;
-	const json_t *alerts = json_object_get(front, "alerts");
 	const json_t *questions = json_object_get(front, "questions");
 
 	page_add(page, "# %s\n\n", report_text(front, "title"));
-	assay_json_each (alert, alerts) {
-		if (!page_has_room(page, alerts, alert_index, MOST_ALERTS))
-			break;
+	assay_json_each (alert, json_object_get(front, "alerts"))
 		page_add(page, "> **%s.** %s\n\n", report_text(alert, "title"),
 			 report_text(alert, "text"));
-	}
 	page_add(page, "%s, as of %s.\n\n", report_text(front, "kind"), report_text(front, "date"));
 	page_facts(page, "decision");
 	page_add(page, "\n**%s**\n", report_text(front, "conclusion"));
