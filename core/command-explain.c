@@ -92,20 +92,13 @@ print_requests(assay_run *run, const char *name, GError **error)
 static bool
 fail_to_find(json_t *findings, const char *folder, const char *name, GError **error)
 {
-	g_autofree const char **names = g_new0(const char *, json_object_size(findings) + 1);
-	size_t count = 0;
-	const char *key;
-	json_t *unused;
-
-	json_object_foreach (findings, key, unused)
-		names[count++] = key;
-	if (count == 0)
+	if (json_object_size(findings) == 0)
 		return assay_fail(
 			error,
 			"%s has no findings: it only collected, asked a question or had no scheme",
 			folder);
 	return assay_fail(error, "%s has no finding \"%s\"; the nearest is \"%s\"", folder, name,
-			  assay_text_nearest(name, names));
+			  assay_json_nearest_key(findings, name));
 }
 
 int

@@ -17,17 +17,9 @@ struct expansion {
 static bool
 fail_undeclared(const struct expansion *at, const char *name, GError **error)
 {
-	json_auto_t *all = json_array();
-	const char *known;
-	json_t *value;
-
-	json_object_foreach (at->variables, known, value)
-		assay_json_append(all, known);
-
-	g_autofree const char **names = assay_json_strings(all);
-	g_autofree char *hint =
-		*names ? g_strdup_printf("the nearest is \"%s\"", assay_text_nearest(name, names))
-		       : g_strdup("declare it in \"variables\"");
+	const char *nearest = assay_json_nearest_key(at->variables, name);
+	g_autofree char *hint = nearest ? g_strdup_printf("the nearest is \"%s\"", nearest)
+					: g_strdup("declare it in \"variables\"");
 
 	return assay_config_fail(at->engagement->config, at->group, at->key, error,
 				 "%sthere is no variable \"%s\"; %s%s",

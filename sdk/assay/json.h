@@ -60,4 +60,7 @@ void assay_json_copy(json_t *to, const json_t *from, const char *key);
 /* The member, borrowed; first made with json_array or json_object if it is absent. */
 json_t *assay_json_ensure(json_t *object, const char *key, json_t *(*make)(void));
 
+/* The key of an object that takes the fewest edits to reach from word; NULL if it has none. */
+const char *assay_json_nearest_key(const json_t *object, const char *word);
+
 #endif

@@ -123,6 +123,33 @@ scan_number(const struct scan *scan, const char *word)
 	return true;
 }
 
+/* Text pasted from a page or a word processor brings these, and nobody can see them. */
+static bool
+has_unusual_space(const char *word)
+{
+	for (; *word; word = g_utf8_next_char(word))
+		if (g_unichar_isspace(g_utf8_get_char(word)) ||
+		    g_unichar_type(g_utf8_get_char(word)) == G_UNICODE_FORMAT)
+			return true;
+	return false;
+}
+
+/* next is the token after it. */
+static bool
+scan_value(const struct scan *scan, const char *word, char next)
+{
+	if (g_ascii_isdigit(word[*word == '-' || *word == '+']) || *word == '.')
+		return scan_number(scan, word);
+	if (g_ascii_strcasecmp(word, "true") == 0 || g_ascii_strcasecmp(word, "false") == 0)
+		return true;
+	if (next == '=' && in_list(scan))
+		return refuse(scan, scan->line,
+			      "settings within a list need braces: ( { name = ...; } )");
+	if (next == '=')
+		return refuse(scan, scan->previous_line, "this setting has no value after its =");
+	return refuse(scan, scan->line, "put text in quotes, and write true or false for a switch");
+}
+
 static bool
 scan_word(struct scan *scan)
 {
@@ -138,6 +165,10 @@ scan_word(struct scan *scan)
 		return refuse(scan, scan->line,
 			      "@include is not supported, since every file must be digested; "
 			      "list further files in a step's path");
+	if (has_unusual_space(word))
+		return refuse(scan, scan->line,
+			      "a no-break or invisible space stands outside the quotes; "
+			      "retype the spaces on this line");
 	if (strstr(word, "\u201c") || strstr(word, "\u201d") || strstr(word, "\u2018") ||
 	    *word == '\'')
 		return refuse(scan, scan->line, "strings need straight double quotes: \"text\"");
@@ -146,16 +177,7 @@ scan_word(struct scan *scan)
 		return refuse(scan, scan->line,
 			      "a setting's name starts with a letter and holds only ASCII letters, "
 			      "digits, - and _; write an id as a value: { id = \"A.5.1\"; }");
-	if (!is_value)
-		return true;
-	if (g_ascii_isdigit(word[*word == '-' || *word == '+']) || *word == '.')
-		return scan_number(scan, word);
-	if (g_ascii_strcasecmp(word, "true") != 0 && g_ascii_strcasecmp(word, "false") != 0)
-		return refuse(scan, scan->line,
-			      next == '=' && in_list(scan)
-				      ? "settings within a list need braces: ( { name = ...; } )"
-				      : "write true or false for a switch, and put text in quotes");
-	return true;
+	return !is_value || scan_value(scan, word, next);
 }
 
 static bool

@@ -1,6 +1,7 @@
 #include <assay/json.h>
 #include <assay/text.h>
 
+#include <errno.h>
 #include <string.h>
 
 json_t *
@@ -13,13 +14,23 @@ assay_json_parse(const char *text, size_t length, const char *name, unsigned fla
 		return NULL;
 	}
 
+	errno = 0;
+
 	json_t *value = json_loadb(text, length, JSON_REJECT_DUPLICATES, &problem);
 
 	if (value == NULL && (flags & ASSAY_JSON_BIG_NUMBERS) &&
 	    json_error_code(&problem) == json_error_numeric_overflow)
 		value = json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL,
 				   &problem);
-	if (value == NULL)
+
+	/* Jansson reports most failures to allocate as a bad token, or with no text at all. */
+	if (value == NULL && (errno == ENOMEM || *problem.text == '\0' ||
+			      json_error_code(&problem) == json_error_out_of_memory))
+		assay_fail(error,
+			   "%s: there is not enough memory to read this JSON; split the file, or "
+			   "allow more memory",
+			   name);
+	else if (value == NULL)
 		assay_fail(error, "%s:%d: not valid JSON: %s", name, MAX(problem.line, 1),
 			   problem.text);
 	return value;
@@ -32,13 +43,37 @@ append_chunk(const char *chunk, size_t length, void *text)
 	return 0;
 }
 
+/* Fifteen digits write 0.1 as it was typed, but would round some numbers to a neighbour. */
+static bool
+needs_all_digits(const json_t *value)
+{
+	char text[G_ASCII_DTOSTR_BUF_SIZE];
+	const char *key;
+	json_t *member;
+
+	if (json_is_real(value))
+		return g_ascii_strtod(
+			       g_ascii_formatd(text, sizeof text, "%.15g", json_real_value(value)),
+			       NULL) != json_real_value(value);
+	if (json_is_array(value))
+		assay_json_each (item, value)
+			if (needs_all_digits(item))
+				return true;
+	if (json_is_object(value))
+		json_object_foreach ((json_t *)value, key, member)
+			if (needs_all_digits(member))
+				return true;
+	return false;
+}
+
 char *
 assay_json_dump(const json_t *value, size_t flags)
 {
 	GString *text = g_string_sized_new(256);
 	size_t layout = flags & JSON_MAX_INDENT ? 0 : JSON_COMPACT;
+	size_t digits = JSON_REAL_PRECISION(needs_all_digits(value) ? 17 : 15);
 	int failed = json_dump_callback(value, append_chunk, text,
-					flags | layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+					flags | layout | digits | JSON_ENCODE_ANY);
 
 	return g_string_free(text, failed != 0);
 }
@@ -222,4 +257,17 @@ assay_json_ensure(json_t *object, const char *key, json_t *(*make)(void))
 	if (json_object_get(object, key) == NULL)
 		json_object_set_new(object, key, make());
 	return json_object_get(object, key);
+}
+
+const char *
+assay_json_nearest_key(const json_t *object, const char *word)
+{
+	g_autofree const char **keys = g_new0(const char *, json_object_size(object) + 1);
+	size_t count = 0;
+	const char *key;
+	json_t *unused;
+
+	json_object_foreach ((json_t *)object, key, unused)
+		keys[count++] = key;
+	return assay_text_nearest(word, keys);
 }

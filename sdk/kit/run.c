@@ -74,6 +74,10 @@ assay_run_open(const char *folder, GError **error)
 		assay_fail(error, "%s is not a run: it has no run.json", folder);
 		return NULL;
 	}
+	if (g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+		assay_fail(error, "%s is a link; a run holds only plain files", path);
+		return NULL;
+	}
 
 	g_autoptr(GBytes) bytes = assay_file_read(path, 32 * ASSAY_MIB, error);
 	json_auto_t *manifest = bytes ? assay_json_parse(g_bytes_get_data(bytes, NULL),

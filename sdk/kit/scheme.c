@@ -94,6 +94,9 @@ check_record_need(const assay_config *config, const json_t *need, GError **error
 		return assay_config_fail(config, need, NULL, error,
 					 "a record need takes equals, one_of, matches, at_least or "
 					 "at_most");
+	if (json_object_get(need, "one_of") &&
+	    json_array_size(json_object_get(need, "one_of")) == 0)
+		return assay_config_fail(config, need, "one_of", error, "\"one_of\" is empty");
 	for (const char *const *key = ASSAY_LIST("at_least", "at_most"); *key; key++) {
 		const json_t *bound = json_object_get(need, *key);
 
@@ -119,6 +122,11 @@ assay_need_check(const assay_config *config, json_t *need, GError **error)
 
 	if (json_string_length(value) + json_array_size(value) == 0)
 		return assay_config_fail(config, need, kind, error, "\"%s\" is empty", kind);
+	if (assay_json_is(need, "document", "opinion"))
+		return assay_config_fail(
+			config, need, kind, error,
+			"even an adverse opinion would meet this; ask for one by its "
+			"author's role: opinion = \"ROLE\"");
 	if (strcmp(kind, "check") != 0 && json_object_get(need, "basis"))
 		return assay_config_fail(config, need, "basis", error,
 					 "\"basis\" goes only with \"check\"");

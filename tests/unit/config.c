@@ -78,6 +78,7 @@ strings_are_not_misread(void **state)
 					{ "\na = \"C:\\temp\";", "e.cfg:2:" },
 					{ "\na = \"\\u00e9\";", "e.cfg:2:" },
 					{ "a = \"C:\\\\temp\";", "{\"a\":\"C:\\\\temp\"}" },
+					{ "a = \"\\t\\x41\\d\";", "{\"a\":\"\\tA\\\\d\"}" },
 					{ "\na = \"\xe9\";", "e.cfg:2:", "UTF-8" },
 					{ NULL } });
 }
@@ -103,6 +104,9 @@ syntax_errors_get_a_hint(void **state)
 	expect((const struct sample[]){ { "\na = [ 1, 2, ];", "e.cfg:2:", "comma" },
 					{ "\na = \xe2\x80\x9cx\xe2\x80\x9d;", "e.cfg:2:", "quote" },
 					{ "\na = yes;", "e.cfg:2:", "true" },
+					{ "\na\xc2\xa0= 1;", "e.cfg:2:", "no-break" },
+					{ "\na =\xe2\x80\x8b 1;", "e.cfg:2:", "invisible" },
+					{ "\na =\nb = 1;", "e.cfg:2:", "no value" },
 					{ "\na = [ { b = 1; } ];", "e.cfg:2:", "( )" },
 					{ "\nA.5.1 = 1;", "e.cfg:2:", "A.5.1" },
 					{ "\n27001 = 1;", "e.cfg:2:", "as a value" },

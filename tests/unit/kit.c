@@ -1,5 +1,6 @@
 #include <assay/kit.h>
 
+#include <errno.h>
 #include <locale.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -93,6 +94,38 @@ json_that_readers_disagree_on_is_refused(void **state)
 	}
 }
 
+static size_t allocations_left;
+
+static void *
+scarce_malloc(size_t size)
+{
+	if (allocations_left == 0) {
+		errno = ENOMEM;
+		return NULL;
+	}
+	allocations_left--;
+	return malloc(size);
+}
+
+static void
+sound_json_is_not_blamed_for_a_lack_of_memory(void **state)
+{
+	const char *text = "{\"key\": [\"text\", 1, 2.5, {}]}";
+	json_auto_t *value = NULL;
+	size_t allowed = 0;
+
+	json_set_alloc_funcs(scarce_malloc, free);
+	while (value == NULL) {
+		g_autoptr(GError) error = NULL;
+
+		allocations_left = allowed++;
+		value = assay_json_parse(text, strlen(text), "f", 0, &error);
+		assert_true(value != NULL || strstr(error->message, "not enough memory"));
+	}
+	json_set_alloc_funcs(malloc, free);
+	assert_true(allowed > 5);
+}
+
 int
 main(void)
 {
@@ -103,6 +136,7 @@ main(void)
 		cmocka_unit_test(only_real_dates_and_durations_are_read),
 		cmocka_unit_test(pointers_follow_rfc_6901),
 		cmocka_unit_test(json_that_readers_disagree_on_is_refused),
+		cmocka_unit_test(sound_json_is_not_blamed_for_a_lack_of_memory),
 	};
 
 	setlocale(LC_CTYPE, "C.UTF-8"); /* as in a worker */
