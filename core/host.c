@@ -26,6 +26,7 @@ struct host {
 	json_t *inputs;	  /* the ids of this step's input records */
 	char *about_text; /* of the last record */
 	json_t *about;
+	json_t *lost; /* the types of refused records that the step does not produce */
 	json_t *errors;
 	size_t error_count;
 	bool unreadable;
@@ -265,6 +266,40 @@ store_record(struct host *host, const char *type, const char *text, const char *
 			      error);
 }
 
+static void
+host_unexamined(const assay_host *table, const char *what, const char *why,
+		const char *const *affects)
+{
+	struct host *host = host_of(table);
+	g_autoptr(GError) error = NULL;
+	json_t *data = json_object();
+
+	assay_json_set(data, "what", what ? what : "part of the step's input");
+	assay_json_set(data, "why", why ? why : "no reason was given");
+	if (affects != NULL)
+		json_object_set_new(data, "affects", assay_json_list(affects));
+	else
+		json_object_set(data, "affects", json_object_get(host->step, "produces"));
+	if (!recorder_add(&host->recorder, "unexamined", data, &error))
+		host_fail(table, error->message);
+}
+
+/* A failed step casts doubt on what it produces, and a refused record may be of another type. */
+static void
+note_lost_type(struct host *host, const char *type)
+{
+	if (!assay_text_is_name(type) || json_object_get(host->lost, type) ||
+	    assay_vet_includes(json_object_get(host->step, "produces"), type))
+		return;
+	json_object_set_new(host->lost, type, json_true());
+
+	g_autofree char *what = g_strdup_printf("a record of type \"%s\" from the step \"%s\"",
+						type, assay_json_string(host->step, "id"));
+
+	host_unexamined(&host->table, what, "that type is not among those that the step produces",
+			ASSAY_LIST(type));
+}
+
 static const char *
 host_emit(const assay_host *table, const char *type, const char *data, const char *about)
 {
@@ -276,6 +311,7 @@ host_emit(const assay_host *table, const char *type, const char *data, const cha
 		assay_fail_within(&error,
 				  "a record of type \"%.100s\" was refused: ", type ? type : "");
 		host_fail(table, error->message);
+		note_lost_type(host_of(table), type);
 	}
 	return id;
 }
@@ -346,24 +382,6 @@ host_fetch(const assay_host *table, const char *id, const char **json, size_t *l
 }
 
 static void
-host_unexamined(const assay_host *table, const char *what, const char *why,
-		const char *const *affects)
-{
-	struct host *host = host_of(table);
-	g_autoptr(GError) error = NULL;
-	json_t *data = json_object();
-
-	assay_json_set(data, "what", what ? what : "part of the step's input");
-	assay_json_set(data, "why", why ? why : "no reason was given");
-	if (affects != NULL)
-		json_object_set_new(data, "affects", assay_json_list(affects));
-	else
-		json_object_set(data, "affects", json_object_get(host->step, "produces"));
-	if (!recorder_add(&host->recorder, "unexamined", data, &error))
-		host_fail(table, error->message);
-}
-
-static void
 host_log(const assay_host *table, int32_t level, const char *message)
 {
 	worker_send(level == ASSAY_LOG_WARNING ? "warning" : "info",
@@ -412,6 +430,7 @@ host_call(const json_t *job, int32_t (*function)(const assay_host *host))
 	g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
 	g_autoptr(GError) error = NULL;
 	json_auto_t *inputs = json_object();
+	json_auto_t *lost = json_object();
 	json_auto_t *errors = json_array();
 	struct host host = { .table = host_table,
 			     .job = job,
@@ -420,6 +439,7 @@ host_call(const json_t *job, int32_t (*function)(const assay_host *host))
 			     .run = run,
 			     .strings = strings,
 			     .inputs = inputs,
+			     .lost = lost,
 			     .errors = errors };
 
 	if (!recorder_open(&host.recorder, folder, host.step, NULL, &error))

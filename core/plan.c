@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "catalogue.h"
+#include "console.h"
 
 #include <assay/date.h>
 #include <assay/text.h>
@@ -66,6 +67,7 @@ check_own_settings(const struct planner *planner, json_t *group, GError **error)
 	json_t *timeout = json_object_get(group, "timeout");
 	const char *key;
 	json_t *value;
+	gint64 seconds;
 
 	if (json_is_integer(timeout))
 		json_object_set_new(
@@ -76,6 +78,9 @@ check_own_settings(const struct planner *planner, json_t *group, GError **error)
 			json_object_del(group, key);
 	if (!assay_config_check(planner->config, group, "a step", step_options, error))
 		return false;
+	if (assay_duration_parse(assay_json_string(group, "timeout"), &seconds) && seconds == 0)
+		return assay_config_fail(planner->config, group, "timeout", error,
+					 "a timeout of 0 would stop the step at once; raise it");
 	json_object_update_missing(group, rest);
 	return !json_object_get(group, "source") ||
 	       assay_custody_check(planner->config, json_object_get(group, "source"), error);
@@ -182,6 +187,11 @@ read_types(const struct planner *planner, const json_t *group, const json_t *plu
 
 	assay_json_copy(step, plugin, "consumes");
 	assay_json_copy(step, plugin, "checks");
+	if (narrowed != NULL && json_array_size(narrowed) == 0)
+		return assay_config_fail(
+			planner->config, group, "produces", error,
+			"\"produces\" is empty, so all that the step found would be "
+			"lost; list its record types, or remove the setting");
 	assay_json_each (type, narrowed)
 		if (offered != NULL && !assay_vet_includes(offered, json_string_value(type)))
 			return assay_config_fail(planner->config, group, "produces", error,
@@ -304,6 +314,44 @@ add_step(struct planner *planner, const json_t *outline, json_t *subject, GError
 			     json_object_get(outline, "group"), sandbox, step, error);
 }
 
+/* Findings are about the whole scope: a subject left out here would vanish from them unseen. */
+static bool
+check_conclusions(const struct planner *planner, const json_t *mappers, GError **error)
+{
+	json_auto_t *concluding = json_array();
+
+	assay_json_each (step, mappers) {
+		const char *plugin = assay_json_string(step, "plugin");
+
+		if (!assay_json_holds(json_object_get(step, "produces"), "finding"))
+			continue;
+		if (json_array_size(json_object_get(step, "subjects")) <
+		    json_array_size(planner->engagement->subjects))
+			return plan_fail(
+				step, error,
+				"findings are about every subject; remove \"subject\" here, or "
+				"narrow engagement.scope.subjects");
+		if (assay_json_holds(concluding, plugin))
+			return plan_fail(step, error,
+					 "each finding would be given twice; list \"%s\" once",
+					 plugin);
+		assay_json_append(concluding, plugin);
+	}
+	if (json_array_size(concluding) == 0 &&
+	    json_array_size(json_object_get(planner->config->root, "schemes")) > 0)
+		console_warning("no listed mapper produces findings, so no requirement is judged");
+	return true;
+}
+
+static bool
+arrange_mappers(const struct planner *planner, json_t *mappers, GError **error)
+{
+	if (json_array_size(mappers) > MAX_MAPPERS)
+		return assay_config_fail(planner->config, planner->config->root, "mappers", error,
+					 "an engagement has at most %d mappers", MAX_MAPPERS);
+	return check_conclusions(planner, mappers, error) && order_mappers(mappers, error);
+}
+
 static bool
 plan_stage(struct planner *planner, const char *section, const char *kind, GError **error)
 {
@@ -313,10 +361,7 @@ plan_stage(struct planner *planner, const char *section, const char *kind, GErro
 	assay_json_each (group, json_object_get(planner->config->root, section))
 		if (json_array_append_new(outlines, outline_step(planner, kind, group, error)) < 0)
 			return false;
-	if (strcmp(kind, "mapper") == 0 && json_array_size(outlines) > MAX_MAPPERS)
-		return assay_config_fail(planner->config, planner->config->root, section, error,
-					 "an engagement has at most %d mappers", MAX_MAPPERS);
-	if (strcmp(kind, "mapper") == 0 && !order_mappers(outlines, error))
+	if (strcmp(kind, "mapper") == 0 && !arrange_mappers(planner, outlines, error))
 		return false;
 	assay_json_each (outline, outlines) {
 		const json_t *subjects = json_object_get(outline, "subjects");

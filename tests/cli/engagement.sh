@@ -30,6 +30,16 @@ test_a_bad_engagement_is_refused_with_its_place_and_remedy() {
 	refuses 'engagement = { name = "${nobody}"; };' nobody
 	refuses 'engagement = { scope = { subjects = [ "a", "b" ]; }; }; collectors = ( { plugin = "runtime-config"; path = "x"; } );' "which subject"
 	refuses 'engagement = { scope = { subjects = [ "coder" ]; }; }; collectors = ( { plugin = "runtime-config"; path = "x"; subject = "codr"; } );' '"coder"'
+	refuses 'collectors = ( { plugin = "runtime-config"; path = "x"; timeout = 0; } );' "at once"
+}
+
+test_settings_that_would_hide_evidence_are_refused() {
+	refuses 'engagement = { scope = { subjects = [ "a", "b" ]; }; }; mappers = ( { plugin = "gap-map"; subject = "a"; } );' "every subject"
+	refuses 'collectors = ( { plugin = "runtime-config"; path = "x"; produces = [ ]; } );' "would be lost"
+	refuses 'mappers = [ "gap-map", "gap-map" ];' "twice"
+	echo 'schemes = [ "nist-800-190" ];' >e.cfg
+	exits 0 assay check e.cfg
+	has err "no requirement is judged"
 }
 
 test_bad_usage_exits_2() {
