@@ -17,7 +17,9 @@ print_success(const struct options *options, const json_t *manifest)
 			"The signature was not checked; give the sender's public key with --key.");
 	else
 		console_print("The run is not signed, so nothing shows who made it.");
-	if (options->recompute)
+	if (options->recompute && assay_json_true(manifest, "collect_only"))
+		console_print("It only collected evidence, so it has no findings to derive again.");
+	else if (options->recompute)
 		console_print("Its findings follow from its stored evidence.");
 	if (!assay_json_true(manifest, "complete"))
 		console_print("The run itself is incomplete; its reports say why.");

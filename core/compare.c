@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define MAX_TARGETS 5
+
 enum {
 	OLD,
 	NEW,
@@ -21,6 +23,7 @@ struct side {
 	assay_run *run;
 	json_t *findings; /* SCHEME/ID -> data */
 	json_t *controls; /* a check, with its subject -> the data of its worst record */
+	json_t *targets;  /* the same name -> each target -> the rank of its worst record */
 	json_t *scope;	  /* a label -> text */
 	json_t *sources;  /* a path -> its digest */
 };
@@ -31,14 +34,23 @@ struct comparison {
 	size_t entries;
 };
 
-static int
+/* From worst to best. */
+enum rank {
+	FAILS,
+	UNKNOWN,
+	OBSERVED,
+	HOLDS,
+	ABSENT
+};
+
+static enum rank
 outcome_rank(const json_t *check)
 {
 	if (check == NULL)
-		return G_MAXINT;
+		return ABSENT;
 	if (assay_json_is(check, "outcome", "holds"))
-		return assay_json_is(check, "basis", "observed") ? 2 : 3;
-	return assay_json_is(check, "outcome", "unknown");
+		return assay_json_is(check, "basis", "observed") ? OBSERVED : HOLDS;
+	return assay_json_is(check, "outcome", "unknown") ? UNKNOWN : FAILS;
 }
 
 static void
@@ -51,6 +63,13 @@ take_check(struct side *side, const json_t *record, const char *subject)
 
 	if (outcome_rank(check) < outcome_rank(json_object_get(side->controls, key)))
 		json_object_set(side->controls, key, check);
+
+	json_t *targets = assay_json_ensure(side->targets, key, json_object);
+	const char *target = assay_json_string_or(check, "target", "");
+	gint64 worst;
+
+	if (!assay_json_integer(targets, target, &worst) || outcome_rank(check) < worst)
+		json_object_set_new(targets, target, json_integer(outcome_rank(check)));
 }
 
 static void
@@ -98,8 +117,9 @@ take_scope(struct side *side)
 static bool
 load_side(struct side *side, assay_run *run, GError **error)
 {
-	*side = (struct side){ run, stored_findings(run, error), json_object(), json_object(),
-			       json_object() };
+	*side = (struct side){ run,	      stored_findings(run, error),
+			       json_object(), json_object(),
+			       json_object(), json_object() };
 	take_scope(side);
 	for (const char *const *type = ASSAY_LIST("scheme", "input", "check");
 	     side->findings && *type; type++) {
@@ -170,12 +190,43 @@ holds(const json_t *check)
 	return assay_json_is(check, "outcome", "holds");
 }
 
+/* Lists the targets for which a check holds on one side, and on the other is there but does not. */
+static void
+print_targets(struct comparison *comparison, const char *name, int holding, const char *verb)
+{
+	json_t *others = json_object_get(comparison->sides[!holding].targets, name);
+	json_auto_t *shown = json_array();
+	size_t count = 0;
+	const char *target;
+	json_t *rank;
+	gint64 other;
+
+	json_object_foreach (json_object_get(comparison->sides[holding].targets, name), target,
+			     rank)
+		if (json_integer_value(rank) > UNKNOWN &&
+		    assay_json_integer(others, target, &other) && other <= UNKNOWN &&
+		    count++ < MAX_TARGETS)
+			assay_json_append(shown, target);
+	if (count == 0)
+		return;
+
+	g_autofree char *list = assay_json_join(shown, ", ");
+	g_autofree char *more =
+		count > MAX_TARGETS ? g_strdup_printf(" and %zu more", count - MAX_TARGETS) : NULL;
+
+	begin_entry(comparison);
+	console_print("  %s: %s for %s%s", name, verb, list, more ? more : "");
+}
+
+/* One target that failed all along must not hide the next. */
 static void
 removed_control(struct comparison *comparison, const char *name, const json_t *old,
 		const json_t *new)
 {
 	if (holds(old) && !holds(new))
 		print_change(comparison, name, "outcome", old, new);
+	else
+		print_targets(comparison, name, OLD, "no longer holds");
 }
 
 static void
@@ -184,6 +235,8 @@ other_control(struct comparison *comparison, const char *name, const json_t *old
 	if (!holds(old) &&
 	    !json_equal(json_object_get(old, "outcome"), json_object_get(new, "outcome")))
 		print_change(comparison, name, "outcome", old, new);
+	else
+		print_targets(comparison, name, NEW, "now holds");
 }
 
 static void
@@ -312,8 +365,10 @@ print_comparison(struct comparison *comparison, size_t *changes)
 	*changes = comparison->entries;
 	comparison->heading = "Sources changed (SHA-256)";
 	compare_each(comparison, sides[OLD].sources, sides[NEW].sources, changed_text);
+	if (*changes == 0)
+		return;
 	comparison->heading = "The tradeoff, as stated";
-	for (int side = OLD; side<SIDES && * changes> 0; side++) {
+	for (int side = OLD; side < SIDES; side++) {
 		const json_t *tradeoff =
 			assay_json_at(assay_run_manifest(sides[side].run), "/engagement/tradeoff");
 
@@ -337,6 +392,7 @@ compare_runs(assay_run *old, assay_run *new, size_t *changes, GError **error)
 	for (struct side *side = comparison.sides; side < comparison.sides + SIDES; side++) {
 		json_decref(side->findings);
 		json_decref(side->controls);
+		json_decref(side->targets);
 		json_decref(side->scope);
 		json_decref(side->sources);
 	}

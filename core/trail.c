@@ -55,8 +55,9 @@ place_of(const json_t *record, const json_t *input)
 	return g_strdup(path);
 }
 
+/* An input's digest and custody are given once; shown holds the ids of all that was printed. */
 static void
-print_source(assay_run *run, json_t *record, int indent)
+print_source(assay_run *run, json_t *record, int indent, json_t *shown)
 {
 	json_auto_t *input = input_of(run, record);
 
@@ -67,6 +68,11 @@ print_source(assay_run *run, json_t *record, int indent)
 	g_autofree char *place = place_of(record, input);
 	g_autofree char *custody = plain_fields(assay_json_at(input, "/data/custody"));
 
+	if (input != record && json_object_get(shown, assay_record_id(input))) {
+		console_print("%*sfrom %s", indent, "", place);
+		return;
+	}
+	json_object_set_new(shown, assay_record_id(input), json_true());
 	console_print("%*sfrom %s%s%s", indent, "", place, sha256 ? ", sha256:" : "",
 		      sha256 ? sha256 : "");
 	if (*custody != '\0')
@@ -99,7 +105,7 @@ print_cited(assay_run *run, const json_t *ids, int indent, int depth, json_t *sh
 			      assay_json_string_or(record, "type", ""), fields);
 		if (assay_json_string(data, "detail"))
 			console_print("%*s%s", indent + 2, "", assay_json_string(data, "detail"));
-		print_source(run, record, indent + 2);
+		print_source(run, record, indent + 2, shown);
 		if (depth < MAX_DEPTH)
 			print_cited(run, json_object_get(data, "evidence"), indent + 2, depth + 1,
 				    shown);

@@ -12,7 +12,7 @@ a_run() {
 	require design 'document = "design";'
 	{ result good holds configured && result bad fails configured; } | supply facts
 	collector "plugin = \"document\"; kind = \"design\"; path = \"design.txt\"; source = { $KEPT };"
-	judge 0 "$@"
+	judge 0
 }
 
 test_sums_and_signatures_satisfy_the_usual_tools() {
@@ -142,6 +142,20 @@ test_diff_puts_removed_controls_and_scope_first() {
 	has out "s/design Requirement design: documented -> not assessed"
 	has out "s/bad Requirement bad: control-gap -> demonstrated"
 	has out "s/new Requirement new: not assessed -> evidence-gap"
+}
+
+test_diff_sees_past_a_target_that_failed_all_along() {
+	require r 'check = "c";'
+	{ result c fails configured a && result c holds configured b; } | supply facts
+	judge 0
+	mv run old && rm collectors
+	{ result c fails configured a && result c fails configured b; } | supply facts
+	judge 0
+	exits 1 assay diff old run
+	grep -A1 "^Controls removed" out | grep -q "c: no longer holds for b$"
+	exits 1 assay diff run old
+	has out "c: now holds for b"
+	lacks out "Controls removed"
 }
 
 test_diff_does_not_call_a_weakened_requirement_closed() {
