@@ -110,6 +110,9 @@ test_an_archive_cannot_reach_the_host() {
 		same "$(records test.result length)" 0
 	done
 	same "$(ls victim)" file
+	ln -sf "$PWD/victim/file" sent/run.json
+	collect 3 run path=sent
+	lacks err marker
 }
 
 test_the_senders_word_is_not_the_reviewers() {
@@ -136,6 +139,33 @@ test_imported_evidence_ages_and_keeps_its_environment() {
 	sed -i 's/"production"/"elsewhere"/' e.cfg
 	engage 0 e.cfg --as-of 2026-12-01
 	statuses r=documented
+}
+
+test_the_reviewers_custody_never_lifts_the_senders_limits() {
+	local name
+	for name in staged brief shortened; do require $name "test = \"$name\";"; done
+	tested staged passed | supply staged 'source = { owner = "QA"; revision = "1"; date = "2026-11-30"; environment = "staging"; };'
+	tested brief passed | supply brief 'source = { owner = "QA"; revision = "1"; date = "2026-11-28"; valid_for = "1d"; };'
+	tested shortened passed | supply shortened "source = { $KEPT valid_for = \"90d\"; };"
+	send sent 0
+	collector 'plugin = "run"; path = "sent"; source = { environment = "production"; valid_for = "7d"; };'
+	judge 0
+	statuses staged=documented brief=evidence-gap shortened=evidence-gap
+	sed -i 's/"production"/"laboratory"/; s/7d/90d/' collectors
+	judge 0
+	statuses staged=documented brief=evidence-gap shortened=documented
+}
+
+test_one_subjects_configuration_is_not_anothers() {
+	SCOPE='subjects = [ "coder", "browser" ];'
+	echo settings >coder.txt
+	collector 'plugin = "document"; kind = "configuration"; path = "coder.txt"; subject = "coder";'
+	tested t passed | supply tests "subject = \"*\"; source = { $KEPT applies_to = \"$(sha256sum <coder.txt | cut -c1-64)\"; };"
+	send sent 0
+	require r 'test = "t";'
+	collector 'plugin = "run"; path = "sent"; subject = "*";'
+	judge 0
+	same "$(finding s/r '.needs | map(.status)')" '["demonstrated","evidence-gap"]'
 }
 
 test_subjects_stay_apart() {

@@ -26,22 +26,39 @@ struct import {
 
 static const char *const *const nothing = (const char *const[]){ NULL };
 
-/* The reviewer's "source" has the last word on how far the evidence can be relied on. For the rest
- * it only fills in what the sender left out. */
+/* The reviewer's "source" can weaken the evidence, but never lift a limit that the sender put on
+ * it. */
+static void
+keep_the_weaker(const struct import *import, json_t *custody)
+{
+	const json_t *ours = json_object_get(import->step->context, "custody");
+	const char *scope =
+		json_string_value(assay_json_at(import->step->engagement, "/scope/environment"));
+	gint64 our_validity;
+	gint64 their_validity;
+
+	assay_json_copy(custody, ours, "sanitised");
+	if (scope &&
+	    g_ascii_strcasecmp(scope, assay_json_string_or(ours, "environment", scope)) != 0)
+		assay_json_copy(custody, ours, "environment");
+	if (assay_duration_parse(assay_json_string(ours, "valid_for"), &our_validity) &&
+	    assay_duration_parse(assay_json_string(custody, "valid_for"), &their_validity) &&
+	    our_validity < their_validity)
+		assay_json_copy(custody, ours, "valid_for");
+}
+
+/* The host fills in from the reviewer's "source" whatever this leaves out. */
 static char *
 custody_of(const struct import *import, const json_t *theirs)
 {
 	const json_t *manifest = assay_run_manifest(import->run);
-	const json_t *ours = json_object_get(import->step->context, "custody");
 	json_auto_t *custody = json_object();
 
 	assay_json_copy(custody, assay_json_at(manifest, "/engagement/scope"), "environment");
 	assay_json_set(custody, "collected", assay_json_string(manifest, "date"));
 	json_object_update(custody, (json_t *)theirs);
 	assay_json_set(custody, "supplied_by", import->sender);
-	for (const char *const *key = ASSAY_LIST("valid_for", "environment", "sanitised"); *key;
-	     key++)
-		assay_json_copy(custody, ours, *key);
+	keep_the_weaker(import, custody);
 	return assay_json_dump(custody, 0);
 }
 
