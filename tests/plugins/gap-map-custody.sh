@@ -61,6 +61,56 @@ test_evidence_must_apply_to_what_is_deployed() {
 	records request '.[] | select(.blocks == ["s/other"]).what' | grep -q Retest
 }
 
+test_a_test_record_is_not_a_configuration() {
+	require r 'test = "t";'
+	printf '1..1\nok 1 t\n' >results.tap
+	collector "plugin = \"test-records\"; path = \"results.tap\";
+		source = { $KEPT applies_to = \"$(sha256sum <results.tap | cut -c1-64)\"; };"
+	deployed "$A" | supply image
+	judge 0
+	finding s/r .detail | grep -q "is stale"
+}
+
+test_a_worker_without_a_digest_may_run_anything() {
+	passing tied "$KEPT applies_to = \"$A\";"
+	{
+		echo "deployment.container {\"name\":\"w\",\"format\":\"docker\",\"digest\":\"$A\"}"
+		echo 'deployment.container {"name":"x","format":"docker","state":"waiting"}'
+	} | supply workers
+	judge 0
+	statuses tied=demonstrated
+	echo 'deployment.container {"name":"y","format":"docker","state":"running"}' | supply replica
+	judge 0
+	statuses tied=documented
+}
+
+test_a_scheme_for_some_subjects_says_so() {
+	SCOPE='subjects = [ "coder", "browser" ];'
+	require r 'check = "c";'
+	result c holds configured | supply facts 'subject = "coder";'
+	compose
+	sed -i 's/"s.cfg";/& subject = "coder";/' e.cfg
+	engage 0 e.cfg --allow-exec
+	finding s/r .detail | grep -q "applied to coder only"
+}
+
+test_a_refused_record_casts_doubt_on_its_type() {
+	require lost 'check = "c";'
+	require apart 'record = "acme.host"; field = "/n"; equals = 1;'
+	{ result c holds configured && echo 'acme.host {"n":1}'; } | supply facts
+	result c fails observed | supply narrowed
+	sed -i '/narrowed/s/\["check"\]/["acme.pool"]/' collectors
+	judge 3
+	statuses lost=inconclusive apart=demonstrated
+}
+
+test_a_dispute_is_not_resolved_by_nobody() {
+	require r 'check = "c";'
+	{ result c holds configured && decided r disputed && decided r resolved | sed 's/"Owner"/" "/'; } | supply facts
+	judge 0
+	statuses r=inconclusive
+}
+
 test_a_deployment_record_outranks_a_stated_image() {
 	passing stated "$KEPT applies_to = \"$A\";"
 	passing running "$KEPT applies_to = \"$B\";"

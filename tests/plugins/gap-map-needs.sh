@@ -17,6 +17,7 @@ test_no_evidence_demonstrates_nothing() {
 		record=evidence-gap any=external-opinion none=evidence-gap
 	same "$(records request '[.[].blocks[]] | unique | length')" 7
 	same "$(records request 'all(.owner and .revisit_when)')" true
+	same "$(records finding 'all(.owner and .limit and .revisit_when)')" true
 }
 
 test_a_check_must_hold_for_every_target() {
@@ -147,6 +148,73 @@ test_record_comparisons() {
 	judge 0
 	statuses most=demonstrated least=control-gap equals=demonstrated one=demonstrated glob=control-gap \
 		absent=inconclusive text=inconclusive null=inconclusive
+	finding s/least .detail | grep -qE 'it is 12.0 for "a-2" \(.*pools.jsonl:2\)'
+	finding s/absent .detail | grep -qF 'it is absent for "a-2"'
+	records request '.[] | select(.blocks == ["s/glob"]).what' | grep -qF '"a-2"'
+}
+
+test_a_number_is_not_rounded_into_a_pass() {
+	require r 'record = "acme.pool"; field = "/age"; at_most = 24;'
+	echo 'acme.pool {"age":24.000000000000004}' | supply pools
+	judge 0
+	statuses r=control-gap
+}
+
+test_what_rests_on_a_statement_is_at_best_documented() {
+	require derived 'check = "derived";'
+	require document 'record = "document"; field = "/kind"; equals = "design";'
+	{ result claimed holds stated && echo 'document {"kind":"design"}'; } | supply words "source = { $KEPT };"
+	judge 0
+	jq -r 'select(.type == "check") | "check \(.data + {check: "derived", basis: "configured", evidence: [.id]})"' \
+		records.jsonl | supply later
+	judge 0
+	statuses derived=documented document=documented
+	same "$(records finding 'map(.reviewed)')" '[false,false]'
+}
+
+test_an_adverse_opinion_is_not_lost_to_a_mistyped_covers() {
+	local role good='"conclusion":"favourable","credential":"Fictional","verified_by":"Buyer"'
+	for role in mistyped elsewhere mixed; do require $role "opinion = \"$role\";"; done
+	supply opinions "source = { $KEPT };" <<-END
+		document {"kind":"opinion","role":"mistyped",$good}
+		document {"kind":"opinion","role":"mistyped","conclusion":"adverse","covers":["s/mistpyed"]}
+		document {"kind":"opinion","role":"elsewhere",$good}
+		document {"kind":"opinion","role":"elsewhere","conclusion":"adverse","covers":["other/1","s/mix*"]}
+		document {"kind":"opinion","role":"mixed",$good}
+		document {"kind":"opinion","role":"mixed","conclusion":"qualified"}
+	END
+	judge 0
+	statuses mistyped=inconclusive elsewhere=documented mixed=documented
+	has err 'the nearest is "s/mistyped"'
+	same "$(finding s/mixed '.counterevidence | length')" 1
+}
+
+test_a_need_that_cannot_mean_what_it_says_is_refused() {
+	require r 'document = "opinion";'
+	judge 2
+	has err 'opinion = "ROLE"'
+	rm requirements
+	require r 'record = "acme.pool"; field = "/n"; one_of = [ ];'
+	judge 2
+	has err '"one_of" is empty'
+}
+
+test_an_unmet_any_offers_every_way() {
+	require either 'any = ( { test = "t"; }, { opinion = "tester"; } );'
+	judge 0
+	finding s/either .detail | grep -q 'No test record .* outside tester'
+	records request '.[].what' | grep -q 'outside tester.* Or: Supply results of tests'
+	require only 'opinion = "tester";'
+	judge 0
+	same "$(records request 'map(.blocks)')" '[["s/either","s/only"]]'
+	records request '.[].what' | grep -q ' Or, for s/either: Supply results of tests'
+}
+
+test_checks_that_await_the_image_ask_for_it_once() {
+	local name
+	for name in non-root no-secrets intact pinned; do require $name "check = \"image.$name\";"; done
+	MAPPERS='"supply-chain",' judge 0
+	same "$(records request 'map(.blocks)')" '[["s/non-root","s/no-secrets","s/intact"],["s/pinned"]]'
 }
 
 test_any_takes_its_best_branch_unless_one_fails() {

@@ -56,14 +56,13 @@ ensure_check(struct subject *subject, const char *name, GPtrArray *order)
 }
 
 static struct standing
-weigh(struct subject *subject, const json_t *record, enum basis basis)
+weigh(struct subject *subject, const json_t *record)
 {
 	const json_t *data = assay_record_data(record);
 	struct standing standing = standing_of(subject, record);
 
-	if (basis == STATED)
-		standing_lower(&standing, DOCUMENTED, "This is stated, and assay cannot test it.",
-			       NULL);
+	if (standing.best == DOCUMENTED && standing.why == NULL)
+		standing.why = "This is stated, and assay cannot test it.";
 	if (json_array_size(json_object_get(data, "evidence")) == 0 &&
 	    !json_object_get(record, "source") &&
 	    !assay_json_is(review_step_of(subject->review, record), "kind", "collector") &&
@@ -103,7 +102,7 @@ take_record(struct subject *subject, struct check *check, const json_t *record)
 	};
 
 	if (result.outcome != FAILS)
-		result.standing = weigh(subject, record, result.basis);
+		result.standing = weigh(subject, record);
 	else
 		assay_json_each (id, json_object_get(data, "counterevidence"))
 			if (json_is_string(id))

@@ -48,6 +48,9 @@ take_container(struct subject *subject, const json_t *container)
 	if (assay_json_true(container, "outside"))
 		return;
 	subject->has_deployed = true;
+	if (digest == NULL && assay_json_is(container, "state", "running"))
+		subject->unidentified = review_keep(
+			subject->review, assay_json_string_or(container, "name", "a worker"));
 	if (digest == NULL)
 		return;
 
@@ -79,8 +82,51 @@ digests_load(struct review *review)
 		/* The reviewed image is an input too, but no configuration. */
 		review_each_subject (subject, review, record)
 			if (digest != NULL && json_object_get(subject->images, digest) == NULL)
-				json_object_set_new(subject->files, digest, json_true());
+				assay_json_append(
+					assay_json_ensure(subject->files, digest, json_array),
+					assay_record_id(record));
 	}
+}
+
+/* An input is its whole step's, so only the records that came of it say which subjects it is about,
+ * and whether it is a configuration at all. */
+static void
+load_origins(struct review *review)
+{
+	const char *const *others = ASSAY_LIST("test.result", "decision", "requirement");
+	json_auto_t *excluded = json_object();
+	const char *input;
+	json_t *unused;
+
+	review->origins = json_object();
+	assay_records_each (record, review->step, "*") {
+		input = json_string_value(assay_json_at(record, "/source/input"));
+		if (input == NULL)
+			continue;
+		if (g_strv_contains(others, assay_json_string(record, "type")))
+			json_object_set_new(excluded, input, json_true());
+		review_each_subject (subject, review, record)
+			assay_json_append_once(
+				assay_json_ensure(review->origins, input, json_array),
+				subject->name);
+	}
+	json_object_foreach (excluded, input, unused)
+		json_object_del(review->origins, input);
+}
+
+static bool
+is_configuration(const struct subject *subject, const char *digest)
+{
+	struct review *review = subject->review;
+
+	assay_json_each (id, json_object_get(subject->files, digest)) {
+		if (review->origins == NULL)
+			load_origins(review);
+		if (assay_json_holds(json_object_get(review->origins, json_string_value(id)),
+				     subject->name))
+			return true;
+	}
+	return false;
 }
 
 static bool
@@ -117,12 +163,14 @@ digests_mismatch(struct subject *subject, const json_t *applies_to, bool aliases
 	assay_json_each (item, listed) {
 		g_autofree char *digest = assay_digest_normal(json_string_value(item));
 
-		if (digest != NULL && json_object_get(subject->files, digest) != NULL)
+		if (digest == NULL)
+			continue;
+		if (is_configuration(subject, digest)) {
 			names_file = true;
-		else
-			assay_json_append(images, digest);
-		if (digest && !json_object_get(subject->files, digest) &&
-		    !json_object_get(subject->images, digest))
+			continue;
+		}
+		assay_json_append(images, digest);
+		if (json_object_get(subject->images, digest) == NULL)
 			unknown = review_keep(subject->review, digest);
 	}
 
@@ -141,6 +189,17 @@ digests_mismatch(struct subject *subject, const json_t *applies_to, bool aliases
 			     "applies to " SHORT ", which is neither a current configuration nor "
 			     "known to be the deployed image",
 			     unknown ? unknown : first);
+}
+
+bool
+digests_name_an_image(const struct subject *subject, const json_t *applies_to)
+{
+	g_autofree char *digest = assay_digest_normal(json_string_value(applies_to));
+
+	assay_json_each (item, applies_to)
+		if (digests_name_an_image(subject, item))
+			return true;
+	return digest != NULL && json_object_get(subject->images, digest) != NULL;
 }
 
 const json_t *

@@ -10,6 +10,9 @@ void digests_load(struct review *review);
  * they are names of one image, as a scanner lists them, so that those not known here do no harm. */
 const char *digests_mismatch(struct subject *subject, const json_t *applies_to, bool aliases);
 
+/* Whether this digest, or one in this list, is that of an image of the subject. */
+bool digests_name_an_image(const struct subject *subject, const json_t *applies_to);
+
 /* The "unexamined" record that leaves the deployed image uncertain, or NULL. */
 const json_t *digests_doubt(const struct subject *subject);
 

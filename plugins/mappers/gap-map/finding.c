@@ -5,13 +5,12 @@
 #include "requests.h"
 #include "rulings.h"
 
-#include <string.h>
-
 struct finding {
 	struct review *review;
 	const char *name;
 	const json_t *requirement;
 	json_t *plan;
+	json_t *subjects; /* the names of those that the requirement is about */
 	json_t *needs;
 	json_t *evidence;	 /* as a set */
 	json_t *counterevidence; /* likewise */
@@ -154,6 +153,7 @@ judge_subject(struct finding *finding, struct subject *subject, const json_t *re
 	g_autoptr(verdict_t) unsure = verdict_new(subject);
 
 	finding->requirement = assay_record_data(record);
+	assay_json_append(finding->subjects, subject->name);
 	judge_needs(finding, subject, &rulings);
 	apply_rulings(finding, subject, &rulings);
 	if (rulings.accepted != NULL || rulings.deferred != NULL)
@@ -229,10 +229,15 @@ detail_of(const struct finding *finding)
 	const struct verdict *deciding = finding->deciding;
 	const json_t *lapsed = assay_record_data(finding->lapsed);
 	const char *detail = deciding->detail;
+	g_autofree char *subjects = assay_json_join(finding->subjects, ", ");
 
 	if (deciding->status == DEMONSTRATED && json_array_size(finding->needs) > 1)
 		detail = "Every need is met by current evidence.";
-	else if (deciding->subject->named && finding->review->subjects->len > 1)
+	if (status_is_met(deciding->status) &&
+	    json_array_size(finding->subjects) < finding->review->subjects->len)
+		detail = review_format(finding->review, "The scheme is applied to %s only. %s",
+				       subjects, detail);
+	else if (deciding->status != DEMONSTRATED && finding->review->subjects->len > 1)
 		detail = review_format(finding->review, "For %s: %s", deciding->subject->name,
 				       detail);
 	if (lapsed == NULL || finding->decision != NULL || deciding->status >= DOCUMENTED)
@@ -240,6 +245,18 @@ detail_of(const struct finding *finding)
 	return review_format(finding->review, "%s The decision \"%s\" lapsed after %s.", detail,
 			     assay_json_string_or(lapsed, "kind", ""),
 			     assay_json_string(lapsed, "until"));
+}
+
+/* For a requirement whose scheme does not say what its finding leaves open. */
+static const char *
+general_limit(enum status status)
+{
+	if (status == NOT_APPLICABLE)
+		return "This is a decision, and shows nothing about the control.";
+	if (status == CONTROL_GAP)
+		return "It shows the failures cited; there may be others.";
+	return status_is_met(status) ? "It covers only what the cited evidence describes."
+				     : "It does not show that the control is missing.";
 }
 
 static json_t *
@@ -267,7 +284,8 @@ describe(const struct finding *finding)
 		       assay_json_string_or(
 			       requirement, "owner",
 			       assay_json_string(finding->review->step->engagement, "owner")));
-	assay_json_copy(data, requirement, "limit");
+	assay_json_set(data, "limit",
+		       assay_json_string_or(requirement, "limit", general_limit(deciding->status)));
 	add_decision(finding, data);
 	return data;
 }
@@ -275,12 +293,14 @@ describe(const struct finding *finding)
 void
 finding_emit(struct review *review, const char *name, const json_t *records, json_t *plan)
 {
+	json_auto_t *subjects = json_array();
 	json_auto_t *needs = json_array();
 	json_auto_t *evidence = json_object();
 	json_auto_t *counterevidence = json_object();
 	struct finding finding = { .review = review,
 				   .name = name,
 				   .plan = plan,
+				   .subjects = subjects,
 				   .needs = needs,
 				   .evidence = evidence,
 				   .counterevidence = counterevidence,

@@ -15,6 +15,7 @@ conclude(struct review *review, json_t *requirements)
 	const char *name;
 	json_t *records;
 
+	lint_covers(review, requirements);
 	doubt_load(review);
 	digests_load(review);
 	checks_load(review);

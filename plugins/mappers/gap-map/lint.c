@@ -4,18 +4,6 @@
 
 #include <string.h>
 
-static const char *
-place_of(struct review *review, const json_t *record)
-{
-	gint64 line;
-
-	if (assay_json_integer(json_object_get(record, "source"), "line", &line))
-		return review_format(review, "%s:%d", standing_source(review, record), (int)line);
-	if (json_object_get(record, "source"))
-		return standing_source(review, record);
-	return review_format(review, "step \"%s\"", assay_json_string(record, "step"));
-}
-
 static bool
 share_a_subject(const struct review *review, const json_t *one, const json_t *other)
 {
@@ -35,9 +23,9 @@ add_once(struct review *review, json_t *index, const char *name, json_t *record,
 			return assay_fail(error,
 					  "%s: duplicate id: the %s %s is already given by %s; "
 					  "rename or remove one",
-					  place_of(review, record),
+					  standing_place(review, record),
 					  assay_json_string(record, "type"), name,
-					  place_of(review, other));
+					  standing_place(review, other));
 	json_array_append(earlier, record);
 	return true;
 }
@@ -82,16 +70,9 @@ all_schemes_are_known(const struct review *review)
 }
 
 static const char *
-nearest_key(json_t *object, const char *word)
+nearest_key(const json_t *object, const char *word)
 {
-	g_autoptr(GPtrArray) keys = g_ptr_array_new();
-	const char *key;
-	json_t *unused;
-
-	json_object_foreach (object, key, unused)
-		g_ptr_array_add(keys, (char *)key);
-	g_ptr_array_add(keys, NULL);
-	return keys->len > 1 ? assay_text_nearest(word, (const char *const *)keys->pdata) : "none";
+	return json_object_size(object) ? assay_json_nearest_key(object, word) : "none";
 }
 
 bool
@@ -109,14 +90,62 @@ lint_decisions(struct review *review, json_t *requirements, GError **error)
 			return assay_fail(error,
 					  "%s: there is no requirement \"%s\" to decide about; the "
 					  "nearest is \"%s\"",
-					  place_of(review, record), name,
+					  standing_place(review, record), name,
 					  nearest_key(requirements, name));
 		assay_unexamined(review->step, (const char *const[]){ NULL },
 				 review_format(review, "the decision about %s in %s", name,
-					       place_of(review, record)),
+					       standing_place(review, record)),
 				 "no scheme of this engagement has that requirement");
 	}
 	return true;
+}
+
+/* One register may serve several engagements, so a pattern about another scheme is no mistake. */
+static bool
+is_stray(const json_t *pattern, json_t *requirements)
+{
+	const char *text = json_string_value(pattern);
+	size_t scheme_length = strcspn(text, "/");
+	bool ours = text[scheme_length] == '\0';
+	const char *name;
+	json_t *records;
+
+	if (json_object_get(requirements, text) != NULL)
+		return false;
+	json_object_foreach (requirements, name, records) {
+		if (review_pattern_names(pattern, assay_json_at(records, "/0/data")))
+			return false;
+		ours |= strncmp(name, text, scheme_length + 1) == 0;
+	}
+	return ours;
+}
+
+static void
+note_stray(struct review *review, const json_t *record, const char *pattern, json_t *requirements)
+{
+	const char *what = review_format(review, "what %s says of \"%s\"",
+					 standing_place(review, record), pattern);
+	const char *why =
+		review_format(review, "its \"covers\" names no requirement; the nearest is \"%s\"",
+			      nearest_key(requirements, pattern));
+	json_t *data = json_pack("{s:s,s:s,s:[]}", "what", what, "why", why, "affects");
+	const char *id = assay_emit(review->step, "unexamined", json_incref(data), NULL, 0);
+
+	assay_step_warn(review->step, "%s: %s", standing_place(review, record), why);
+	json_object_set_new(review->strays, assay_record_id(record),
+			    json_pack("{s:s*,s:o}", "id", id, "data", data));
+}
+
+void
+lint_covers(struct review *review, json_t *requirements)
+{
+	if (!all_schemes_are_known(review))
+		return;
+	assay_records_each (record, review->step, "document")
+		assay_json_each (pattern, assay_json_at(record, "/data/covers"))
+			if (json_is_string(pattern) && is_stray(pattern, requirements))
+				note_stray(review, record, json_string_value(pattern),
+					   requirements);
 }
 
 static void

@@ -16,6 +16,38 @@ declared_text(const struct verdict *verdict, const char *name, const char *key)
 	return assay_json_string(json_object_get(verdict->subject->review->declared, name), key);
 }
 
+/* What the check is about, as a clause to follow "that". */
+static const char *
+fact_of(const struct verdict *verdict, const char *name)
+{
+	struct review *review = verdict->subject->review;
+	g_autofree char *fact = g_strdup(declared_text(verdict, name, "summary"));
+
+	if (fact == NULL || *fact == '\0')
+		return review_format(review, "the check %s holds", name);
+	if (g_ascii_islower(fact[1]) || fact[1] == ' ')
+		*fact = g_ascii_tolower(*fact);
+	if (g_str_has_suffix(fact, "."))
+		fact[strlen(fact) - 1] = '\0';
+	return review_format(review, "%s (%s)", fact, name);
+}
+
+/* Whether the image alone would give the check, and none was supplied. All such checks then wait
+ * for one thing, however each words its advice. */
+static bool
+awaits_the_image(const struct subject *subject, const char *name)
+{
+	const json_t *declared = json_object_get(subject->review->declared, name);
+	const json_t *rests_on = json_object_get(declared, "rests_on");
+
+	assay_json_each (type, rests_on)
+		if (!g_str_has_prefix(json_string_value(type), "image.") &&
+		    strcmp(json_string_value(type), "deployment.container") != 0)
+			return false;
+	return assay_json_is(declared, "location", "image") &&
+	       assay_json_holds(rests_on, "image.identity") && checks_find(subject, name) == NULL;
+}
+
 /* The plugin's own requests say more than its check's general advice. */
 static bool
 ask_as_plugin_does(struct verdict *verdict, const char *name, const char *kind)
@@ -49,8 +81,13 @@ ask_for_evidence(struct verdict *verdict, const json_t *need)
 			"from its runtime: configuration alone does not show what is enforced.");
 	else if (verdict->status == INCONCLUSIVE)
 		verdict_ask(verdict, "evidence",
-			    "Settle the check %s, which the evidence so far leaves open. %s", name,
+			    "Show that %s, which the evidence so far leaves open. %s",
+			    fact_of(verdict, name),
 			    advice ? advice : "Supply evidence that can decide it.");
+	else if (awaits_the_image(verdict->subject, name))
+		verdict_ask(
+			verdict, "evidence",
+			"Supply the deployed image, with all its layers, in an \"image\" step.");
 	else if (advice != NULL)
 		verdict_ask(verdict, "evidence", "%s", advice);
 	else
@@ -252,11 +289,9 @@ need_check(struct verdict *verdict, const json_t *requirement, const json_t *nee
 	struct check *check = checks_find(verdict->subject, name);
 
 	if (check == NULL) {
-		const char *fact = declared_text(verdict, name, "summary");
-
-		if (fact != NULL)
-			verdict_set(verdict, EVIDENCE_GAP,
-				    "Nothing was supplied to show this (%s): %s", name, fact);
+		if (declared_text(verdict, name, "summary") != NULL)
+			verdict_set(verdict, EVIDENCE_GAP, "Nothing was supplied to show that %s.",
+				    fact_of(verdict, name));
 		else
 			verdict_set(verdict, EVIDENCE_GAP,
 				    "No step of this engagement gave the check %s.", name);

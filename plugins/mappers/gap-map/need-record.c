@@ -1,8 +1,6 @@
 /* A record need: every record of a type must pass a comparison at a JSON pointer. */
 #include "need.h"
 
-#include <string.h>
-
 /* In the order in which they decide the need. */
 enum answer {
 	NO,
@@ -125,9 +123,25 @@ describe_condition(struct review *review, const json_t *need)
 	return review_keep(review, text);
 }
 
+/* Its type is not known here, so it goes by its place and by whatever looks like its name. */
+static const char *
+identify(struct review *review, const json_t *record)
+{
+	const char *place = standing_place(review, record);
+
+	for (const char *const *key = ASSAY_LIST("name", "id", "pool", "target", "path"); *key;
+	     key++) {
+		const json_t *name = json_object_get(assay_record_data(record), *key);
+
+		if (json_is_string(name) || json_is_integer(name))
+			return review_format(review, "%s (%s)", spell(review, name), place);
+	}
+	return review_format(review, "the one from %s", place);
+}
+
 struct tally {
 	json_t *ids[ANSWERS];
-	const char *example[ANSWERS]; /* the first value with that answer */
+	const char *example[ANSWERS]; /* the first value with that answer, and whose it is */
 	struct standing standing;
 };
 
@@ -156,14 +170,12 @@ conclude(struct verdict *verdict, const struct tally *tally, const json_t *need)
 	} else if (answer == NO) {
 		verdict_set(verdict, CONTROL_GAP, "%s is not %s: it is %s.", where, condition,
 			    tally->example[NO]);
-		json_object_set(
-			verdict_ask(verdict, "change",
-				    "Change what the %s records describe, so that %s is %s.", type,
-				    field, condition),
-			"evidence", verdict->evidence);
+		json_object_set(verdict_ask(verdict, "change", "Make %s %s in every %s: it is %s.",
+					    field, condition, type, tally->example[NO]),
+				"evidence", verdict->evidence);
 	} else if (answer == CANNOT_SAY) {
-		verdict_set(verdict, INCONCLUSIVE, "%s is %s, so it cannot be shown to be %s.",
-			    where, tally->example[CANNOT_SAY], condition);
+		verdict_set(verdict, INCONCLUSIVE, "%s cannot be shown to be %s: it is %s.", where,
+			    condition, tally->example[CANNOT_SAY]);
 		verdict_ask(verdict, "evidence",
 			    "Supply %s records that give %s in a form that can be compared.", type,
 			    field);
@@ -177,12 +189,13 @@ void
 need_record(struct verdict *verdict, const json_t *requirement, const json_t *need)
 {
 	struct subject *subject = verdict->subject;
+	struct review *review = subject->review;
 	json_auto_t *lists = json_pack("[[],[],[]]");
 	struct tally tally = { .standing = { .best = DEMONSTRATED } };
 
 	for (enum answer answer = NO; answer < ANSWERS; answer++)
 		tally.ids[answer] = json_array_get(lists, answer);
-	assay_records_each (record, subject->review->step, assay_json_string(need, "record")) {
+	assay_records_each (record, review->step, assay_json_string(need, "record")) {
 		if (!assay_record_covers(record, subject->name))
 			continue;
 
@@ -192,7 +205,9 @@ need_record(struct verdict *verdict, const json_t *requirement, const json_t *ne
 		struct standing standing = standing_of(subject, record);
 
 		if (tally.example[answer] == NULL)
-			tally.example[answer] = spell(subject->review, value);
+			tally.example[answer] =
+				review_format(review, "%s for %s", spell(review, value),
+					      identify(review, record));
 		assay_json_append(tally.ids[answer], assay_record_id(record));
 		standing_merge(&tally.standing, &standing);
 	}

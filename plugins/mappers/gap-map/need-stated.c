@@ -1,32 +1,21 @@
 /* Needs that only a person's word can meet: documents and outside opinions. */
 #include "need.h"
 
-#include <string.h>
-
 static bool
 covers(const json_t *document, const json_t *requirement)
 {
 	const json_t *patterns = json_object_get(document, "covers");
-	const char *id = assay_json_string(requirement, "id");
-	g_autofree char *full =
-		g_strconcat(assay_json_string(requirement, "scheme"), "/", id, NULL);
 
-	assay_json_each (item, patterns) {
-		const char *pattern = json_is_string(item) ? json_string_value(item) : "";
-
-		if (strcmp(pattern, id) == 0 || strcmp(pattern, full) == 0 ||
-		    assay_text_matches(pattern, id) || assay_text_matches(pattern, full))
+	assay_json_each (pattern, patterns)
+		if (review_pattern_names(pattern, requirement))
 			return true;
-	}
 	return patterns == NULL;
 }
 
 static bool
 names_someone(const json_t *record, const char *key)
 {
-	const char *name = assay_json_string_or(assay_record_data(record), key, "");
-
-	return name[strspn(name, " \t\n")] != '\0';
+	return review_stated(assay_record_data(record), key) != NULL;
 }
 
 /* The record that goes furthest towards meeting a need. */
@@ -40,7 +29,7 @@ static void
 consider(struct candidate *best, struct subject *subject, const json_t *record, bool vouched)
 {
 	struct standing standing = standing_of(subject, record);
-	int merit = 2 * (int)MIN(standing.best, DOCUMENTED) + vouched;
+	int merit = 2 * (int)standing.best + vouched;
 
 	if (best->record == NULL || merit > best->merit)
 		*best = (struct candidate){ record, standing, merit };
@@ -51,7 +40,6 @@ meet(struct verdict *verdict, const struct candidate *best, const char *reason, 
 {
 	assay_json_append(verdict->evidence, assay_record_id(best->record));
 	verdict_meet(verdict, &best->standing, reason);
-	verdict->status = MIN(verdict->status, DOCUMENTED);
 	verdict->unreviewed = !reviewed;
 }
 
@@ -117,7 +105,8 @@ judge_unsettled(struct verdict *verdict, const json_t *other, const json_t *need
 	assay_json_append(verdict->evidence, assay_record_id(other));
 	if (other == NULL) {
 		verdict_set(verdict, EXTERNAL_OPINION,
-			    "Only an outside %s can settle this, and none has.", role);
+			    "This needs the opinion of an outside %s, and none was supplied.",
+			    role);
 		verdict_ask_for(
 			verdict, need,
 			review_format(review,
@@ -146,14 +135,21 @@ need_opinion(struct verdict *verdict, const json_t *requirement, const json_t *n
 	struct candidate best = { NULL };
 	const json_t *adverse = NULL;
 	const json_t *other = NULL;
+	const json_t *misplaced =
+		NULL; /* an adverse one may have been meant for this requirement */
 
 	assay_json_each (record, json_object_get(verdict->subject->documents, "opinion")) {
 		const json_t *opinion = assay_record_data(record);
 		const char *own = review_term(review, assay_json_string_or(opinion, "role", ""));
+		bool against = assay_json_is(opinion, "conclusion", "adverse");
 
-		if (own != review_term(review, role) || !covers(opinion, requirement))
+		if (own != review_term(review, role))
 			continue;
-		if (assay_json_is(opinion, "conclusion", "adverse"))
+		if (against && misplaced == NULL)
+			misplaced = json_object_get(review->strays, assay_record_id(record));
+		if (!covers(opinion, requirement))
+			continue;
+		if (against)
 			adverse = record;
 		else if (assay_json_is(opinion, "conclusion", "favourable") &&
 			 names_someone(record, "credential") &&
@@ -173,7 +169,10 @@ need_opinion(struct verdict *verdict, const json_t *requirement, const json_t *n
 			     role, standing_source(review, best.record),
 			     assay_json_string(assay_record_data(best.record), "verified_by")),
 		     true);
+		if (!assay_json_is(assay_record_data(other), "conclusion", "favourable"))
+			assay_json_append(verdict->counterevidence, assay_record_id(other));
 	} else {
 		judge_unsettled(verdict, other, need);
 	}
+	verdict_doubt(verdict, misplaced);
 }

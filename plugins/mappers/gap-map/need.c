@@ -41,28 +41,63 @@ rank(const struct verdict *branch)
 	return branch->doubt ? G_MAXINT - 1 : 2 * (int)branch->status + !branch->unreviewed;
 }
 
+/* The owner may take any branch, so neither the finding nor its request should insist on one. */
+static void
+offer_alternatives(struct verdict *verdict, const GPtrArray *branches, const struct verdict *chosen)
+{
+	struct review *review = verdict->subject->review;
+	json_auto_t *details = json_array();
+	json_auto_t *ways = json_array();
+
+	for (guint i = 0; i < branches->len; i++) {
+		const struct verdict *branch = branches->pdata[i];
+
+		assay_json_append_once(details, branch->detail);
+		if (branch != chosen && json_array_size(branch->asks) == 1)
+			assay_json_append_once(
+				ways, assay_json_string(json_array_get(branch->asks, 0), "what"));
+	}
+
+	g_autofree char *detail = assay_json_join(details, " ");
+	g_autofree char *instead = assay_json_join(ways, " Or: ");
+
+	if (json_array_size(details) > 1)
+		verdict->detail =
+			review_format(review, "None of the alternatives is met. %s", detail);
+	if (*instead == '\0' || json_array_size(verdict->asks) != 1)
+		return;
+
+	/* The branch's own ask may be shared with requirements that have no such choice. */
+	json_t *ask = json_copy(json_array_get(verdict->asks, 0));
+
+	assay_json_set(ask, "instead", instead);
+	json_array_set_new(verdict->asks, 0, ask);
+}
+
 static void
 need_any(struct verdict *verdict, const json_t *requirement, const json_t *need)
 {
-	g_autoptr(verdict_t) chosen = NULL;
+	g_autoptr(GPtrArray) branches =
+		g_ptr_array_new_with_free_func((GDestroyNotify)verdict_unref);
+	const struct verdict *chosen = NULL;
 	json_auto_t *support = json_array();
 
 	verdict->branches = json_array();
 	assay_json_each (alternative, json_object_get(need, "any")) {
-		g_autoptr(verdict_t) branch =
-			need_judge(verdict->subject, requirement, alternative);
+		struct verdict *branch = need_judge(verdict->subject, requirement, alternative);
 
+		g_ptr_array_add(branches, branch);
 		json_array_append_new(verdict->branches, need_entry(alternative, branch));
 		if (status_is_met(branch->status))
 			json_array_extend(support, branch->evidence);
-		if (chosen == NULL || rank(branch) > rank(chosen)) {
-			g_clear_pointer(&chosen, verdict_unref);
-			chosen = g_steal_pointer(&branch);
-		}
+		if (chosen == NULL || rank(branch) > rank(chosen))
+			chosen = branch;
 	}
 	adopt(verdict, chosen);
 	if (verdict->status == CONTROL_GAP)
 		json_array_extend(verdict->counterevidence, support);
+	else if (!status_is_met(verdict->status) && verdict->doubt == NULL)
+		offer_alternatives(verdict, branches, chosen);
 }
 
 static const json_t *

@@ -1,6 +1,7 @@
 #include "requests.h"
 
-#include <string.h>
+/* In one request. The findings give the rest. */
+#define MAX_ALTERNATIVES 3
 
 /* Among requests that unblock equally many findings, the earlier kind comes first. */
 static const struct kind {
@@ -50,6 +51,12 @@ requests_add(json_t *plan, const struct verdict *verdict, const char *finding, c
 		assay_json_each (id, json_object_get(ask, "evidence"))
 			if (json_array_size(evidence) < 4 * VERDICT_CITATIONS)
 				assay_json_append_once(evidence, json_string_value(id));
+		if (assay_json_string(ask, "instead") != NULL)
+			assay_json_append_once(
+				assay_json_ensure(
+					assay_json_ensure(request, "instead", json_object),
+					assay_json_string(ask, "instead"), json_array),
+				finding);
 		if (verdict->subject->named)
 			assay_json_append_once(assay_json_ensure(request, "subjects", json_array),
 					       verdict->subject->name);
@@ -69,6 +76,28 @@ by_what_they_unblock(const void *one, const void *other)
 	return (int)(kind_of(a) - kind_of(b));
 }
 
+/* "instead" maps each other way to the findings that it would serve. */
+static void
+word_alternatives(json_t *request)
+{
+	g_autoptr(GString) what = g_string_new(assay_json_string(request, "what"));
+	size_t count = 0;
+	const char *way;
+	json_t *findings;
+
+	json_object_foreach (json_object_get(request, "instead"), way, findings) {
+		g_autofree char *list = assay_json_join(findings, ", ");
+
+		if (json_equal(findings, json_object_get(request, "blocks")))
+			g_string_append_printf(what, " Or: %s", way);
+		else if (json_array_size(findings) <= MAX_ALTERNATIVES &&
+			 count++ < MAX_ALTERNATIVES)
+			g_string_append_printf(what, " Or, for %s: %s", list, way);
+	}
+	assay_json_set(request, "what", what->str);
+	json_object_del(request, "instead");
+}
+
 void
 requests_emit(json_t *plan, struct review *review)
 {
@@ -81,6 +110,7 @@ requests_emit(json_t *plan, struct review *review)
 			assay_json_set(request, "owner",
 				       assay_json_string_or(review->step->engagement, "owner",
 							    "The sandbox's owner"));
+		word_alternatives(request);
 		g_ptr_array_add(ordered, request);
 	}
 	g_ptr_array_sort(ordered, by_what_they_unblock); /* stable */

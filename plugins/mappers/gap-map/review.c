@@ -1,5 +1,7 @@
 #include "review.h"
 
+#include <string.h>
+
 const char *
 status_name(enum status status)
 {
@@ -39,6 +41,26 @@ review_term(struct review *review, const char *text)
 	g_autofree char *lower = g_utf8_strdown(text, -1);
 
 	return review_keep(review, g_strdelimit(g_strstrip(lower), " _", '-'));
+}
+
+const char *
+review_stated(const json_t *object, const char *key)
+{
+	const char *text = assay_json_string_or(object, key, "");
+
+	return text[strspn(text, " \t\n")] ? text : NULL;
+}
+
+bool
+review_pattern_names(const json_t *pattern, const json_t *requirement)
+{
+	const char *text = json_is_string(pattern) ? json_string_value(pattern) : "";
+	const char *id = assay_json_string(requirement, "id");
+	g_autofree char *full =
+		g_strconcat(assay_json_string(requirement, "scheme"), "/", id, NULL);
+
+	return strcmp(text, id) == 0 || strcmp(text, full) == 0 || assay_text_matches(text, id) ||
+	       assay_text_matches(text, full);
 }
 
 const json_t *
@@ -144,6 +166,7 @@ review_open(struct review *review, assay_step *step)
 		.steps = json_object(),
 		.inputs = json_object(),
 		.declared = json_object(),
+		.strays = json_object(),
 		.subjects = g_ptr_array_new_with_free_func(free_subject),
 		.strings = g_string_chunk_new(65536),
 	};
@@ -163,4 +186,6 @@ review_close(struct review *review)
 	json_decref(review->steps);
 	json_decref(review->inputs);
 	json_decref(review->declared);
+	json_decref(review->strays);
+	json_decref(review->origins);
 }

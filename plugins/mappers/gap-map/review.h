@@ -17,10 +17,12 @@ enum status {
 
 struct review {
 	assay_step *step;
-	gint64 today;	     /* midnight, in seconds */
-	json_t *steps;	     /* step id -> its "step" record */
-	json_t *inputs;	     /* record id -> its data */
-	json_t *declared;    /* check name -> its declaration */
+	gint64 today;	  /* midnight, in seconds */
+	json_t *steps;	  /* step id -> its "step" record */
+	json_t *inputs;	  /* record id -> its data */
+	json_t *declared; /* check name -> its declaration */
+	json_t *strays;	  /* lint.c: a document's id -> the "unexamined" record of its "covers" */
+	json_t *origins;  /* digests.c: input id -> the subjects that it configures; or NULL */
 	GPtrArray *subjects; /* struct subject */
 	GStringChunk *strings;
 };
@@ -42,9 +44,10 @@ struct subject {
 
 	/* digests.c */
 	bool has_deployed;
-	json_t *deployed; /* each digest that runs -> true */
-	json_t *images;	  /* each digest of a known image -> all the digests of that image */
-	json_t *files;	  /* each input's digest -> true */
+	const char *unidentified; /* a running worker that gives no digest */
+	json_t *deployed;	  /* each digest that runs -> true */
+	json_t *images; /* each digest of a known image -> all the digests of that image */
+	json_t *files;	/* each input's digest -> the ids of such inputs */
 
 	GHashTable *standings; /* standing.c: record id -> struct standing */
 	GHashTable *checks;    /* checks.c: check name -> struct check */
@@ -74,6 +77,12 @@ const char *review_term(struct review *review, const char *text);
 
 /* The data of the "step" record of the step that gave a record. */
 const json_t *review_step_of(const struct review *review, const json_t *record);
+
+/* A member's text, or NULL if it is absent or blank. */
+const char *review_stated(const json_t *object, const char *key);
+
+/* Whether one pattern in a document's "covers" names a requirement, which is given by its data. */
+bool review_pattern_names(const json_t *pattern, const json_t *requirement);
 
 const char *status_name(enum status status);
 bool status_is_met(enum status status);

@@ -14,6 +14,14 @@ is_kind(const json_t *record, const char *kind)
 	return g_strcmp0(field(record, "kind"), kind) == 0;
 }
 
+/* A decision that relieves a finding counts only with its author and reason. */
+static bool
+is_signed(const json_t *record)
+{
+	return review_stated(assay_record_data(record), "by") &&
+	       review_stated(assay_record_data(record), "reason");
+}
+
 /* Dates say which of two decisions is the later; without them, the order of writing does. */
 static const json_t *
 resolution_of(const json_t *decisions, size_t dispute)
@@ -24,7 +32,7 @@ resolution_of(const json_t *decisions, size_t dispute)
 		const char *settled = field(record, "date");
 		int order = raised && settled ? strcmp(settled, raised) : 0;
 
-		if (is_kind(record, "resolved") &&
+		if (is_kind(record, "resolved") && is_signed(record) &&
 		    (order > 0 || (order == 0 && record_index > dispute)))
 			return record;
 	}
@@ -47,7 +55,7 @@ rulings_for(const struct subject *subject, const char *finding)
 		else if (is_kind(record, "disputed") && !resolution_of(decisions, record_index))
 			rulings.disputed = record;
 		else if (is_kind(record, "disputed") || is_kind(record, "resolved") ||
-			 !field(record, "by") || !field(record, "reason"))
+			 !is_signed(record))
 			continue;
 		else if (until != NULL && !in_date)
 			rulings.lapsed = record;
@@ -91,8 +99,8 @@ log_dispute(struct review *review, const json_t *dispute, const json_t *resoluti
 void
 rulings_log_disputes(struct review *review)
 {
-	json_auto_t *disputes =
-		json_object(); /* id -> [dispute, resolution] or, while open, [dispute] */
+	/* id -> [dispute, resolution] or, while it is open for any subject, [dispute] */
+	json_auto_t *disputes = json_object();
 	const char *key;
 	json_t *list;
 

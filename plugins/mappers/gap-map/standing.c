@@ -55,6 +55,19 @@ standing_source(const struct review *review, const json_t *record)
 				    assay_json_string(record, "step"));
 }
 
+const char *
+standing_place(struct review *review, const json_t *record)
+{
+	gint64 line;
+
+	if (assay_json_integer(json_object_get(record, "source"), "line", &line))
+		return review_format(review, "%s:%" G_GINT64_FORMAT,
+				     standing_source(review, record), line);
+	if (json_object_get(record, "source"))
+		return standing_source(review, record);
+	return review_format(review, "step \"%s\"", assay_json_string(record, "step"));
+}
+
 /* reason follows the source's name; remedy is a format that takes it. */
 static void
 lower(struct item *item, enum status best, const char *reason, const char *remedy)
@@ -63,14 +76,6 @@ lower(struct item *item, enum status best, const char *reason, const char *remed
 		standing_lower(&item->standing, best,
 			       review_format(item->review, "%s %s.", item->source, reason),
 			       review_format(item->review, remedy, item->source));
-}
-
-static const char *
-stated(const json_t *custody, const char *key)
-{
-	const char *text = assay_json_string_or(custody, key, "");
-
-	return text[strspn(text, " \t\n")] ? text : NULL;
 }
 
 /* Where the record and its custody both give a date, the earlier counts. */
@@ -96,7 +101,7 @@ weigh_custody(struct item *item)
 	gint64 day;
 
 	for (const char *const *key = ASSAY_LIST("owner", "revision"); *key; key++)
-		if (stated(item->custody, *key) == NULL)
+		if (review_stated(item->custody, *key) == NULL)
 			missing[count++] = *key;
 	if (!date_of(item, &day))
 		missing[count++] = "date";
@@ -172,6 +177,13 @@ weigh_digests(struct item *item)
 				     "the current configuration."
 				   : "Renew %s for the deployed image and the current "
 				     "configuration.");
+		else if (item->subject->unidentified &&
+			 digests_name_an_image(item->subject, digests))
+			lower(item, DOCUMENTED,
+			      review_format(item->review,
+					    "may not be about %s, which runs and gives no digest",
+					    item->subject->unidentified),
+			      "Show that every worker runs the image that %s is about.");
 	}
 	item->standing.on_image = tied || test;
 	if (test && !tied && item->subject->has_deployed)
@@ -184,7 +196,7 @@ weigh_likeness(struct item *item)
 {
 	const char *scope = json_string_value(
 		assay_json_at(item->review->step->engagement, "/scope/environment"));
-	const char *environment = stated(item->custody, "environment");
+	const char *environment = review_stated(item->custody, "environment");
 	const char *sanitised = assay_json_string(item->custody, "sanitised");
 
 	if (sanitised != NULL)
@@ -216,8 +228,9 @@ own_standing(struct subject *subject, const json_t *record)
 		item.custody = assay_json_at(record, "/data/custody");
 		item.source = assay_json_string(assay_record_data(record), "path");
 	}
-	item.standing.owner = review_keep(review, stated(item.custody, "owner"));
-	item.standing.refresh_when = review_keep(review, stated(item.custody, "refresh_when"));
+	item.standing.owner = review_keep(review, review_stated(item.custody, "owner"));
+	item.standing.refresh_when =
+		review_keep(review, review_stated(item.custody, "refresh_when"));
 	if (!assay_record_covers(record, subject->name))
 		lower(&item, EVIDENCE_GAP, "is about another subject",
 		      "Supply the like of %s for this subject.");
@@ -227,6 +240,12 @@ own_standing(struct subject *subject, const json_t *record)
 	    assay_json_is(record, "type", "test.result"))
 		weigh_custody(&item);
 	weigh_likeness(&item);
+
+	/* Here, so that it also holds for whatever is derived from such a record. */
+	if (assay_json_is(record, "type", "document") ||
+	    (assay_json_is(record, "type", "check") &&
+	     assay_json_is(assay_record_data(record), "basis", "stated")))
+		standing_lower(&item.standing, DOCUMENTED, NULL, NULL);
 	return item.standing;
 }
 

@@ -7,7 +7,7 @@
 /* The strings are the review's, and may be NULL. */
 struct standing {
 	enum status best;    /* DEMONSTRATED, DOCUMENTED, EVIDENCE_GAP or INCONCLUSIVE */
-	const char *why;     /* a sentence, unless best is DEMONSTRATED */
+	const char *why;     /* a sentence, unless it is demonstrated or merely stated */
 	const char *remedy;  /* an instruction, likewise */
 	const char *owner;   /* of the source that why is about */
 	const char *expires; /* its last valid day */
@@ -24,6 +24,9 @@ void standing_lower(struct standing *standing, enum status best, const char *why
 
 /* Lowers a standing to another, and keeps the earlier expiry. */
 void standing_merge(struct standing *standing, const struct standing *other);
+
+/* The source, with its line if it has one. */
+const char *standing_place(struct review *review, const json_t *record);
 
 /* What a reader would call the source of a record: its file, or else its step. */
 const char *standing_source(const struct review *review, const json_t *record);

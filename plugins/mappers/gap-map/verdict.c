@@ -90,6 +90,7 @@ verdict_meet(struct verdict *verdict, const struct standing *standing, const cha
 	verdict->standing = *standing;
 	if (standing->why == NULL) {
 		verdict_set(verdict, standing->best, "%s", reason);
+		verdict->unreviewed = standing->best == DOCUMENTED;
 	} else if (standing->best == DOCUMENTED) {
 		verdict_set(verdict, DOCUMENTED, "%s %s", reason, standing->why);
 		verdict->unreviewed = true;
