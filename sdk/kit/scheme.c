@@ -122,7 +122,7 @@ assay_need_check(const assay_config *config, json_t *need, GError **error)
 
 	if (json_string_length(value) + json_array_size(value) == 0)
 		return assay_config_fail(config, need, kind, error, "\"%s\" is empty", kind);
-	if (assay_json_is(need, "document", "opinion"))
+	if (g_ascii_strcasecmp(assay_json_string_or(need, "document", ""), "opinion") == 0)
 		return assay_config_fail(
 			config, need, kind, error,
 			"even an adverse opinion would meet this; ask for one by its "
