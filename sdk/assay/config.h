@@ -33,7 +33,8 @@ struct assay_option;
 
 /* Checks a group against a table of options: no unknown name, none of the required ones missing,
  * the right types and choices. Fills in defaults, and turns ASSAY_MANY values into arrays. what
- * names the group in messages. config may be NULL, as for a group within a plugin's settings. */
+ * names the group in messages. config may be NULL, as for a group within a plugin's settings. With
+ * a config, "NAME=VALUE" or a list of those is turned into a group where one group is wanted. */
 bool assay_config_check(const assay_config *config, json_t *group, const char *what,
 			const struct assay_option *options, GError **error);
 

@@ -66,6 +66,25 @@ is_blank(const json_t *value)
 	return value == NULL || (json_is_array(value) && json_array_size(value) == 0);
 }
 
+/* A new group from "NAME=VALUE" or a list of those, as other tools take them; else NULL. */
+static json_t *
+group_of_pairs(json_t *value)
+{
+	json_auto_t *pairs = json_is_array(value) ? json_incref(value) : json_pack("[O]", value);
+	json_auto_t *group = json_object();
+
+	assay_json_each (pair, pairs) {
+		g_auto(GStrv) parts =
+			g_strsplit(json_is_string(pair) ? json_string_value(pair) : "", "=", 2);
+
+		if (g_strv_length(parts) != 2 || *parts[0] == '\0' ||
+		    json_object_get(group, parts[0]))
+			return NULL;
+		assay_json_set(group, parts[0], parts[1]);
+	}
+	return json_incref(group);
+}
+
 static bool
 check_option(const assay_config *config, json_t *group, const char *what,
 	     const struct assay_option *option, GError **error)
@@ -82,6 +101,14 @@ check_option(const assay_config *config, json_t *group, const char *what,
 					 option->summary ? option->summary : "");
 	if (value == NULL)
 		return true;
+	if (config != NULL && option->type == ASSAY_GROUP && !(option->flags & ASSAY_MANY) &&
+	    !json_is_object(value)) {
+		return json_object_set_new(group, option->name, group_of_pairs(value)) == 0 ||
+		       assay_config_fail(config, group, option->name, error,
+					 "\"%s\" must be a group: { name = value; }, or a list of "
+					 "\"NAME=VALUE\" with each name once",
+					 option->name);
+	}
 	if (!(option->flags & ASSAY_MANY))
 		return check_value(config, group, option, value, error);
 	if (!json_is_array(value))

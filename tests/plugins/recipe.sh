@@ -56,6 +56,24 @@ test_arguments_supply_one_base_that_later_stages_share() {
 	same "$(records recipe.input '.[0].pinned')" false
 }
 
+test_arguments_are_a_list_of_pairs_or_a_group() {
+	local form wanted='download https://example.com/3.10?a=b'
+	printf 'FROM scratch\nARG V Q\nADD https://example.com/$V?$Q /\n' >Dockerfile
+	collect 0 recipe path=Dockerfile args=V=3.10 args=Q=a=b
+	same "$(inputs)" "$wanted"
+	collect 0 recipe path=Dockerfile 'args=V=3.10'
+	has records.jsonl example.com/3.10
+	for form in '[ "V=3.10", "Q=a=b" ]' '{ V = "3.10"; Q = "a=b"; }'; do
+		echo "collectors = ( { plugin = \"recipe\"; path = \"Dockerfile\"; args = $form; } );" >args.cfg
+		engage 0 args.cfg --collect-only
+		same "$(inputs)" "$wanted"
+	done
+	for form in V =1 Q=2; do
+		exits 2 assay collect recipe path=Dockerfile args=Q=1 args=$form
+		has err 'a list of "NAME=VALUE" with each name once'
+	done
+}
+
 test_a_base_that_needs_an_argument_is_unexamined() {
 	printf 'ARG TAG\nARG MIRROR\nFROM ${MIRROR}alpine:3 AS base-amd64\nFROM debian:$TAG\nFROM base-$TARGETARCH\n' >Dockerfile
 	collect 0 recipe path=Dockerfile

@@ -5,7 +5,7 @@
 
 static const struct assay_option options[] = {
 	{ "path", ASSAY_PATH, ASSAY_REQUIRED | ASSAY_MANY, "Dockerfiles or Containerfiles" },
-	{ "args", ASSAY_GROUP, 0, "the build arguments that were used: { NAME = \"value\"; }" },
+	{ "args", ASSAY_GROUP, 0, "the build arguments that were used, each as NAME=VALUE" },
 	{ "target", ASSAY_STRING, 0, "the stage that was built, if not the last" },
 	{ NULL },
 };
