@@ -157,12 +157,15 @@ test_package_managers() {
 		/opt/venv/bin/pip3.12 install --require-hashes -r r.txt => package r.txt lockfile
 		pip install git+https://example.com/a.git@COMMIT#egg=a 'b @ git+ssh://git@example.com/b@main' => repository https://example.com/a.git COMMIT commit, repository ssh://git@example.com/b main
 		pip install https://example.com/a.whl -e . => package ., download https://example.com/a.whl
+		pip install --require-hashes -r https://example.com/r.txt => package https://example.com/r.txt
+		pip install --exists-action w src/ => package src/
 		uv pip install --system ruff==0.5.0 && uv sync --frozen && uv sync => package ruff 0.5.0 version, package uv.lock lockfile, package pyproject.toml
 		npm install -g @scope/a@1.2.3 b@^1.2.3 c@10.9 && npm ci && npm i => package @scope/a 1.2.3 version, package b ^1.2.3, package c 10.9, package package-lock.json lockfile, package package.json
 		yarn --frozen-lockfile && pnpm install --frozen-lockfile=false => package yarn.lock lockfile, package package.json
 		go install example.com/a@v1.2.3 example.com/b@latest && go build -ldflags '-s -w' . => package example.com/a v1.2.3 version, package example.com/b latest, package go.sum lockfile
 		cargo install a --version 1.2.3 && cargo install b && cargo build --locked => package a 1.2.3 version, package b, package Cargo.lock lockfile
 		cargo install --git https://example.com/a --rev COMMIT => repository https://example.com/a COMMIT commit
+		cargo install --git https://example.com/a --branch COMMIT => repository https://example.com/a COMMIT
 		conda install -y -c forge python=3.12 forge::numpy==1.26.4 => package python =3.12, package numpy 1.26.4 version
 		gem install rake -v 13.0.6 => package rake 13.0.6 version
 		npm run build => ?
@@ -195,10 +198,43 @@ test_downloads_and_clones() {
 		git clone https://example.com/a.git /a && git -C /b checkout COMMIT => repository https://example.com/a.git, ?
 		git clone https://example.com/a.git && cd a && git checkout COMMIT && git checkout main => repository https://example.com/a.git main
 		git init && git remote add o https://example.com/a && git fetch o COMMIT && git checkout FETCH_HEAD => repository https://example.com/a COMMIT commit
+		git clone --branch COMMIT https://example.com/a.git => repository https://example.com/a.git COMMIT
+		curl --tls-max 1.3 -O https://example.com/b => download https://example.com/b
 		git clone --recursive https://example.com/a.git => repository https://example.com/a.git, ?
 		set -e; wget https://example.com/a; test -e b && echo "HEX  a" | sha256sum -c; ls => download https://example.com/a
 		git pull => ?
 	END
+}
+
+test_a_pin_may_come_later_in_the_stage_and_by_another_path() {
+	cat >Dockerfile <<-END
+		FROM scratch AS lower
+		WORKDIR /src
+		FROM lower
+		RUN cd /tmp && wget https://example.com/elsewhere
+		RUN wget https://example.com/a && git clone https://example.com/b.git
+		RUN echo "$HEX  /src/a" | sha256sum -c && echo "$HEX  elsewhere" | sha256sum -c
+		WORKDIR b
+		RUN git checkout $COMMIT
+	END
+	collect 0 recipe path=Dockerfile
+	same "$(inputs)" "download https://example.com/elsewhere, download https://example.com/a checksum, repository https://example.com/b.git $COMMIT commit"
+	same "$(records unexamined length)" 0
+}
+
+test_a_pin_that_an_argument_gives_is_overridable() {
+	printf 'FROM scratch\nARG SUM=%s REV=%s\n' "$HEX" "$COMMIT" >Dockerfile
+	cat >>Dockerfile <<-'END'
+		RUN wget https://example.com/a && echo "$SUM  a" | sha256sum -c
+		RUN wget https://example.com/b && sha256sum -c <<EOF
+		$SUM  b
+		EOF
+		ADD --checksum=sha256:$SUM https://example.com/c /
+		RUN git clone https://example.com/d.git && git -C d fetch origin $REV && git -C d checkout $REV
+		RUN git init && git remote add o https://example.com/e && git fetch o $REV && git checkout FETCH_HEAD
+	END
+	collect 0 recipe path=Dockerfile
+	same "$(records recipe.input 'map(select(.pinned).overridable)')" '[["SUM"],["SUM"],["SUM"],["REV"],["REV"]]'
 }
 
 test_no_corner_of_the_shell_hides_a_command() {
@@ -222,6 +258,7 @@ test_no_corner_of_the_shell_hides_a_command() {
 		cat </dev/tcp/example.com/80 => ?
 		/opt/tool/bin/install => ?
 		./install => ?
+		tar --to-command=sh -xf a.tar => ?
 		make => ?
 		"$TOOL" --version => ?
 		python3 -c 'print()' => ?

@@ -1,6 +1,7 @@
 #include "build.h"
 
 #include "mask.h"
+#include "pattern.h"
 #include "stage.h"
 
 #include <assay/text.h>
@@ -87,7 +88,10 @@ begin_stage(struct reading *reading, const struct instruction *from, struct inpu
 	g_autofree char *lower = g_ascii_strdown(base, -1);
 	g_autofree char *name =
 		from->words->len == 3 ? g_ascii_strdown(from->words->pdata[2], -1) : NULL;
-	json_t *parent = json_object_get(build->names, lower);
+	json_t *named = json_object_get(build->names, lower);
+	const struct stage *parent = named && json_integer_value(named) < index
+					     ? &reading->stages[json_integer_value(named)]
+					     : NULL;
 
 	*stage = (struct stage){
 		.build = build,
@@ -95,12 +99,13 @@ begin_stage(struct reading *reading, const struct instruction *from, struct inpu
 				  "in_image", false, "used", false, "instructions"),
 		.scope.variables = json_object(),
 		.needs = json_array(),
+		.fetches = fetches_new(parent ? parent->fetches : NULL),
 		.needs_any = !words_known(base),
 	};
 	assay_json_set(stage->data, "name", name);
 	assay_json_set(stage->data, "from", shown);
-	if (parent != NULL && json_integer_value(parent) < index)
-		inherit(stage, &reading->stages[json_integer_value(parent)], parent, inputs);
+	if (parent != NULL)
+		inherit(stage, parent, named, inputs);
 	else if (!g_str_equal(base, "scratch"))
 		inputs_add_image(inputs, base);
 }
@@ -296,6 +301,7 @@ build_follow(const dockerfile *file, const char *name, const json_t *arguments, 
 		json_decref(reading.stages[i].data);
 		json_decref(reading.stages[i].scope.variables);
 		json_decref(reading.stages[i].needs);
+		fetches_free(reading.stages[i].fetches);
 	}
 	g_free(reading.stages);
 	return result;

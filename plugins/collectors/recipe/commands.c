@@ -1,8 +1,8 @@
 #include "commands.h"
 
-#include "fetch.h"
 #include "managers.h"
 #include "options.h"
+#include "pattern.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ static const char local_programs[] =
 	"readonly declare shopt hash type which echo printf pwd cat head tail tee cut tr sort uniq "
 	"wc grep egrep fgrep sed jq diff cmp patch ls stat du df file readlink realpath dirname "
 	"basename mkdir rmdir mktemp touch cp mv rm ln install chmod chown chgrp truncate sync "
-	"sleep yes seq expr date id whoami uname arch nproc getconf getent hostname printenv tar "
+	"sleep yes seq expr date id whoami uname arch nproc getconf getent hostname printenv "
 	"gzip gunzip zcat bzip2 bunzip2 xz unxz zstd zip unzip base64 md5sum sha1sum strip ldd "
 	"ldconfig setcap useradd usermod userdel groupadd groupmod groupdel adduser addgroup "
 	"deluser delgroup passwd chpasswd chsh gpasswd locale-gen localedef update-locale "
@@ -26,6 +26,7 @@ static const struct {
 	const char *unless;
 } mostly_local[] = {
 	{ "awk gawk mawk", "system|getline|\\| *\"|(^| )-f" },
+	{ "tar", "--(to-command|checkpoint-action|rsh-command)" },
 	{ "dpkg", "(^| )(-[a-zA-Z]*i[a-zA-Z]*|--install|--unpack)( |$)" },
 	{ "rpm", "(^| )(-[a-z]*[iUF]|--install|--upgrade|--import)|://" },
 	{ "gpg gpg2 apt-key", "--(recv|receive|fetch|refresh|locate|search)|--auto-key" },
@@ -272,20 +273,18 @@ examine(const struct walk *walk, char *const *argv, struct command *command)
 }
 
 void
-commands_examine_script(const struct script *script, struct inputs *inputs)
+commands_examine_script(const struct script *script, fetches *state)
 {
-	g_autoptr(fetches) state = fetches_new(inputs);
-	struct walk walk = { *script, inputs, state };
+	struct walk walk = { *script, state->inputs, state };
 
 	examine_text(&walk, script->text, script->stops_on_error, NULL);
 }
 
 void
-commands_examine_argv(const GPtrArray *argv, const struct script *script, struct inputs *inputs)
+commands_examine_argv(const GPtrArray *argv, const struct script *script, fetches *state)
 {
-	g_autoptr(fetches) state = fetches_new(inputs);
 	g_autoptr(GPtrArray) commands = shell_single(argv);
-	struct walk walk = { *script, inputs, state };
+	struct walk walk = { *script, state->inputs, state };
 
 	examine_all(&walk, commands);
 }

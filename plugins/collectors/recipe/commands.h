@@ -3,14 +3,12 @@
 #ifndef RECIPE_COMMANDS_H
 #define RECIPE_COMMANDS_H
 
-#include "inputs.h"
-#include "shell.h"
+#include "fetch.h"
 
-/* The script's scope is only read. */
-void commands_examine_script(const struct script *script, struct inputs *inputs);
+/* Adds to the inputs of the state's present RUN. The script's scope is only read. */
+void commands_examine_script(const struct script *script, fetches *state);
 
 /* The exec form. The script gives all but its text. */
-void commands_examine_argv(const GPtrArray *argv, const struct script *script,
-			   struct inputs *inputs);
+void commands_examine_argv(const GPtrArray *argv, const struct script *script, fetches *state);
 
 #endif

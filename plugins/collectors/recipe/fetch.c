@@ -1,6 +1,7 @@
 #include "fetch.h"
 
 #include "options.h"
+#include "pattern.h"
 
 #include <string.h>
 
@@ -10,12 +11,13 @@
 	"-m --max-time --connect-timeout --retry --retry-delay --retry-max-time --proto "          \
 	"--proto-redir --cacert --cert --key -w --write-out -C --continue-at -K --config --url "   \
 	"-T --upload-file -D --dump-header --max-redirs --resolve --oauth2-bearer --netrc-file "   \
-	"-U --proxy-user --pass"
+	"-U --proxy-user --pass --tls-max --ciphers --capath --pinnedpubkey --limit-rate "         \
+	"-Y --speed-limit -y --speed-time --max-filesize --noproxy"
 #define WGET_VALUED                                                                                \
 	"-O --output-document -P --directory-prefix -o --output-file -t --tries -T --timeout -U "  \
 	"--user-agent --header --user --password --progress -i --input-file -e --execute -w "      \
 	"--wait --waitretry --ca-certificate --post-data --secure-protocol "                       \
-	"--http-user --http-password --proxy-password"
+	"--http-user --http-password --proxy-password --limit-rate --read-timeout"
 #define GIT_VALUED                                                                                 \
 	"-C -c -b -B --branch --depth -o --origin --filter -j --jobs --revision --reference "      \
 	"--config --shallow-since"
@@ -24,14 +26,13 @@
 #define FOLDER_LIMIT 4096
 
 fetches *
-fetches_new(struct inputs *inputs)
+fetches_new(const fetches *parent)
 {
-	fetches *state = g_new(fetches, 1);
+	fetches *state = g_new0(fetches, 1);
 
-	state->inputs = inputs;
 	state->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	state->clones = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	state->folder = g_strdup("/$start");
+	state->workdir = g_strdup(parent ? parent->workdir : "/$start");
 	return state;
 }
 
@@ -40,8 +41,33 @@ fetches_free(fetches *state)
 {
 	g_hash_table_unref(state->files);
 	g_hash_table_unref(state->clones);
+	g_free(state->workdir);
 	g_free(state->folder);
 	g_free(state);
+}
+
+static void
+move_to(char **folder, const char *path)
+{
+	g_autofree char *before = *folder;
+
+	*folder = g_canonicalize_filename(path, before);
+	if (strlen(*folder) > FOLDER_LIMIT)
+		(*folder)[FOLDER_LIMIT] = '\0';
+}
+
+void
+fetches_set_workdir(fetches *state, const char *path)
+{
+	move_to(&state->workdir, path);
+}
+
+void
+fetches_begin_run(fetches *state, struct inputs *inputs)
+{
+	state->inputs = inputs;
+	g_free(state->folder);
+	state->folder = g_strdup(state->workdir);
 }
 
 bool
@@ -81,12 +107,7 @@ fetches_execute(fetches *state, const char *path)
 static void
 change_folder(fetches *state, char *const *arguments, struct command *command)
 {
-	char *folder = locate(state, NULL, *arguments ? *arguments : "/$home");
-
-	g_free(state->folder);
-	state->folder = folder;
-	if (strlen(folder) > FOLDER_LIMIT)
-		folder[FOLDER_LIMIT] = '\0';
+	move_to(&state->folder, *arguments ? *arguments : "/$home");
 }
 
 /* Marks what the download flows into, and says whether any of that runs it. */
@@ -201,8 +222,12 @@ examine_checksum(fetches *state, char *const *arguments, struct command *command
 			g_strdup_printf("sha%zu:%s", strlen(parts[1]) * 4, parts[1]);
 		json_t *input = g_hash_table_lookup(state->files, place);
 
-		if (input != NULL && !assay_json_true(input, "executed"))
-			input_pin_checksum(input, checksum);
+		if (input == NULL || assay_json_true(input, "executed"))
+			continue;
+		input_pin_checksum(input, checksum);
+		inputs_note_arguments(state->inputs, input, command->arguments);
+		if (command->producer != NULL)
+			inputs_note_arguments(state->inputs, input, command->producer->arguments);
 	}
 }
 
@@ -210,8 +235,11 @@ static void
 add_clone(fetches *state, const options *line, const char *url, const char *folder)
 {
 	g_autofree char *name = g_path_get_basename(url);
-	json_t *input = inputs_add_repository(state->inputs, url,
-					      options_value(line, "-b --branch --revision"));
+	json_t *input =
+		inputs_add_repository(state->inputs, url, options_value(line, "--revision"));
+
+	/* A branch can move, even if it is named like a commit. */
+	assay_json_set(input, "version", options_value(line, "-b --branch --revision"));
 
 	/* Submodules would stay as the default branch has them, whatever is checked out next. */
 	if (options_has(line, "--recursive --recurse-submodules"))
@@ -241,6 +269,7 @@ examine_git(fetches *state, char *const *arguments, struct command *command)
 		/* Nothing of it is used until it is checked out. */
 		if (!assay_json_true(clone, "pinned"))
 			assay_json_set(clone, "version", second);
+		inputs_note_arguments(state->inputs, clone, command->arguments);
 	} else if (listed("checkout reset switch", verb) && clone != NULL) {
 		bool fetched = listed("FETCH_HEAD", first) && !assay_json_true(clone, "pinned");
 		g_autofree char *revision =
@@ -251,6 +280,7 @@ examine_git(fetches *state, char *const *arguments, struct command *command)
 			second == NULL && (!listed("reset", verb) || options_has(line, "--hard"));
 
 		input_set_revision(clone, command->decisive && whole ? revision : NULL);
+		inputs_note_arguments(state->inputs, clone, command->arguments);
 	} else if (!listed("config init rev-parse log status describe clean gc apply tag "
 			   "sparse-checkout",
 			   verb)) {

@@ -1,44 +1,27 @@
 #include "inputs.h"
 
 #include "mask.h"
+#include "pattern.h"
 #include "words.h"
 
 #include <assay/digest.h>
 
 #include <string.h>
 
-static GRegex *
-compiled(const char *pattern)
+void
+inputs_note_arguments(struct inputs *inputs, json_t *input, json_t *arguments)
 {
-	static GHashTable *cache;
+	json_auto_t *known = json_object();
+	const char *argument;
+	json_t *unused;
 
-	if (cache == NULL)
-		cache = g_hash_table_new(NULL, NULL);
-	if (!g_hash_table_contains(cache, pattern))
-		g_hash_table_insert(cache, (char *)pattern,
-				    g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
-	return g_hash_table_lookup(cache, pattern);
-}
-
-bool
-text_fits(const char *pattern, const char *text)
-{
-	return text != NULL && g_regex_match(compiled(pattern), text, 0, NULL);
-}
-
-char **
-text_groups(const char *pattern, const char *text)
-{
-	g_autoptr(GMatchInfo) match = NULL;
-
-	return g_regex_match(compiled(pattern), text, 0, &match) ? g_match_info_fetch_all(match)
-								 : NULL;
-}
-
-bool
-text_is_url(const char *text)
-{
-	return text_fits("^[a-zA-Z][a-zA-Z0-9+]*://", text);
+	assay_json_each (earlier, json_object_get(input, "overridable"))
+		json_object_set_new(known, json_string_value(earlier), json_true());
+	*inputs->budget -= words_cost(known) + words_cost(arguments);
+	json_object_foreach (*inputs->budget < 0 ? NULL : arguments, argument, unused)
+		if (json_object_get(known, argument) == NULL)
+			assay_json_append(assay_json_ensure(input, "overridable", json_array),
+					  argument);
 }
 
 json_t *
@@ -46,15 +29,11 @@ inputs_add(struct inputs *inputs, const char *kind, const char *name)
 {
 	g_autofree char *masked = mask_text(name);
 	json_t *input = json_pack("{s:s}", "kind", kind);
-	const char *argument;
-	json_t *unused;
 
 	assay_json_set(input, "name", masked);
 	json_object_set_new(input, "pinned", json_false());
 	assay_json_set(input, "via", inputs->via);
-	*inputs->budget -= 2 * words_cost(inputs->arguments);
-	json_object_foreach (*inputs->budget < 0 ? NULL : inputs->arguments, argument, unused)
-		assay_json_append(assay_json_ensure(input, "overridable", json_array), argument);
+	inputs_note_arguments(inputs, input, inputs->arguments);
 	json_array_append_new(inputs->found, input);
 	return input;
 }

@@ -19,6 +19,9 @@ json_t *inputs_add(struct inputs *inputs, const char *kind, const char *name);
 json_t *inputs_add_image(struct inputs *inputs, const char *reference);
 json_t *inputs_add_repository(struct inputs *inputs, const char *url, const char *revision);
 
+/* Notes that these build arguments can change an input, or what pins it. */
+void inputs_note_arguments(struct inputs *inputs, json_t *input, json_t *arguments);
+
 /* Notes what could not be interpreted. It must hold no secret. */
 void inputs_doubt(struct inputs *inputs, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -29,13 +32,5 @@ void input_pin_checksum(json_t *input, const char *checksum);
 
 /* Gives a repository its revision, which pins it if that is a whole commit id. */
 void input_set_revision(json_t *input, const char *revision);
-
-bool text_is_url(const char *text);
-
-/* Whether a regular expression, which must be a constant, matches anywhere in the text. */
-bool text_fits(const char *pattern, const char *text);
-
-/* The same, giving the match and its groups for g_strfreev; or NULL. */
-char **text_groups(const char *pattern, const char *text);
 
 #endif

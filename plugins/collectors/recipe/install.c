@@ -2,6 +2,7 @@
 #include "managers.h"
 #include "mask.h"
 #include "options.h"
+#include "pattern.h"
 #include "words.h"
 
 #include <string.h>
@@ -109,7 +110,7 @@ add_spec(const struct install *install, const char *spec)
 		return;
 
 	/* A local project or archive still brings its dependencies. */
-	if (text_fits("^[./~]|\\.(deb|rpm|apk|whl|tgz|tar\\.gz|zip|gem)$", spec))
+	if (text_fits("^[./~]|^file:|/$|\\.(deb|rpm|apk|whl|tgz|tar\\.gz|zip|gem)$", spec))
 		add_list(install, spec,
 			 listed(install->manager->locks, install->verb) && install->locked);
 	else if (parts == NULL || *spec == '$' || !words_known(parts[1]))
@@ -128,15 +129,16 @@ add_installed(const struct install *install, guint first)
 	bool any = first < line->operands->len;
 
 	if (repository != NULL) {
-		inputs_add_repository(install->inputs, repository,
-				      options_value(line, "--rev --tag --branch"));
+		assay_json_set(inputs_add_repository(install->inputs, repository,
+						     options_value(line, "--rev")),
+			       "version", options_value(line, "--rev --tag --branch"));
 		return;
 	}
 	for (guint i = 0; i < line->names->len && *install->inputs->budget >= 0; i++) {
 		const char *value = line->values->pdata[i];
 
 		if (value != NULL && listed(install->manager->files, line->names->pdata[i]))
-			add_list(install, value, hashed);
+			add_list(install, value, hashed && !text_is_url(value));
 		else if (value != NULL && listed(install->manager->extras, line->names->pdata[i]))
 			add_spec(install, value);
 		else

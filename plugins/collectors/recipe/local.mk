@@ -17,6 +17,8 @@ plugins_recipe_la_SOURCES = \
 	plugins/collectors/recipe/mask.h \
 	plugins/collectors/recipe/options.c \
 	plugins/collectors/recipe/options.h \
+	plugins/collectors/recipe/pattern.c \
+	plugins/collectors/recipe/pattern.h \
 	plugins/collectors/recipe/recipe.c \
 	plugins/collectors/recipe/shell.c \
 	plugins/collectors/recipe/shell.h \

@@ -1,6 +1,7 @@
 #include "managers.h"
 
 #include "options.h"
+#include "pattern.h"
 
 #define SEMVER "\\d+\\.\\d+\\.\\d+(?:[-+][\\w.+-]+)?"
 
@@ -11,7 +12,9 @@
 	"--python-version -p --python --timeout --default-timeout --retries --proxy --cert -C "    \
 	"--config-settings --upgrade-strategy --progress-bar --root-user-action --extra --group "  \
 	"--with --without --only --link-mode --index-strategy --project --directory --package "    \
-	"--pip-args --from --install-dir"
+	"--pip-args --from --install-dir --exists-action --log --report --implementation --abi "   \
+	"--use-feature --use-deprecated --client-cert --keyring-provider --exclude-newer "         \
+	"--resolution --prerelease --override --torch-backend"
 #define PYTHON_PACKAGES                                                                            \
 	.ecosystem = "pypi", .valued = PYTHON_VALUED, .files = "-r --requirement --requirements",  \
 	.spec = "^([\\w.-]+)\\s*(?:\\[[^]]*\\])?\\s*([^;]*)",                                      \

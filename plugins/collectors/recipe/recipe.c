@@ -38,14 +38,13 @@ emit_all(assay_step *step, const assay_input *input, const char *type, const jso
 static void
 report_doubt(assay_step *step, const assay_input *input, const json_t *doubt)
 {
-	static const char *const nothing[] = { NULL };
 	bool used = assay_json_true(doubt, "used");
 	g_autofree char *what = assay_json_join(json_object_get(doubt, "what"), "; ");
 	g_autofree char *place =
 		g_strdup_printf("%s:%" JSON_INTEGER_FORMAT, input->path,
 				json_integer_value(json_object_get(doubt, "line")));
 
-	assay_unexamined(step, used ? ASSAY_LIST("recipe.input") : nothing, place,
+	assay_unexamined(step, used ? ASSAY_LIST("recipe.input") : ASSAY_LIST(NULL), place,
 			 "assay cannot tell what this brings into the build: %s. %s", what,
 			 used ? "Have someone review it" : "The image does not need this stage");
 }

@@ -126,14 +126,18 @@ read_heredocs(struct parser *parser)
 		const struct pending *pending = heredocs->pdata[i];
 		g_autofree char *body = read_body(parser, pending);
 		const char *resume = parser->words.at;
+		json_t *arguments = parser->words.arguments;
 
 		/* Expanding it finds the commands that it substitutes. */
 		parser->words.at = body;
+		if (pending->command != NULL)
+			parser->words.arguments = pending->command->arguments;
 
 		g_autofree char *text =
 			pending->literal ? g_strdup(body) : words_read_text(&parser->words);
 
 		parser->words.at = resume;
+		parser->words.arguments = arguments;
 		if (pending->command != NULL) {
 			g_free(pending->command->input);
 			pending->command->input = g_steal_pointer(&text);

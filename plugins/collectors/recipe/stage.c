@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "mask.h"
 #include "options.h"
+#include "pattern.h"
 
 #include <string.h>
 
@@ -194,12 +195,13 @@ run(struct stage *stage, const struct instruction *instruction, struct inputs *i
 	for (guint i = 0; i < instruction->flags->len && *inputs->budget >= 0; i++)
 		if (g_str_has_prefix(instruction->flags->pdata[i], "--mount="))
 			mount(stage, strchr(instruction->flags->pdata[i], '=') + 1, inputs);
+	fetches_begin_run(stage->fetches, inputs);
 	if (instruction->exec)
-		commands_examine_argv(instruction->words, &script, inputs);
+		commands_examine_argv(instruction->words, &script, stage->fetches);
 	else if (runner.foreign)
 		inputs_doubt(inputs, "a script that is not for a POSIX shell");
 	else
-		commands_examine_script(&script, inputs);
+		commands_examine_script(&script, stage->fetches);
 }
 
 /* The arguments as a record may hold them. */
@@ -269,6 +271,8 @@ stage_follow(struct stage *stage, const struct instruction *instruction, struct 
 		stage->shell = runner_of(instruction->rest);
 	else if (instruction_is(instruction, "USER"))
 		stage->user = assay_json_string(entry, "text");
+	else if (instruction_is(instruction, "WORKDIR"))
+		fetches_set_workdir(stage->fetches, assay_json_string_or(entry, "text", "."));
 	else if (instruction_is(instruction, "ONBUILD"))
 		stage->has_triggers = true;
 }

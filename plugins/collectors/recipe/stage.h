@@ -3,8 +3,7 @@
 #define RECIPE_STAGE_H
 
 #include "dockerfile.h"
-#include "inputs.h"
-#include "words.h"
+#include "fetch.h"
 
 /* What all the stages of a recipe share. */
 struct build {
@@ -28,6 +27,7 @@ struct stage {
 	struct scope scope;
 	json_t *needs; /* the indices of the stages that it takes layers or files from */
 	struct runner shell;
+	fetches *fetches;
 	const char *user; /* within data, or an earlier stage's */
 	bool has_triggers;
 	bool needs_any; /* it names a stage or image through an unknown variable */
