@@ -99,9 +99,14 @@ test_a_statement_counts_only_for_its_product_and_with_a_justification() {
 			[0].vulnerability.name = "CVE-2026-2" => fails
 			[0].justification = "we looked" => fails
 			[0] |= del(.justification) => fails
+			[0] |= del(.justification) + {impact_statement: "It is never run"} => holds stated
+			[0] |= del(.justification) + {impact_statement: " "} => fails
 			[0].status = "fixed" => fails
 		END
 		echo 'vex, (grype | .matches = [matched("High")]) => holds stated'
+		local old='(trivy | found("HIGH") | del(.. | .PkgIdentifier?)), (vex | .statements[0].products[0].subcomponents'
+		echo "$old"' = [{"@id": "pkg:deb/debian/git"}]) => holds stated'
+		echo "$old"' = [{"@id": "pkg:npm/git"}]) => fails'
 	)
 }
 

@@ -1,5 +1,7 @@
 plugin_LTLIBRARIES += plugins/scan.la
 plugins_scan_la_SOURCES = \
+	plugins/collectors/scan/policy.c \
+	plugins/collectors/scan/policy.h \
 	plugins/collectors/scan/report.c \
 	plugins/collectors/scan/report.h \
 	plugins/collectors/scan/scan.c \

@@ -88,13 +88,14 @@ add_finding(struct report *report, const json_t *entry, const struct layout *at,
 }
 
 static void
-add_trivy_finding(struct report *report, const json_t *entry, bool suppressed)
+add_trivy_finding(struct report *report, const json_t *result, const json_t *entry, bool suppressed)
 {
 	static const struct layout layout = { "/VulnerabilityID", "/Severity", "/PkgName",
 					      "/InstalledVersion", "/PkgIdentifier/PURL" };
 	json_t *finding = add_finding(report, entry, &layout, suppressed);
 
 	assay_json_set(finding, "fixed_in", text_at(entry, "/FixedVersion"));
+	assay_json_set(finding, "found_in", text_at(result, "/Type"));
 }
 
 static void
@@ -113,10 +114,11 @@ read_trivy_results(struct report *report, const json_t *document)
 			add_once(report, "covered",
 				 assay_json_string_or(result, "Type", "packages"));
 		assay_json_each (entry, found)
-			add_trivy_finding(report, entry, false);
+			add_trivy_finding(report, result, entry, false);
 		assay_json_each (entry, list_in(report, result, "ExperimentalModifiedFindings"))
 			if (assay_json_is(entry, "Type", "vulnerability"))
-				add_trivy_finding(report, json_object_get(entry, "Finding"), true);
+				add_trivy_finding(report, result, json_object_get(entry, "Finding"),
+						  true);
 	}
 
 	/* "--scanners license" lists the packages just as a clean scan does. */

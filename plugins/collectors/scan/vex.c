@@ -5,6 +5,8 @@
 #include <assay/kit.h>
 #include <common/purl/purl.h>
 
+#include <string.h>
+
 static const char *const statuses[] = { "not_affected", "affected", "fixed", "under_investigation",
 					NULL };
 
@@ -48,6 +50,7 @@ data_of(const json_t *document, const json_t *statement)
 		       name_of(json_object_get(statement, "vulnerability"), "name"));
 	assay_json_set(data, "status", assay_json_string(statement, "status"));
 	assay_json_set(data, "justification", assay_json_string(statement, "justification"));
+	assay_json_set(data, "impact_statement", assay_json_string(statement, "impact_statement"));
 	assay_json_set(data, "author", assay_json_string(document, "author"));
 	time_set(data, "stated", assay_json_string(document, "timestamp"));
 	time_set(data, "stated", assay_json_string(statement, "timestamp"));
@@ -153,13 +156,16 @@ concerns(const json_t *written, const struct purl *found, const json_t *digests)
 	return false;
 }
 
+/* OpenVEX asks for a reason: one of its labels, or the author's own words. */
 static bool
 excuses(const json_t *statement)
 {
 	const json_t *data = json_object_get(statement, "data");
+	const char *impact = assay_json_string_or(data, "impact_statement", "");
 
 	return assay_json_is(data, "status", "not_affected") &&
-	       g_strv_contains(justifications, assay_json_string_or(data, "justification", ""));
+	       (g_strv_contains(justifications, assay_json_string_or(data, "justification", "")) ||
+		impact[strspn(impact, " \t\r\n")] != '\0');
 }
 
 /* Sorts as text. In doubt the finding stands, so an undated excuse is the oldest statement and any
@@ -185,10 +191,29 @@ latest_of(const json_t *statements, const json_t *latest, const struct purl *fou
 	return latest;
 }
 
+/* Trivy once gave no purl, only the kind of system or project in which it found the package. */
+static struct purl *
+package_of(const json_t *finding)
+{
+	static const char *const types[][2] = {
+		{ "debian", "deb" },	  { "ubuntu", "deb" },	    { "alpine", "apk" },
+		{ "wolfi", "apk" },	  { "python-pkg", "pypi" }, { "node-pkg", "npm" },
+		{ "gobinary", "golang" },
+	};
+	const char *name = assay_json_string(finding, "package");
+
+	if (json_object_get(finding, "purl") == NULL && name != NULL)
+		for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+			if (assay_json_is(finding, "found_in", types[i][0]))
+				return purl_named(types[i][1], name,
+						  assay_json_string(finding, "version"));
+	return purl_parse(assay_json_string(finding, "purl"));
+}
+
 const json_t *
 vex_excuse(const json_t *index, const json_t *finding, const json_t *digests)
 {
-	g_autoptr(purl_t) found = purl_parse(assay_json_string(finding, "purl"));
+	g_autoptr(purl_t) found = package_of(finding);
 	const json_t *latest =
 		latest_of(json_object_get(index, assay_json_string(finding, "vulnerability")), NULL,
 			  found, digests);

@@ -1,0 +1,13 @@
+/* Holds a scan against the policy in the step's settings. */
+#ifndef SCAN_POLICY_H
+#define SCAN_POLICY_H
+
+#include <assay/step.h>
+
+#define POLICY_CHECK "image.vulnerabilities-within-policy"
+
+/* Emits the scan, its findings and the check. report is as report_read gives it, with "input";
+ * statements are as vex_index files them, each with "id". */
+void policy_judge(assay_step *step, const json_t *report, const json_t *statements);
+
+#endif
