@@ -18,7 +18,8 @@ publish() {
 	push_image box:other box:other
 	push_image box:stable box:stable
 	BOX=$REGISTRY/box
-	cosign_key release
+	[ -e "$SUITE/release.pub" ] || (cd "$SUITE" && cosign_key release)
+	cp "$SUITE"/release.* .
 	slsa_predicate https://ci.example/builder >provenance.json
 }
 
@@ -31,7 +32,7 @@ seek() { collect 0 attestations ref="$1" key=release.pub "${@:2}"; }
 agrees() {
 	local both="provenance verified, signature verified"
 	publish
-	cosign_key stranger
+	openssl genpkey -quiet -algorithm EC -pkeyopt ec_paramgen_curve:P-256 | openssl pkey -pubout >stranger.pub
 	cosign_sign "$1" release "$BOX@$MANIFEST_DIGEST" -a approved=yes
 	cosign_attest "$1" release "$BOX@$MANIFEST_DIGEST" slsaprovenance1 provenance.json
 
@@ -176,7 +177,7 @@ test_files_signed_with_each_kind_of_key() {
 	same "$(records attestation 'map(.verdict) | unique')" '["refused"]'
 
 	# cosign's Ed25519 signatures are of the prehashed kind.
-	cosign_key stranger -algorithm ED25519
+	openssl genpkey -quiet -algorithm ED25519 | openssl pkey -pubout >stranger.pub
 	alter .dsseEnvelope.payload <ed.att.sig >altered.json
 	collect 0 attestations path=ed.att.sig key=stranger.pub
 	same "$(found)" "provenance refused"

@@ -60,9 +60,8 @@ verdicts() { records attestation 'map(.verdict) | join(" ")'; }
 
 # is_refused WORDS: there is one attestation, and it is refused with these words.
 is_refused() {
-	same "$(records attestation '.[] | [.verdict, .verified, .signer]')" '["refused",false,null]' "$1"
-	records attestation '.[].why' >why
-	has why "$1"
+	records attestation '.[] | "\(.verdict) \(.verified) \(.signer) \(.why)"' >why
+	[[ $(wc -l <why) = 1 && $(<why) = "refused false null "*"$1"* ]] || fail "not '$1': $(<why)"
 }
 
 own_file() { if [ -e "$CASES/$1/$2" ]; then echo "$CASES/$1/$2"; else echo "$3"; fi; }
@@ -240,18 +239,19 @@ test_githubs_provenance_verifies_against_the_public_root() {
 
 # statement PREDICATE: prints SLSA v1 provenance for the file "artifact".
 statement() {
-	jq -n --arg digest "$(digest_of artifact)" --argjson predicate "$1" '{
-		_type: "https://in-toto.io/Statement/v1", predicateType: "https://slsa.dev/provenance/v1",
-		subject: [{digest: {sha256: $digest[7:]}}], $predicate}'
+	cat <<-END
+		{"_type": "https://in-toto.io/Statement/v1", "predicateType": "https://slsa.dev/provenance/v1",
+		"subject": [{"digest": {"sha256": "$(sha256sum artifact | cut -c-64)"}}], "predicate": $1}
+	END
 }
 
 # envelope NAME FILE [TYPE [OPENSSL-OPTION...]]: prints the file in an envelope signed with NAME.key.
 envelope() {
 	local type=${3:-application/vnd.in-toto+json}
 	{ printf 'DSSEv1 %s %s %s ' ${#type} "$type" "$(wc -c <"$2")" && cat "$2"; } >message
-	jq -n --arg payloadType "$type" --arg payload "$(base64 -w0 "$2")" --arg sig "$(
-		openssl pkeyutl -sign -rawin -in message -inkey "$1.key" "${@:4}" | base64 -w0
-	)" '{$payloadType, $payload, signatures: [{sig: "AAAA"}, {$sig}]}'
+	openssl pkeyutl -sign -rawin -in message -inkey "$1.key" "${@:4}" -out signature
+	printf '{"payloadType": "%s", "payload": "%s", "signatures": [{"sig": "AAAA"}, {"sig": "%s"}]}\n' \
+		"$type" "$(base64 -w0 "$2")" "$(base64 -w0 signature)"
 }
 
 # make_key NAME ALGORITHM [OPENSSL-OPTION...]
@@ -267,7 +267,7 @@ test_each_kind_of_key_verifies_only_its_own_signature() {
 	make_key ec EC -pkeyopt ec_paramgen_curve:P-384
 	make_key rsa RSA
 	{
-		envelope ed statement.json
+		envelope ed statement.json application/vnd.in-toto.provenance+json
 		envelope ec statement.json '' -digest sha384
 		envelope rsa statement.json '' -digest sha256
 		envelope rsa statement.json '' -digest sha256 -pkeyopt rsa_padding_mode:pss

@@ -125,7 +125,7 @@ read_layer(struct source *source, oci_store *store, const oci_attachment *attach
 	const char *input = source->input;
 
 	if (unwrap_layer_format(layer->media_type) == NULL) {
-		assay_unexamined(source->step, (const char *const[]){ NULL }, location,
+		assay_unexamined(source->step, ASSAY_LIST(NULL), location,
 				 "it is stored beside the image, but its type, %s, is not read",
 				 layer->media_type ? layer->media_type : "unstated");
 		return;

@@ -96,7 +96,7 @@ claim_read_envelope(raw_claim *claim, const json_t *envelope)
 	}
 	claim->statement = intoto_statement_parse(claim->payload, &problem);
 	claim->message = encode_for_signing(type, claim->payload);
-	if (strcmp(type, INTOTO_PAYLOAD_TYPE) != 0)
+	if (!intoto_is_payload_type(type))
 		claim_spoil(claim, "the envelope's payload type is \"%.100s\", not in-toto's",
 			    type);
 	else if (problem != NULL)

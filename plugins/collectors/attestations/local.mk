@@ -38,3 +38,9 @@ plugins_attestations_la_LIBADD = plugins/common/libintoto.la plugins/common/libo
 MANUALS += plugins/collectors/attestations/README.md
 SHELL_TESTS += tests/plugins/attestations-cosign.sh
 SHELL_TESTS += tests/plugins/attestations.sh
+UNIT_TESTS += tests/unit/ed25519ph
+tests_unit_ed25519ph_SOURCES = tests/unit/ed25519ph.c plugins/collectors/attestations/crypto.c \
+	plugins/collectors/attestations/ed25519ph.c
+# Flags of its own keep its objects apart from the plugin's, which libtool makes.
+tests_unit_ed25519ph_CPPFLAGS = $(AM_CPPFLAGS)
+tests_unit_ed25519ph_LDADD = plugins/common/libintoto.la $(KIT) $(CMOCKA_LIBS)

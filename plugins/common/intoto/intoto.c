@@ -126,6 +126,13 @@ intoto_base64(const char *text)
 }
 
 bool
+intoto_is_payload_type(const char *type)
+{
+	return g_str_equal(type, "application/vnd.in-toto+json") ||
+	       g_pattern_match_simple("application/vnd.in-toto.?*+json", type);
+}
+
+bool
 intoto_is_statement(const json_t *document)
 {
 	return g_str_has_prefix(assay_json_string_or(document, "_type", ""),

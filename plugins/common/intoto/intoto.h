@@ -5,8 +5,6 @@
 
 #include <assay/json.h>
 
-#define INTOTO_PAYLOAD_TYPE "application/vnd.in-toto+json"
-
 /* Parses decoded text that holds one JSON value, or several in a row as JSON Lines does. Returns a
  * new array of {"line": N, "value": VALUE}; the items of a top-level array are listed singly. */
 json_t *intoto_documents(const char *text, const char *name, GError **error);
@@ -18,6 +16,9 @@ json_t *intoto_parse(GBytes *bytes, const char *name, GError **error);
 /* Decodes base64 in either alphabet, padded or not. Unlike GLib's decoder, it gives NULL for
  * anything else, and for NULL. A NUL follows the data, uncounted. */
 GBytes *intoto_base64(const char *text);
+
+/* Whether an envelope's payloadType is in-toto's, which may name the kind of predicate too. */
+bool intoto_is_payload_type(const char *type);
 
 bool intoto_is_statement(const json_t *document);
 
