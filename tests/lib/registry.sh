@@ -73,6 +73,6 @@ start_mock_registry() {
 # auth_file FILE KEY [USER:PASSWORD]: writes what "docker login" would.
 auth_file() {
 	mkdir -p "$(dirname "$1")"
-	jq -n --arg key "$2" --arg pair "${3:-$REGISTRY_USER:$REGISTRY_PASSWORD}" \
-		'{auths: {($key): {auth: $pair | @base64}}}' >"$1"
+	printf '{"auths": {"%s": {"auth": "%s"}}}\n' "$2" \
+		"$(printf %s "${3:-$REGISTRY_USER:$REGISTRY_PASSWORD}" | base64 -w0)" >"$1"
 }

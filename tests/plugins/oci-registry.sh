@@ -9,15 +9,16 @@ make_box() {
 	put lower/etc/motd hello
 	mkdir upper
 	head -c 300000 /dev/urandom >upper/noise
+	NOISE=$(digest_of upper/noise)
 	make_image box lower upper
 }
 
 # reads REFERENCE [OPTION...]: the whole image arrives.
 reads() {
 	collect 0 image ref="docker://$1" "${@:2}"
-	same "$(records image.identity '.[] | "\(.intact) \(.manifest_digest)"')" "true $MANIFEST_DIGEST"
-	same "$(records image.file '.[] | select(.path == "/noise") | "sha256:" + .sha256')" \
-		"$(digest_of upper/noise)"
+	has records.jsonl '"intact":true'
+	has records.jsonl "\"manifest_digest\":\"$MANIFEST_DIGEST\""
+	has records.jsonl "\"sha256\":\"${NOISE#*:}\""
 	lacks records.jsonl fictional
 }
 
@@ -27,7 +28,7 @@ refuses() {
 	has records.jsonl "$1"
 	lacks records.jsonl fictional
 	lacks err fictional
-	same "$(records image.file length)" 0
+	lacks records.jsonl '"type":"image.file"'
 }
 
 requests() { jq -sc "$1" requests.jsonl; }

@@ -10,25 +10,32 @@ make_box() {
 	make_image box lower upper
 }
 
+# only TYPE: leaves those records in a file of that name, since jq is slow to start.
+only() { grep -F "\"type\":\"$1\"" records.jsonl >"$1"; }
+
 # reads REFERENCE [OPTION...]: the last image made is found, and whole.
 reads() {
 	collect 0 image ref="$1" "${@:2}"
-	same "$(records image.identity '.[] | "\(.intact) \(.config_digest)"')" "true $CONFIG_DIGEST" "$1"
+	only image.identity
+	has image.identity '"intact":true'
+	has image.identity "\"config_digest\":\"$CONFIG_DIGEST\""
 }
 
 # refuses MESSAGE REFERENCE [OPTION...]
 refuses() {
 	collect 3 image ref="$2" "${@:3}"
 	has records.jsonl "$1"
-	same "$(records image.identity length)" 0
+	lacks records.jsonl '"type":"image.identity"'
 }
 
 # is_unread INTACT MESSAGE REFERENCE: the image is named, and never looks clean or empty.
 is_unread() {
 	collect 0 image ref="$3"
-	same "$(records image.identity '.[].intact') $(records image.file length)" "$1 0"
-	records unexamined >reasons
-	has reasons "$2"
+	only image.identity
+	if [ "$1" = null ]; then lacks image.identity '"intact"'; else has image.identity "\"intact\":$1"; fi
+	lacks records.jsonl '"type":"image.file"'
+	only unexamined
+	has unexamined "$2"
 }
 
 docker_save() {
@@ -46,12 +53,12 @@ test_every_form_of_reference_finds_the_image() {
 	for ref in box box:stable oci:box oci:box:stable oci:box:@0 "oci:box@$MANIFEST_DIGEST" \
 		"oci:é box:1:stable" oci-archive:box.tar:stable box.tar.gz; do
 		reads "$ref"
-		same "$(records image.identity '.[] | [.manifest_digest, .index_digest]')" \
-			"[\"$MANIFEST_DIGEST\",null]"
+		has image.identity "\"manifest_digest\":\"$MANIFEST_DIGEST\""
+		lacks image.identity '"index_digest"'
 	done
 	for ref in saved.tar saved.tar.gz docker-archive:saved.tar:{v1,team/box:v1,docker.io/team/box:v1,@0}; do
 		reads "$ref"
-		same "$(records image.identity '.[].manifest_digest')" null
+		lacks image.identity '"manifest_digest"'
 	done
 	refuses "the tags are stable" oci:box:other
 	refuses "it holds docker.io/team/box:v1" docker-archive:saved.tar:box:v1
@@ -248,6 +255,32 @@ test_indexes_have_limits() {
 	refuses "larger than the limit of 4" oci:box
 	set_tag box stable "$(echo '{"manifests": [], "layers": []}' | add_blob box "$OCI_TYPE.index.v1+json")"
 	refuses "both an index and a manifest" oci:box
+}
+
+# Each archive is one gzip member many times over, which is quick to make.
+test_archives_and_manifests_have_limits() {
+	make_box
+	: >empty
+	tar -cf - empty | head -c 512 >header
+	cat header{,,,,,,,,,}{,,,,,,,,,}{,,,,,,,,,} | gzip >thousand.gz
+	{ cat thousand.gz{,,,,,,,,}{,,,,,,,,,,} && tar -C box -czf - .; } >under.tgz
+	reads under.tgz
+	cat thousand.gz under.tgz >many.tgz
+	refuses "more members than the limit of 100000" many.tgz
+
+	truncate -s 2G zeros
+	head -c 16M zeros | gzip >zeros.gz
+	{ { tar -cf - zeros || :; } | head -c 512 | gzip && cat zeros.gz{,,,,,,,}{,,,,,,,,,,,,,,,}; } >bomb.tgz
+	refuses "grows over 200 times when inflated" bomb.tgz
+
+	for _ in 1 2 3; do
+		DESCRIPTOR=$(printf '{"manifests": [%s]}%3000000s' "$DESCRIPTOR" '' |
+			add_blob box "$OCI_TYPE.index.v1+json")
+	done
+	set_tag box stable "$DESCRIPTOR"
+	refuses "together are past the limit of 8 MiB" oci:box
+	printf '%4194304s' '' >>box/index.json
+	refuses "index.json is larger than the limit of 4" oci:box
 }
 
 run_tests
