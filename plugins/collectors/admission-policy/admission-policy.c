@@ -123,7 +123,6 @@ is_structured(const char *text)
 static bool
 read_file(assay_step *step, const assay_input *input, void *state, GError **error)
 {
-	static const char *const nothing[] = { NULL };
 	struct findings *findings = state;
 	g_autofree char *text = assay_input_text(input, 0, error);
 
@@ -139,7 +138,7 @@ read_file(assay_step *step, const assay_input *input, void *state, GError **erro
 		return false;
 	}
 	if (findings->has_events && findings->refusals == 0)
-		assay_unexamined(step, nothing, input->path,
+		assay_unexamined(step, ASSAY_LIST(NULL), input->path,
 				 "None of these events shows an image being refused");
 	return findings->recognised + findings->refusals > 0 ||
 	       assay_fail(error,

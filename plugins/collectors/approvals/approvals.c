@@ -120,15 +120,15 @@ take_row(const json_t *cells, int line, const char *fault, void *state)
 static bool
 read_log(assay_step *step, const assay_input *input, void *state, GError **error)
 {
-	static const char *const nothing[] = { NULL };
 	struct source source = { step, input };
 
 	if (!log_read(input, step->settings, take_row, &source, error))
 		return false;
 	if (source.rows == 0)
-		assay_unexamined(step, nothing, input->path, "This change log records no decision");
+		assay_unexamined(step, ASSAY_LIST(NULL), input->path,
+				 "This change log records no decision");
 	else if (source.undecided > 0)
-		assay_unexamined(step, nothing, input->path,
+		assay_unexamined(step, ASSAY_LIST(NULL), input->path,
 				 "Rows that await a decision were left out: %zu", source.undecided);
 	return true;
 }

@@ -17,7 +17,6 @@ static const struct assay_option options[] = {
 static void
 emit(const bill *sbom, void *state)
 {
-	static const char *const nothing[] = { NULL };
 	const struct source *source = state;
 	const assay_input *input = source->input;
 
@@ -35,7 +34,7 @@ emit(const bill *sbom, void *state)
 	if (json_array_size(json_object_get(sbom->data, "describes")) == 0 &&
 	    json_array_size(json_object_get(sbom->data, "attested_to")) == 0)
 		assay_unexamined(
-			source->step, nothing, input->path,
+			source->step, ASSAY_LIST(NULL), input->path,
 			"This SBOM names no image digest, so it cannot be tied to an image "
 			"except by comparing contents");
 }
