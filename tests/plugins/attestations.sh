@@ -280,6 +280,12 @@ test_each_kind_of_key_verifies_only_its_own_signature() {
 	same "$(verdicts)" "refused verified verified verified refused"
 	same "$(records attestation '.[1].signer')" "$(digest_of <(openssl pkey -pubin -in ec.pub -outform DER))"
 
+	openssl dgst -sha256 -sign ec.key -out binary.sig artifact
+	collect 0 attestations path=binary.sig key=ec.pub artifact=artifact
+	same "$(verdicts)" verified
+	collect 0 attestations path=binary.sig key=ec.pub artifact=message
+	is_refused "does not verify"
+
 	make_key weak RSA -pkeyopt rsa_keygen_bits:1024
 	collect 3 attestations path=all.json key=weak.pub key=ed.pub
 	has records.jsonl "RSA of 2,048 bits or more"

@@ -164,6 +164,20 @@ read_detached(const struct walk *walk, char *text)
 	return true;
 }
 
+/* The same as OpenSSL writes it, for bytes that are not text. JSON that was saved in some other
+ * encoding is not taken for one. */
+static bool
+read_binary(const struct walk *walk, const char *bytes, size_t length)
+{
+	if (length > LONGEST_SIGNATURE ||
+	    (length > 0 && strchr("{[", *bytes) && memmem(bytes, length, "\":", 2)))
+		return false;
+
+	g_autofree char *encoded = g_base64_encode((const guchar *)bytes, length);
+
+	return read_detached(walk, encoded);
+}
+
 bool
 unwrap_file(const char *bytes, size_t length, const char *name, unwrap_visitor *visit, void *state,
 	    GError **error)
@@ -177,8 +191,13 @@ unwrap_file(const char *bytes, size_t length, const char *name, unwrap_visitor *
 
 	g_autofree char *text = assay_text_decode(bytes, length, name, 0, error);
 
-	if (text == NULL || read_detached(&walk, g_strchomp(text)))
-		return text != NULL;
+	if (text == NULL ? read_binary(&walk, bytes, length)
+			 : read_detached(&walk, g_strchomp(text))) {
+		g_clear_error(error);
+		return true;
+	}
+	if (text == NULL)
+		return false;
 
 	json_auto_t *documents = intoto_documents(text, name, error);
 
