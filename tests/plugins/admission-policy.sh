@@ -90,6 +90,7 @@ test_whatever_weakens_a_kyverno_policy_shows() {
 		.spec.rules[0].verifyImages[0].required = false => enforced signature ?
 		.spec.rules[0].verifyImages[0].skipImageReferences = ["{{ list }}"] => enforced signature ?
 		.spec.rules[0].verifyImages[0].attestors[0].entries += [{keyless: {subject: "*"}}] => enforced signature ?
+		.spec.rules[0].verifyImages[0].attestors[0].entries += [{}] => enforced signature ?
 		.spec.failurePolicy = "Ignore" => enforced signature ?
 		.spec.rules[0].preconditions = {all: [{}]} => enforced signature ?
 		.spec.rules[0].match.any[0].resources.kinds = ["Deployment"] => enforced signature ?
@@ -145,6 +146,8 @@ test_the_weakest_sigstore_authority_decides() {
 		del(.spec.authorities) => unchecked
 		.spec.authorities += [{keyless: {identities: [{subjectRegExp: ".*"}]}}] => enforced signature ?
 		.spec.authorities += [{keyless: {url: "https://example.com"}}] => enforced signature ?
+		.spec.authorities += [{keyless: {identities: [{subject: "a"}]}}] => enforced signature
+		.spec.authorities += [{keyless: {identities: [{subject: "a"}, {issuer: "b"}]}}] => enforced signature ?
 		.spec.match = [{resource: "jobs"}] => enforced signature ?
 	END
 	jq -n "$policy" >policy.json

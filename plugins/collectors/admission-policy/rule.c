@@ -94,9 +94,15 @@ add_signer(json_t *rule, const char *key, const char *text)
 static bool
 names_identity(const json_t *keyless)
 {
-	return value_given(json_object_get(keyless, "identities")) ||
-	       *assay_json_string_or(keyless, "subject", "") ||
-	       *assay_json_string_or(keyless, "subjectRegExp", "");
+	const json_t *identities = json_object_get(keyless, "identities");
+
+	/* Any one of them admits an image, and an issuer alone vouches for all its users. */
+	assay_json_each (identity, identities)
+		if (!names_identity(identity))
+			return false;
+	return json_array_size(identities) > 0 || *assay_json_string_or(keyless, "subject", "") ||
+	       *assay_json_string_or(keyless, "subjectRegExp", "") ||
+	       *assay_json_string_or(keyless, "subjectExpression", "");
 }
 
 void
@@ -112,8 +118,11 @@ rule_add_signers(json_t *rule, const json_t *value)
 		    !names_identity(member))
 			rule_condition(rule, ANY_SIGNER);
 		add_signer(rule, key, json_string_value(member));
-		assay_json_each (item, member)
+		assay_json_each (item, member) {
 			add_signer(rule, key, json_string_value(item));
+			if (g_str_equal(key, "entries") && !value_given(item))
+				rule_condition(rule, ANY_SIGNER);
+		}
 		if (!g_strv_contains(ASSAY_LIST("conditions", "policy", "rekor", "ctlog"), key))
 			rule_add_signers(rule, member);
 	}
