@@ -92,7 +92,8 @@ prepare(struct session *session, const struct options *options, char **fail_on, 
 int
 command_run(const struct options *options, GError **error)
 {
-	g_auto(GStrv) fail_on = options->fail_on ? g_strsplit(options->fail_on, ",", -1) : NULL;
+	g_autofree char *listed = options->fail_on ? g_strjoinv(",", options->fail_on) : NULL;
+	g_auto(GStrv) fail_on = listed ? g_strsplit(listed, ",", -1) : NULL;
 	g_autoptr(EVP_PKEY) key = options->sign ? seal_read_key(options->sign, error) : NULL;
 	g_auto(session_t) session = { 0 };
 	size_t matches = 0;
@@ -112,7 +113,7 @@ command_run(const struct options *options, GError **error)
 	console_note("The run is in %s%s", session.store->destination,
 		     session.pipeline.incomplete ? ", and is incomplete" : "");
 	if (matches > 0)
-		console_note("Findings that match --fail-on %s: %zu", options->fail_on, matches);
+		console_note("Findings that match --fail-on %s: %zu", listed, matches);
 	if (session.pipeline.incomplete)
 		return EXIT_INCOMPLETE;
 	return matches > 0 ? EXIT_MATCHED : EXIT_COMPLETE;

@@ -17,7 +17,7 @@ struct options {
 	char *output;
 	char **assignments;
 	char *as_of;
-	char *fail_on;
+	char **fail_on;
 	char *sign;
 	char *key;
 	char **plugin_folders;

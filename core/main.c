@@ -59,7 +59,7 @@ static const GOptionEntry all_options[] = {
 	  "Give one of the engagement's variables a value", "NAME=VALUE" },
 	{ "as-of", 0, 0, G_OPTION_ARG_FILENAME, &options.as_of,
 	  "Judge the evidence's age on this day", "YYYY-MM-DD" },
-	{ "fail-on", 0, 0, G_OPTION_ARG_FILENAME, &options.fail_on,
+	{ "fail-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.fail_on,
 	  "Exit 1 if a finding has one of these statuses, or is \"open\"", "LIST" },
 	{ "allow-exec", 0, 0, G_OPTION_ARG_NONE, &options.allow_exec,
 	  "Let the programs that the engagement names start" },
@@ -95,9 +95,30 @@ print_help(FILE *stream)
 	      stream);
 }
 
-static bool
-parse_options(const struct command *command, int count, char **arguments, GError **error)
+/* GLib would read -j4 as the options -j and -4. */
+static char **
+detach_values(char *const *arguments)
 {
+	GPtrArray *words = g_ptr_array_new();
+	bool ended = false;
+
+	for (const char *word; (word = *arguments) != NULL; arguments++) {
+		ended |= strcmp(word, "--") == 0;
+		if (!ended && (g_str_has_prefix(word, "-j") || g_str_has_prefix(word, "-o")) &&
+		    word[2] != '\0') {
+			g_ptr_array_add(words, g_strndup(word, 2));
+			word += 2;
+		}
+		g_ptr_array_add(words, g_strdup(word));
+	}
+	g_ptr_array_add(words, NULL);
+	return (char **)g_ptr_array_free(words, FALSE);
+}
+
+static bool
+parse_options(const struct command *command, char *const *arguments, GError **error)
+{
+	g_auto(GStrv) words = detach_values(arguments);
 	g_autoptr(GOptionContext) parser = g_option_context_new(command->usage);
 	g_autofree char *program = g_strconcat("assay ", command->name, NULL);
 
@@ -114,7 +135,7 @@ parse_options(const struct command *command, int count, char **arguments, GError
 					{ NULL } },
 		NULL);
 	options.jobs = (int)MIN(g_get_num_processors(), MAX_JOBS);
-	if (!g_option_context_parse(parser, &count, &arguments, error))
+	if (!g_option_context_parse_strv(parser, &words, error))
 		return assay_fail_within(error, "see '%s --help': ", program);
 	if (options.arguments == NULL)
 		options.arguments = g_new0(char *, 1);
@@ -147,7 +168,7 @@ find_command(const char *name, GError **error)
 }
 
 static int
-dispatch(int count, char **arguments, GError **error)
+dispatch(char *const *arguments, GError **error)
 {
 	const char *first = arguments[0];
 
@@ -162,7 +183,7 @@ dispatch(int count, char **arguments, GError **error)
 
 	const struct command *command = find_command(first, error);
 
-	if (command == NULL || !parse_options(command, count, arguments, error))
+	if (command == NULL || !parse_options(command, arguments, error))
 		return EXIT_USAGE;
 	supervisor_catch_signals();
 	return command->function(&options, error);
@@ -179,7 +200,7 @@ main(int count, char **arguments)
 	/* Only the character set: globs must sort, and messages read, the same everywhere. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 
-	int status = dispatch(count - 1, arguments + 1, &error);
+	int status = dispatch(arguments + 1, &error);
 
 	if (error != NULL)
 		console_error("%s", error->message);

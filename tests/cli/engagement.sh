@@ -73,6 +73,12 @@ test_bad_usage_exits_2() {
 	[ ! -e runs ]
 }
 
+test_a_short_option_may_touch_its_value() {
+	echo 'reporters = [ "json" ];' >-j.cfg
+	exits 0 assay run -j2 -ohere -- -j.cfg
+	[ -s here/result.json ]
+}
+
 test_help_and_version() {
 	exits 0 assay --version
 	grep -qE '^assay [0-9]' out

@@ -197,6 +197,7 @@ test_fail_on_open_spares_accepted_gaps() {
 	decided r accepted '"until":"2027-01-01"' | supply decided
 	judge 0 --fail-on open
 	judge 1 --fail-on control-gap,evidence-gap
+	judge 1 --fail-on evidence-gap --fail-on control-gap
 }
 
 test_doubt_reaches_only_what_rests_on_it() {
