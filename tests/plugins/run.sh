@@ -33,6 +33,8 @@ test_conclusions_are_drawn_afresh_and_the_sender_is_named() {
 	judge 0
 	statuses privileged=control-gap design=documented
 	has run/report.md "The customer"
+	same "$(records input 'map(.path) | sort')" '["design.txt","pod.yaml","s.cfg","sent.tar.gz","sent.tar.gz, SHA256SUMS"]'
+	same "$(records input '.[] | select(.path == "sent.tar.gz").sha256')" "$(sha256sum <sent.tar.gz | cut -c1-64)"
 	exits 0 assay explain run s/privileged
 	has out "from pod.yaml:1"
 	has out "supplied_by: The customer"

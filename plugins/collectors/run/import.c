@@ -21,7 +21,7 @@ struct import {
 	/* Of the step that is being read. */
 	const json_t *stored;
 	char *part;
-	const char *fallback; /* the input for records that cite none */
+	const char *fallback; /* the input for evidence that cites none, once there is such */
 };
 
 static const char *const *const nothing = (const char *const[]){ NULL };
@@ -117,6 +117,21 @@ place_subjects(struct import *import, const json_t *record, json_t *about)
 	return json_object_get(about, "subjects") != NULL;
 }
 
+/* Evidence needs an input to carry its custody, and the step is the nearest thing to one. */
+static const char *
+input_of_step(struct import *import)
+{
+	if (import->fallback != NULL)
+		return import->fallback;
+
+	g_autofree char *name = g_strdup_printf("%s, step %s", import->name,
+						assay_json_string(import->stored, "id"));
+
+	import->fallback =
+		declare(import, name, import->seal, json_object_get(import->stored, "custody"));
+	return import->fallback;
+}
+
 static const char *
 give(struct import *import, const char *type, const json_t *data, const json_t *record)
 {
@@ -126,9 +141,11 @@ give(struct import *import, const char *type, const json_t *data, const json_t *
 
 	if (!place_subjects(import, record, about))
 		return NULL;
-	assay_json_set(about, "input", input ? input : import->fallback);
 	if (input != NULL)
 		assay_json_copy(about, json_object_get(record, "source"), "line");
+	else if (!g_strv_contains(ASSAY_LIST("step", "unexamined"), type))
+		input = input_of_step(import);
+	assay_json_set(about, "input", input);
 
 	g_autofree char *data_text = assay_json_dump(data, 0);
 	g_autofree char *about_text = assay_json_dump(about, 0);
@@ -192,15 +209,12 @@ import_record(struct import *import, const json_t *record)
 static void
 begin_step(struct import *import, const json_t *stored)
 {
-	g_autofree char *name =
-		g_strdup_printf("%s, step %s", import->name, assay_json_string(stored, "id"));
-
 	import->stored = stored;
 	g_free(import->part);
 	import->part = g_strdelimit(
 		g_strdup_printf("%u.%s", import->importer->count, assay_json_string(stored, "id")),
 		"@", '.');
-	import->fallback = declare(import, name, import->seal, json_object_get(stored, "custody"));
+	import->fallback = NULL;
 }
 
 static bool
@@ -299,6 +313,7 @@ describe_import(const struct import *import)
 				 import->sender, "signature_verified",
 				 json_object_get(import->step->settings, "key") != NULL, "complete",
 				 assay_json_true(manifest, "complete"));
+	g_autofree char *sums = g_strdup_printf("%s, SHA256SUMS", import->name);
 	const char *name;
 	json_t *unused;
 
@@ -306,7 +321,7 @@ describe_import(const struct import *import)
 		assay_json_set(data, *key,
 			       assay_json_string(json_object_get(manifest, "engagement"), *key));
 	assay_emit(import->step, "run.import", data,
-		   declare(import, import->name, import->seal, NULL), 0);
+		   declare(import, sums, import->seal, NULL), 0);
 	json_object_foreach (import->left_out, name, unused) {
 		g_autofree char *what =
 			g_strdup_printf("the evidence about \"%s\" in %s", name, import->name);
