@@ -19,10 +19,12 @@ static const struct {
 	{ "mappers", "mapper" },       { "reporters", "reporter" },
 };
 
+#define DEFAULT_TIMEOUT "30m"
+
 static const struct assay_option step_options[] = {
 	{ "plugin", ASSAY_STRING, ASSAY_REQUIRED, "'assay plugins' lists them" },
 	{ "id", ASSAY_STRING },
-	{ "timeout", ASSAY_DURATION, 0, NULL, "\"30m\"" },
+	{ "timeout", ASSAY_DURATION },
 	{ "source", ASSAY_GROUP },
 	{ "subject", ASSAY_STRING, ASSAY_MANY },
 	{ "produces", ASSAY_STRING, ASSAY_MANY },
@@ -59,6 +61,17 @@ plan_concludes(const json_t *step)
 	return assay_json_holds(produces, "finding") || assay_json_holds(produces, "request");
 }
 
+static bool
+check_timeout(const struct planner *planner, const json_t *group, GError **error)
+{
+	gint64 seconds;
+
+	if (assay_duration_parse(assay_json_string(group, "timeout"), &seconds) && seconds == 0)
+		return assay_config_fail(planner->config, group, "timeout", error,
+					 "a timeout of 0 would stop the step at once; raise it");
+	return true;
+}
+
 /* Checks the settings that every step has. A mistyped one is found later, among the plugin's. */
 static bool
 check_own_settings(const struct planner *planner, json_t *group, GError **error)
@@ -67,7 +80,6 @@ check_own_settings(const struct planner *planner, json_t *group, GError **error)
 	json_t *timeout = json_object_get(group, "timeout");
 	const char *key;
 	json_t *value;
-	gint64 seconds;
 
 	if (json_is_integer(timeout))
 		json_object_set_new(
@@ -76,11 +88,9 @@ check_own_settings(const struct planner *planner, json_t *group, GError **error)
 	json_object_foreach (rest, key, value)
 		if (!g_strv_contains(catalogue_step_settings, key))
 			json_object_del(group, key);
-	if (!assay_config_check(planner->config, group, "a step", step_options, error))
+	if (!assay_config_check(planner->config, group, "a step", step_options, error) ||
+	    !check_timeout(planner, group, error))
 		return false;
-	if (assay_duration_parse(assay_json_string(group, "timeout"), &seconds) && seconds == 0)
-		return assay_config_fail(planner->config, group, "timeout", error,
-					 "a timeout of 0 would stop the step at once; raise it");
 	json_object_update_missing(group, rest);
 	return !json_object_get(group, "source") ||
 	       assay_custody_check(planner->config, json_object_get(group, "source"), error);
@@ -217,7 +227,7 @@ outline_step(struct planner *planner, const char *kind, json_t *group, GError **
 	const char *actual = assay_json_string_or(plugin, "kind", kind);
 	int line = assay_config_line(planner->config, group, NULL);
 	g_autofree char *id = choose_id(planner, group);
-	json_auto_t *step = json_pack("{s:s,s:s,s:O,s:O}", "id", id, "kind", kind, "plugin",
+	json_auto_t *step = json_pack("{s:s,s:s,s:O,s:O*}", "id", id, "kind", kind, "plugin",
 				      json_object_get(group, "plugin"), "timeout",
 				      json_object_get(group, "timeout"));
 	json_auto_t *subjects = subjects_of(planner, group, error);
@@ -308,7 +318,12 @@ add_step(struct planner *planner, const json_t *outline, json_t *subject, GError
 	planner->wave += probe;
 	json_object_set_new(step, "wave", json_integer(planner->wave));
 	json_array_append(planner->steps, step);
-	return (!probe || find_sandbox(planner, step, &sandbox, error)) &&
+	if (probe && !find_sandbox(planner, step, &sandbox, error))
+		return false;
+	if (json_object_get(step, "timeout") == NULL)
+		assay_json_set(step, "timeout",
+			       assay_json_string_or(sandbox, "timeout", DEFAULT_TIMEOUT));
+	return check_timeout(planner, sandbox, error) &&
 	       settings_read(planner->engagement,
 			     json_object_get(planner->catalogue, assay_json_string(step, "plugin")),
 			     json_object_get(outline, "group"), sandbox, step, error);

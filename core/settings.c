@@ -182,6 +182,7 @@ sandbox_options(const json_t *catalogue, GPtrArray *storage)
 	json_t *plugin;
 
 	g_array_append_vals(all, &(struct assay_option){ "subject", ASSAY_STRING, ASSAY_MANY }, 1);
+	g_array_append_vals(all, &(struct assay_option){ "timeout", ASSAY_DURATION }, 1);
 	json_object_foreach ((json_t *)catalogue, name, plugin) {
 		if (!assay_json_is(plugin, "kind", "probe"))
 			continue;
