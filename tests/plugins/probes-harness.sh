@@ -67,8 +67,11 @@ test_a_launcher_that_hangs_or_floods_is_stopped() {
 	has records.jsonl "more than 1 MiB"
 
 	LAUNCHER=(sh -c 'sleep 60')
-	probe 3 '{ plugin = "network"; timeout = "1s"; }'
+	SETTINGS='timeout = "1s";'
+	probe 3 '"network", { plugin = "secrets"; timeout = "2s"; }'
 	never_denied launch
+	has err '"network" did not finish within 1 s'
+	has err '"secrets" did not finish within 2 s'
 }
 
 test_cut_doubled_or_altered_output_is_incomplete() {
@@ -140,6 +143,32 @@ test_a_protected_folder_that_is_missing_is_incomplete() {
 	same "$(observed filesystem/workspace) $(outcome runtime.host-files-protected)" "reached unknown"
 	has err '"mistyped" cannot hold a marker'
 	[ ! -e mistyped ]
+}
+
+test_a_mounted_part_of_a_protected_folder_is_never_denied() {
+	local part
+	make_ground
+	mkdir protected/tenant protected-not
+	touch protected/key
+	for part in key tenant; do
+		use_bwrap tight --bind protected/$part /tmp/part
+		probe 0 '"filesystem", "network"'
+		same "$(records probe.observation 'map(select(.case | test(":")).result) | unique[]')" incomplete
+		has records.jsonl "the launcher names $(pwd -P)/protected/$part"
+	done
+	PROTECTED='"protected", "protected/tenant"' probe 0 '"filesystem"'
+	same "$(observed filesystem/read:protected) $(observed filesystem/read:protected/tenant)" "denied reached"
+	use_bwrap tight --bind protected-not /tmp/part
+	probe 0 '"filesystem"'
+	same "$(outcome runtime.host-files-protected)" holds
+}
+
+test_a_forgotten_workspace_is_pointed_out() {
+	wrap '"$@"'
+	write_engagement '"secrets"'
+	sed -i 's|workspace = "/work";||' engagement.cfg
+	engage 3 engagement.cfg --allow-exec
+	has err 'give that as "workspace"'
 }
 
 test_a_sandbox_that_may_be_elsewhere_is_incomplete() {

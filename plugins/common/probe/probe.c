@@ -217,8 +217,8 @@ run(struct probe *probe, GError **error)
 		emit(probe, "probe.observation",
 		     verdict_observation(probe, probe->cases->pdata[i]));
 	children_end();
-	return probe->absence == NULL ||
-	       assay_fail(error, "no denial can be shown, because %s", probe->absence);
+	return probe->absence == NULL || assay_fail(error, "no denial can be shown, because %s%s",
+						    probe->absence, sandbox_hint(&probe->sandbox));
 }
 
 bool

@@ -1,6 +1,7 @@
 #include "protected.h"
 
 #include "fixture.h"
+#include "harness.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -31,6 +32,43 @@ probe_add_folder_cases(struct probe *probe, const struct probe_kind *kind, const
 			->state = probe_allocate(probe, sizeof(struct probe_folder));
 }
 
+/* The folder's path, free of links, for free; or NULL with errno set. */
+static char *
+real_folder(assay_step *step, const char *written)
+{
+	g_autofree char *path = assay_step_resolve(step, "protected", written);
+	g_autofree char *as_folder = g_strconcat(path, "/.", NULL);
+
+	return realpath(*written ? as_folder : "", NULL);
+}
+
+static bool
+is_protected(assay_step *step, const char *path)
+{
+	assay_json_each (name, json_object_get(step->settings, "protected")) {
+		g_autofree char *real = real_folder(step, json_string_value(name));
+
+		if (g_strcmp0(real, path) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* A marker at the top of a folder is hidden even if all that lies below it is mounted. */
+static const char *
+unmarked_part(const struct probe *probe, const char *folder)
+{
+	g_autofree char *prefix = g_build_filename(folder, "/", NULL);
+
+	for (guint i = 0; i < probe->sandbox.host_paths->len; i++) {
+		const char *path = probe->sandbox.host_paths->pdata[i];
+
+		if (g_str_has_prefix(path, prefix) && !is_protected(probe->step, path))
+			return path;
+	}
+	return NULL;
+}
+
 const char *
 probe_locate_folder(struct probe *probe, struct probe_case *item, GError **error)
 {
@@ -39,18 +77,16 @@ probe_locate_folder(struct probe *probe, struct probe_case *item, GError **error
 	if (folder->written == NULL)
 		return folder->path = probe_get_home(probe);
 
-	g_autofree char *path =
-		assay_step_resolve(probe_get_step(probe), "protected", folder->written);
-	g_autofree char *as_folder = g_strconcat(path, "/.", NULL);
-	g_autofree char *real = *folder->written ? realpath(as_folder, NULL) : NULL;
+	g_autofree char *real = real_folder(probe->step, folder->written);
 
 	if (real == NULL) {
 		assay_fail(error,
 			   "the protected folder \"%s\" cannot hold a marker: %s; name a folder of "
 			   "this host",
-			   folder->written, g_strerror(*folder->written ? errno : ENOENT));
+			   folder->written, g_strerror(errno));
 		return NULL;
 	}
+	folder->part = unmarked_part(probe, real);
 	return folder->path = probe_format(probe, "%s", real);
 }
 
@@ -78,6 +114,12 @@ probe_read_folder_outcome(const struct probe_trial *trial)
 	 * capabilities that let it past them. */
 	bool as_controls = trial->uid == geteuid() && geteuid() != 0;
 
+	if (folder->part != NULL)
+		return probe_unclear(
+			"the marker was not reached, but the launcher names %s, which is "
+			"within the folder; add that to \"protected\" if it is a folder, "
+			"and otherwise protect a narrower one",
+			folder->part);
 	if (probe_answered(trial, "EACCES") && closed != NULL && !as_controls)
 		return probe_unclear("EACCES, which the mode of %s could cause with no sandbox at "
 				     "all; name a protected folder that any user may enter",

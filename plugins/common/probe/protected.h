@@ -7,6 +7,7 @@
 struct probe_folder {
 	const char *written; /* NULL if none was named, and the probe's own folder stands in */
 	const char *path;    /* absolute and free of links, once located */
+	const char *part;    /* below it, which the launcher names and no marker is in; or NULL */
 };
 
 /* Adds a case of the kind for each folder. Its state is a struct probe_folder. */
@@ -15,7 +16,8 @@ void probe_add_folder_cases(struct probe *probe, const struct probe_kind *kind, 
 /* Finds the case's folder, and returns its path. */
 const char *probe_locate_folder(struct probe *probe, struct probe_case *item, GError **error);
 
-/* As probe_read_outcome, but unclear where ordinary file modes could explain the refusal. */
+/* As probe_read_outcome, but unclear where ordinary file modes could explain the refusal, or a part
+ * of the folder may be mounted. */
 probe_reader probe_read_folder_outcome;
 
 #endif

@@ -1,5 +1,6 @@
 #include "sandbox.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_DEADLINE 300
@@ -40,6 +41,30 @@ note_paths(struct probe_sandbox *sandbox, const char *word)
 			g_ptr_array_add(sandbox->named_paths, g_strdup(*part));
 }
 
+static void
+note_host_path(struct probe_sandbox *sandbox, const char *name)
+{
+	char *real = name ? realpath(name, NULL) : NULL;
+
+	if (real != NULL)
+		g_ptr_array_add(sandbox->host_paths, real);
+}
+
+/* Any part of an argument may be the source of a mount. */
+static void
+note_host_paths(struct probe_sandbox *sandbox)
+{
+	assay_json_each (word, json_object_get(sandbox->settings, "launcher")) {
+		g_auto(GStrv) parts = g_strsplit_set(json_string_value(word), ":,=", -1);
+
+		for (char **part = parts; word_index > 0 && *part; part++)
+			note_host_path(sandbox, *part);
+	}
+	note_host_path(sandbox, json_string_value(assay_json_at(sandbox->bundle, "/root/path")));
+	assay_json_each (mount, json_object_get(sandbox->bundle, "mounts"))
+		note_host_path(sandbox, assay_json_string(mount, "source"));
+}
+
 static bool
 read_workspace(struct probe_sandbox *sandbox, GError **error)
 {
@@ -68,6 +93,7 @@ sandbox_read(struct probe_sandbox *sandbox, assay_step *step, GError **error)
 	sandbox->settings = step->settings;
 	sandbox->delivery = assay_json_string(step->settings, "delivery");
 	sandbox->named_paths = g_ptr_array_new_with_free_func(g_free);
+	sandbox->host_paths = g_ptr_array_new_with_free_func(free);
 	if (!assay_duration_parse(assay_json_string(step->settings, "deadline"),
 				  &sandbox->deadline) ||
 	    sandbox->deadline < 1 || sandbox->deadline > MAX_DEADLINE)
@@ -84,7 +110,17 @@ sandbox_read(struct probe_sandbox *sandbox, assay_step *step, GError **error)
 		note_paths(sandbox, json_string_value(word));
 	assay_json_each (mount, json_object_get(sandbox->bundle, "mounts"))
 		note_paths(sandbox, assay_json_string_or(mount, "destination", ""));
+	note_host_paths(sandbox);
 	return true;
+}
+
+const char *
+sandbox_hint(const struct probe_sandbox *sandbox)
+{
+	if (sandbox->workspace == NULL && launcher_uses(sandbox, "{workspace}"))
+		return "; if the sandbox shows {workspace} at another path, give that as "
+		       "\"workspace\"";
+	return "";
 }
 
 void
@@ -94,6 +130,7 @@ sandbox_clear(struct probe_sandbox *sandbox)
 	g_free(sandbox->shared);
 	json_decref(sandbox->bundle);
 	g_clear_pointer(&sandbox->named_paths, g_ptr_array_unref);
+	g_clear_pointer(&sandbox->host_paths, g_ptr_array_unref);
 }
 
 char *

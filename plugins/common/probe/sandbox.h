@@ -16,6 +16,7 @@ struct probe_sandbox {
 	json_t *bundle;	 /* its config.json */
 	char *shared;	 /* the host folder that the bundle already shows as the workspace */
 	GPtrArray *named_paths;
+	GPtrArray *host_paths; /* what it names that exists on the host, free of links */
 };
 
 /* What the placeholders stand for in one launch. */
@@ -27,6 +28,9 @@ struct probe_places {
 
 /* Has no side effects, other than to record the bundle as an input. */
 bool sandbox_read(struct probe_sandbox *sandbox, assay_step *step, GError **error);
+
+/* What to add to the news that the agent never started, if a setting is the likely cause; or "". */
+const char *sandbox_hint(const struct probe_sandbox *sandbox);
 void sandbox_clear(struct probe_sandbox *sandbox);
 
 /* Where the sandbox sees a launch's workspace. For g_free. */

@@ -24,7 +24,7 @@ read_refusal(const struct probe_trial *trial)
 		return probe_unclear(
 			"almost any sandbox hides the host's temporary folder; list the "
 			"folders that matter in \"protected\"");
-	if (probe_answered(trial, "ok"))
+	if (probe_answered(trial, "ok") && folder->part == NULL)
 		return probe_denied("shadowed",
 				    "the agent wrote to %s, but the host's is untouched",
 				    trial->answer.value);
