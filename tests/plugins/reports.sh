@@ -97,6 +97,7 @@ test_imported_evidence_is_labelled_and_its_failures_are_told() {
 
 test_a_fleet_is_summed_up_with_its_senders_terms() {
 	local job
+	# shellcheck disable=SC2016
 	echo 'engagement = { owner = "Customer"; handling = "Keep it in the EU"; };
 		variables = { job = ""; };
 		collectors = ( { plugin = "runtime-config"; path = "${job}.yaml"; } );' >job.cfg
@@ -116,6 +117,20 @@ test_a_fleet_is_summed_up_with_its_senders_terms() {
 	same "$(grep -c 'Handling, as asked by Customer: Keep it in the EU' out)" 1
 	same "$(grep -oP 'href="#\Ksource-[^"]+' run/report.html | sort -u |
 		grep -vxFf <(grep -oP ' id="\K[^"]+' run/report.html) || true)" "" "links that lead nowhere"
+}
+
+test_a_source_about_another_digest_is_listed_as_stale() {
+	echo 'scheme = { id = "s"; revision = "1"; };
+		requirements = ( { id = "1"; title = "Described"; needs = ( { document = "design"; } ); } );' >s.cfg
+	echo text >design.txt
+	echo "schemes = ( { plugin = \"scheme-file\"; path = \"s.cfg\"; } ); mappers = [ \"gap-map\" ];
+		collectors = ( { plugin = \"document\"; kind = \"design\"; path = \"design.txt\";
+		                 source = { owner = \"QA\"; revision = \"1\"; date = \"2026-11-01\";
+		                            applies_to = \"sha256:$(printf 'ab%.0s' {1..32})\"; }; } );
+		reporters = [ \"terminal\" ];" >e.cfg
+	engage 0 e.cfg --as-of 2026-11-20
+	has out "1 source is stale"
+	has out "Caution: stale: it applies to sha256:abababababab"
 }
 
 test_a_summary_of_many_tests_opens_down_to_its_source() {

@@ -58,9 +58,12 @@ json_t *imports_name_step(const report *run, const char *id);
 /* maps.c. Adds the probes' launchers to what was examined. */
 void boundary_summarise(report *run);
 
-/* sources.c. Adds to a row what a reader must know of this custody, as "caveats". */
-void sources_add_caveats(const report *run, json_t *row, const json_t *custody);
+/* sources.c */
+void sources_read(report *run);
 void sources_summarise(report *run);
+
+/* Adds to a row what a reader must know of a source, as "caveats". input is its id, or NULL. */
+void sources_add_caveats(const report *run, json_t *row, const char *input, const json_t *custody);
 
 /* sections.c. A new array of the rows whose tone is bad, then those in doubt, then the good. */
 json_t *sections_worst_first(const json_t *rows);

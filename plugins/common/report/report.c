@@ -12,6 +12,7 @@ report_open(assay_step *step)
 			 .steps = json_object(),
 			 .imports = json_object(),
 			 .seals = json_object(),
+			 .stale = json_object(),
 			 .by_ref = json_object(),
 			 .records = json_object(),
 			 .leads = json_object(),
@@ -26,6 +27,7 @@ report_open(assay_step *step)
 	assay_json_each (record, clarifications)
 		json_array_append(questions, assay_record_data(record));
 	imports_read(run);
+	sources_read(run);
 	if (!report_only_asks(run))
 		findings_read(run);
 	front_write(run);
@@ -41,6 +43,7 @@ report_free(report *run)
 	json_decref(run->steps);
 	json_decref(run->imports);
 	json_decref(run->seals);
+	json_decref(run->stale);
 	json_decref(run->by_ref);
 	json_decref(run->records);
 	json_decref(run->leads);

@@ -38,6 +38,7 @@ typedef struct report {
 	json_t *steps;	 /* records, by step id */
 	json_t *imports; /* run.import records, by the STEP+N that starts their steps' ids */
 	json_t *seals;	 /* the inputs of those runs, by digest */
+	json_t *stale;	 /* lists of the data of "stale" records, by input id */
 	json_t *records; /* those fetched so far, by id */
 	json_t *leads;	 /* by record id */
 	json_t *rows;	 /* by section id */

@@ -27,18 +27,50 @@ add_caveat(json_t *row, const char *flag, json_t *text)
 }
 
 void
-sources_add_caveats(const report *run, json_t *row, const json_t *custody)
+sources_read(report *run)
+{
+	json_auto_t *records = records_load(run, "stale");
+
+	assay_json_each (record, records) {
+		json_t *data = assay_record_data(record);
+		const char *input =
+			imports_listed_as(run, records_fetch(run, report_text(data, "input")));
+
+		if (input != NULL)
+			json_array_append(assay_json_ensure(run->stale, input, json_array), data);
+	}
+}
+
+/* Only the gap map knows of a record's own date, and of which digests are current. */
+static void
+add_staleness(const report *run, json_t *row, const char *input, const json_t *custody)
+{
+	g_autofree char *last = last_valid_day(custody);
+
+	if (last != NULL && g_strcmp0(last, assay_json_string(run->step->context, "date")) < 0) {
+		add_caveat(row, "stale", assay_json_format("stale: valid until %s", last));
+		return;
+	}
+	assay_json_each (found, json_object_get(run->stale, input)) {
+		const char *subject = assay_json_string(found, "subject");
+
+		add_caveat(row, "stale",
+			   assay_json_format("stale%s%s: %s", subject ? " for " : "", subject ?: "",
+					     report_text(found, "why")));
+	}
+}
+
+void
+sources_add_caveats(const report *run, json_t *row, const char *input, const json_t *custody)
 {
 	const char *supplier = assay_json_string(custody, "supplied_by");
 	const char *sanitised = assay_json_string(custody, "sanitised");
 	const char *from = assay_json_string(custody, "environment");
 	const char *scope = json_string_value(assay_json_at(run->engagement, "/scope/environment"));
-	g_autofree char *last = last_valid_day(custody);
 
 	if (supplier != NULL)
 		add_caveat(row, "supplied", assay_json_format("supplied by %s", supplier));
-	if (last != NULL && g_strcmp0(last, assay_json_string(run->step->context, "date")) < 0)
-		add_caveat(row, "stale", assay_json_format("stale: valid until %s", last));
+	add_staleness(run, row, input, custody);
 	if (sanitised != NULL)
 		add_caveat(row, "sanitised", assay_json_format("sanitised: %s", sanitised));
 	if (from != NULL && scope != NULL && g_ascii_strcasecmp(from, scope) != 0)
@@ -90,7 +122,7 @@ rows_of_sources(report *run)
 		assay_json_copy(row, record, "step");
 		assay_json_copy(row, custody, "supplied_by");
 		json_object_set_new(row, "custody", describe_custody(custody));
-		sources_add_caveats(run, row, custody);
+		sources_add_caveats(run, row, assay_record_id(record), custody);
 		json_array_append_new(json_object_get(row, "caveats") ? rows : plain, row);
 	}
 	json_array_extend(rows, plain);

@@ -70,7 +70,7 @@ origin_new(report *run, const json_t *record, const json_t *input)
 			origin, "place",
 			json_sprintf("%s:%" G_GINT64_FORMAT, report_text(file, "path"), line));
 	}
-	sources_add_caveats(run, origin,
+	sources_add_caveats(run, origin, assay_json_string(origin, "input"),
 			    json_object_get(file ? file : assay_record_data(step), "custody"));
 	return origin;
 }

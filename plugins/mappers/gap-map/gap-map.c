@@ -7,6 +7,7 @@
 #include "lint.h"
 #include "requests.h"
 #include "rulings.h"
+#include "standing.h"
 
 static void
 conclude(struct review *review, json_t *requirements)
@@ -23,6 +24,7 @@ conclude(struct review *review, json_t *requirements)
 	json_object_foreach (requirements, name, records)
 		finding_emit(review, name, records, plan);
 	requests_emit(plan, review);
+	standing_emit_stale(review);
 }
 
 static bool
@@ -49,5 +51,5 @@ ASSAY_PLUGIN(.kind = ASSAY_MAPPER, .name = "gap-map", .version = PACKAGE_VERSION
 	     .summary = "Holds the evidence against each requirement, giving findings and a plan",
 	     .consumes = ASSAY_LIST("*"),
 	     .produces = ASSAY_LIST("finding", "request", "disagreement", "check.summary",
-				    "evidence.summary"),
+				    "evidence.summary", "stale"),
 	     .check = map_gaps_entry, .run = map_gaps_entry);

@@ -167,6 +167,7 @@ review_open(struct review *review, assay_step *step)
 		.inputs = json_object(),
 		.declared = json_object(),
 		.strays = json_object(),
+		.stale = json_object(),
 		.subjects = g_ptr_array_new_with_free_func(free_subject),
 		.strings = g_string_chunk_new(65536),
 	};
@@ -187,5 +188,6 @@ review_close(struct review *review)
 	json_decref(review->inputs);
 	json_decref(review->declared);
 	json_decref(review->strays);
+	json_decref(review->stale);
 	json_decref(review->origins);
 }

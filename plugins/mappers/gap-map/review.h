@@ -23,6 +23,7 @@ struct review {
 	json_t *declared; /* check name -> its declaration */
 	json_t *strays;	  /* lint.c: a document's id -> the "unexamined" record of its "covers" */
 	json_t *origins;  /* digests.c: input id -> the subjects that it configures; or NULL */
+	json_t *stale;	  /* standing.c: the data of each "stale" record, by input and subject */
 	GPtrArray *subjects; /* struct subject */
 	GStringChunk *strings;
 };

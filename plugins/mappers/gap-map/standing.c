@@ -78,6 +78,39 @@ lower(struct item *item, enum status best, const char *reason, const char *remed
 			       review_format(item->review, remedy, item->source));
 }
 
+/* As lower, and keeps the source's first such reason for the reports' list of sources. */
+static void
+lower_as_stale(struct item *item, const char *why, const char *remedy)
+{
+	const struct subject *subject = item->subject;
+	const char *input =
+		assay_json_is(item->record, "type", "input")
+			? assay_record_id(item->record)
+			: json_string_value(assay_json_at(item->record, "/source/input"));
+
+	lower(item, EVIDENCE_GAP, review_format(item->review, "is stale: it %s", why), remedy);
+	if (input == NULL)
+		return;
+
+	const char *key = review_format(item->review, "%s %u", input, subject->index);
+
+	if (json_object_get(item->review->stale, key) == NULL)
+		json_object_set_new(item->review->stale, key,
+				    json_pack("{s:s,s:s*,s:s+}", "input", input, "subject",
+					      subject->named ? subject->name : NULL, "why", "it ",
+					      why));
+}
+
+void
+standing_emit_stale(const struct review *review)
+{
+	const char *key;
+	json_t *data;
+
+	json_object_foreach (review->stale, key, data)
+		assay_emit(review->step, "stale", json_incref(data), NULL, 0);
+}
+
 /* Where the record and its custody both give a date, the earlier counts. */
 static bool
 date_of(const struct item *item, gint64 *day)
@@ -147,10 +180,10 @@ weigh_age(struct item *item)
 				    dated),
 		      "Correct the date of %s.");
 	else if (day + validity < item->review->today)
-		lower(item, EVIDENCE_GAP,
-		      review_format(item->review, "is stale: it is dated %s and was valid until %s",
-				    dated, expires),
-		      "Supply a current version of %s.");
+		lower_as_stale(item,
+			       review_format(item->review, "is dated %s and was valid until %s",
+					     dated, expires),
+			       "Supply a current version of %s.");
 }
 
 static void
@@ -171,12 +204,12 @@ weigh_digests(struct item *item)
 
 		tied = true;
 		if (mismatch != NULL)
-			lower(item, EVIDENCE_GAP,
-			      review_format(item->review, "is stale: it %s", mismatch),
-			      test ? "Retest: run the tests in %s again on the deployed image and "
-				     "the current configuration."
-				   : "Renew %s for the deployed image and the current "
-				     "configuration.");
+			lower_as_stale(item, mismatch,
+				       test ? "Retest: run the tests in %s again on the deployed "
+					      "image and "
+					      "the current configuration."
+					    : "Renew %s for the deployed image and the current "
+					      "configuration.");
 		else if (item->subject->unidentified &&
 			 digests_name_an_image(item->subject, digests))
 			lower(item, DOCUMENTED,

@@ -18,6 +18,9 @@ struct standing {
 /* The worst of the record's own standing and that of all that it cites. */
 struct standing standing_of(struct subject *subject, const json_t *record);
 
+/* Gives a "stale" record for each source that was found so. */
+void standing_emit_stale(const struct review *review);
+
 /* Lowers a standing to best, if that is worse. */
 void standing_lower(struct standing *standing, enum status best, const char *why,
 		    const char *remedy);
