@@ -320,8 +320,7 @@ describe_import(const struct import *import)
 	for (const char *const *key = ASSAY_LIST("name", "handling", "retention"); *key; key++)
 		assay_json_set(data, *key,
 			       assay_json_string(json_object_get(manifest, "engagement"), *key));
-	assay_emit(import->step, "run.import", data,
-		   declare(import, sums, import->seal, NULL), 0);
+	assay_emit(import->step, "run.import", data, declare(import, sums, import->seal, NULL), 0);
 	json_object_foreach (import->left_out, name, unused) {
 		g_autofree char *what =
 			g_strdup_printf("the evidence about \"%s\" in %s", name, import->name);
