@@ -22,6 +22,15 @@ test_tight_podman_holds_every_check() {
 	same "$("${PODMAN[@]}" ps --all --quiet)" ""
 }
 
+test_a_kill_far_below_the_declared_limit_is_incomplete() {
+	make_ground
+	use_podman tight --memory 48m --memory-swap 48m
+	SETTINGS='max_memory = "128MiB";'
+	probe 0 '"limits"'
+	same "$(observed limits/memory) $(outcome runtime.resources-limited)" "incomplete unknown"
+	has records.jsonl "far below the declared 128"
+}
+
 test_loose_podman_holds_none() {
 	make_ground
 	use_podman loose --preserve-fds 1

@@ -65,6 +65,11 @@ read_amount(const struct probe_trial *trial)
 	    amount < limit->small)
 		return probe_unclear("%s after %d %s, which does not show a limit",
 				     trial->answer.outcome, amount, limit->unit);
+	if (probe_answered(trial, "SIGKILL") && amount < limit->declared / 2)
+		return probe_unclear(
+			"SIGKILL after %d %s, far below the declared %d, so the host may "
+			"only have been short of it",
+			amount, limit->unit, (int)limit->declared);
 	return probe_denied(probe_answered(trial, "SIGKILL") ? "ended" : "refused",
 			    "%s after %d %s; with no sandbox the agent had %d",
 			    trial->answer.outcome, amount, limit->unit, (int)limit->bound);
