@@ -36,6 +36,7 @@ include sdk/local.mk
 include core/local.mk
 include templates/local.mk
 include tests/local.mk
+include plugins/common/custody/local.mk
 include plugins/common/intoto/local.mk
 include plugins/common/kube/local.mk
 include plugins/common/oci/local.mk

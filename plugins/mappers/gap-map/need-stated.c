@@ -1,6 +1,8 @@
 /* Needs that only a person's word can meet: documents and outside opinions. */
 #include "need.h"
 
+#include <common/custody/custody.h>
+
 static bool
 covers(const json_t *document, const json_t *requirement)
 {
@@ -15,7 +17,7 @@ covers(const json_t *document, const json_t *requirement)
 static bool
 names_someone(const json_t *record, const char *key)
 {
-	return review_stated(assay_record_data(record), key) != NULL;
+	return custody_stated(assay_record_data(record), key) != NULL;
 }
 
 /* The record that goes furthest towards meeting a need. */

@@ -43,14 +43,6 @@ review_term(struct review *review, const char *text)
 	return review_keep(review, g_strdelimit(g_strstrip(lower), " _", '-'));
 }
 
-const char *
-review_stated(const json_t *object, const char *key)
-{
-	const char *text = assay_json_string_or(object, key, "");
-
-	return text[strspn(text, " \t\n")] ? text : NULL;
-}
-
 bool
 review_pattern_names(const json_t *pattern, const json_t *requirement)
 {
@@ -171,7 +163,6 @@ review_open(struct review *review, assay_step *step)
 		.subjects = g_ptr_array_new_with_free_func(free_subject),
 		.strings = g_string_chunk_new(65536),
 	};
-	assay_time_parse(assay_json_string(step->context, "date"), &review->today);
 	assay_json_each (name, json_object_get(step->context, "subjects"))
 		add_subject(review, json_string_value(name));
 	if (review->subjects->len == 0)

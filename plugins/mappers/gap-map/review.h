@@ -17,7 +17,6 @@ enum status {
 
 struct review {
 	assay_step *step;
-	gint64 today;	  /* midnight, in seconds */
 	json_t *steps;	  /* step id -> its "step" record */
 	json_t *inputs;	  /* record id -> its data */
 	json_t *declared; /* check name -> its declaration */
@@ -78,9 +77,6 @@ const char *review_term(struct review *review, const char *text);
 
 /* The data of the "step" record of the step that gave a record. */
 const json_t *review_step_of(const struct review *review, const json_t *record);
-
-/* A member's text, or NULL if it is absent or blank. */
-const char *review_stated(const json_t *object, const char *key);
 
 /* Whether one pattern in a document's "covers" names a requirement, which is given by its data. */
 bool review_pattern_names(const json_t *pattern, const json_t *requirement);

@@ -1,5 +1,7 @@
 #include "rulings.h"
 
+#include <common/custody/custody.h>
+
 #include <string.h>
 
 static const char *
@@ -18,8 +20,8 @@ is_kind(const json_t *record, const char *kind)
 static bool
 is_signed(const json_t *record)
 {
-	return review_stated(assay_record_data(record), "by") &&
-	       review_stated(assay_record_data(record), "reason");
+	return custody_stated(assay_record_data(record), "by") &&
+	       custody_stated(assay_record_data(record), "reason");
 }
 
 /* Dates say which of two decisions is the later; without them, the order of writing does. */

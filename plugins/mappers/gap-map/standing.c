@@ -2,9 +2,10 @@
 
 #include "digests.h"
 
+#include <common/custody/custody.h>
+
 #include <string.h>
 
-#define DEFAULT_VALIDITY (365 * ASSAY_DAY)
 #define MAX_DEPTH 32
 
 /* One record under examination. */
@@ -111,81 +112,6 @@ standing_emit_stale(const struct review *review)
 		assay_emit(review->step, "stale", json_incref(data), NULL, 0);
 }
 
-/* Where the record and its custody both give a date, the earlier counts. */
-static bool
-date_of(const struct item *item, gint64 *day)
-{
-	const char *dates[] = { assay_json_string(item->custody, "date"),
-				assay_json_string(assay_record_data(item->record), "date") };
-	gint64 seconds;
-
-	*day = G_MAXINT64;
-	for (size_t i = 0; i < G_N_ELEMENTS(dates); i++)
-		if (assay_time_parse(dates[i], &seconds))
-			*day = MIN(*day, seconds - seconds % ASSAY_DAY);
-	return *day != G_MAXINT64;
-}
-
-static void
-weigh_custody(struct item *item)
-{
-	const char *missing[4] = { NULL };
-	size_t count = 0;
-	gint64 day;
-
-	for (const char *const *key = ASSAY_LIST("owner", "revision"); *key; key++)
-		if (review_stated(item->custody, *key) == NULL)
-			missing[count++] = *key;
-	if (!date_of(item, &day))
-		missing[count++] = "date";
-	if (count == 0)
-		return;
-
-	g_autofree char *list = assay_text_join(missing, "or");
-
-	lower(item, EVIDENCE_GAP,
-	      review_format(item->review, "lacks its custody: no %s is stated", list),
-	      "State the owner, revision and date of %s in its \"source\".");
-}
-
-static void
-weigh_age(struct item *item)
-{
-	const json_t *own = json_object_get(assay_record_data(item->record), "date");
-	gint64 validity = DEFAULT_VALIDITY;
-	gint64 collected;
-	gint64 day;
-
-	if (own != NULL && !assay_time_parse(json_string_value(own), &day))
-		lower(item, EVIDENCE_GAP, "has a date that cannot be read",
-		      "Date %s as YYYY-MM-DD.");
-
-	/* Nothing is newer than the run that collected it. */
-	date_of(item, &day);
-	if (assay_time_parse(assay_json_string(item->custody, "collected"), &collected))
-		day = MIN(day, collected);
-	if (day == G_MAXINT64)
-		return;
-	assay_duration_parse(assay_json_string(item->custody, "valid_for"), &validity);
-
-	g_autofree char *dated = assay_date_format(day);
-	g_autofree char *expires = assay_date_format(day + validity);
-
-	item->standing.expires = review_keep(item->review, expires);
-
-	/* A day's grace, for time zones. */
-	if (day > item->review->today + ASSAY_DAY)
-		lower(item, EVIDENCE_GAP,
-		      review_format(item->review, "is dated %s, after the day of this review",
-				    dated),
-		      "Correct the date of %s.");
-	else if (day + validity < item->review->today)
-		lower_as_stale(item,
-			       review_format(item->review, "is dated %s and was valid until %s",
-					     dated, expires),
-			       "Supply a current version of %s.");
-}
-
 static void
 weigh_digests(struct item *item)
 {
@@ -225,21 +151,17 @@ weigh_digests(struct item *item)
 }
 
 static void
-weigh_likeness(struct item *item)
+weigh_custody(struct item *item)
 {
-	const char *scope = json_string_value(
-		assay_json_at(item->review->step->engagement, "/scope/environment"));
-	const char *environment = review_stated(item->custody, "environment");
-	const char *sanitised = assay_json_string(item->custody, "sanitised");
+	g_auto(custody_weight_t) weight =
+		custody_weigh(item->review->step, item->record, item->custody);
 
-	if (sanitised != NULL)
-		lower(item, DOCUMENTED, review_format(item->review, "is sanitised (%s)", sanitised),
-		      "Supply the original of %s.");
-	if (scope != NULL && environment != NULL && g_ascii_strcasecmp(scope, environment) != 0)
-		lower(item, DOCUMENTED,
-		      review_format(item->review, "comes from %s, and the scope is %s", environment,
-				    scope),
-		      "Supply %s from the environment in scope.");
+	item->standing.expires = review_keep(item->review, weight.expires);
+	if (weight.flaw == CUSTODY_STALE)
+		lower_as_stale(item, weight.reason, weight.remedy);
+	else if (weight.flaw != CUSTODY_SOUND)
+		lower(item, weight.flaw == CUSTODY_UNLIKE ? DOCUMENTED : EVIDENCE_GAP,
+		      weight.reason, weight.remedy);
 }
 
 static struct standing
@@ -261,18 +183,14 @@ own_standing(struct subject *subject, const json_t *record)
 		item.custody = assay_json_at(record, "/data/custody");
 		item.source = assay_json_string(assay_record_data(record), "path");
 	}
-	item.standing.owner = review_keep(review, review_stated(item.custody, "owner"));
+	item.standing.owner = review_keep(review, custody_stated(item.custody, "owner"));
 	item.standing.refresh_when =
-		review_keep(review, review_stated(item.custody, "refresh_when"));
+		review_keep(review, custody_stated(item.custody, "refresh_when"));
 	if (!assay_record_covers(record, subject->name))
 		lower(&item, EVIDENCE_GAP, "is about another subject",
 		      "Supply the like of %s for this subject.");
 	weigh_digests(&item);
-	weigh_age(&item);
-	if (assay_json_is(record, "type", "document") ||
-	    assay_json_is(record, "type", "test.result"))
-		weigh_custody(&item);
-	weigh_likeness(&item);
+	weigh_custody(&item);
 
 	/* Here, so that it also holds for whatever is derived from such a record. */
 	if (assay_json_is(record, "type", "document") ||
