@@ -16,6 +16,8 @@ test_the_example_shows_the_whole_chain_and_its_variant_closes_the_gaps() {
 	same "$(open_findings)" "$(echo change-approved=control-gap change-retested=inconclusive \
 		{deployed-is-reviewed,inputs-verified,inventory-accurate,pinned,provenance-bound}=control-gap)"
 	same "$(links)" "claimed contradicted missing verified missing contradicted verified"
+	same "$(records request '.[0].blocks[0]')" image-supply-chain/deployed-is-reviewed
+	has out "not the reviewed image"
 	has run/report.md net-helper
 	has run/report.md /usr/local/bin/sandbox-helper
 	lacks 'an example' 'PRIVATE KEY'

@@ -16,7 +16,7 @@ change() { records change ".[] | select(.name == \"$1\") | $2"; }
 tested() {
 	printf '%s\n' "1..$(($# - 1))" "${@:2}" >"${TAP:-t.tap}"
 	from test-records "${TAP:-t.tap}" \
-		"source = { owner = \"QA\"; revision = \"1\"; date = \"2026-11-20\"; ${1:+applies_to = \"$1\";} };"
+		"source = { owner = \"QA\"; revision = \"1\"; date = \"${ON:-2026-11-20}\"; ${1:+applies_to = \"$1\";} };"
 }
 PASSED=('ok - sandbox.'{filesystem,network,process,residue})
 
@@ -196,6 +196,11 @@ test_every_item_of_the_retest_list_must_pass_on_the_new_digest() {
 	moved_tag
 	compare "$(tested "$DEPLOYED" "${PASSED[@]:0:3}" 'ok - residues')"
 	gives change-retested unknown "list: residue (no result)"
+	local expired && expired=$(ON=2025-01-01 TAP=old.tap tested "$DEPLOYED" "${PASSED[@]}")
+	compare "$expired"
+	gives change-retested unknown "network (its result is not current)"
+	compare "$expired" "$(tested "$DEPLOYED" "${PASSED[@]:0:3}" 'ok - no residual state')"
+	stands change-retested=demonstrated
 	compare "$(tested "" "${PASSED[@]}")"
 	gives change-retested unknown
 	compare "$(tested "$DEPLOYED" "${PASSED[@]}" 'ok - network over udp # SKIP')"

@@ -95,12 +95,29 @@ test_workers_outrank_the_stated_image() {
 	review "$(image reviewed)" "$(image deployed)" "$(running "$REVIEWED")"
 	gives deployed-is-reviewed holds "observed sandboxes/coder-1/worker" "manifest digest"
 	stands deployed-is-reviewed=demonstrated
-	same "$(link_from tag)" contradicted
+	same "$(link_from approval) $(link_from tag)" "contradicted contradicted"
 	cp -r box copy
 	review "$(image reviewed)" "$(image deployed copy:reviewed)" "$(running "$STRANGER")"
 	gives deployed-is-reviewed unknown
 	gives non-root unknown
 	gives intact holds,unknown
+}
+
+test_a_link_is_only_claimed_on_evidence_that_the_findings_discount() {
+	moved_tag
+	local status source said
+	running "$REVIEWED" >/dev/null
+	while IFS='|' read -r status source said; do
+		review "$(image reviewed)" "$(from deployment pods.json "source = { $source; };")"
+		stands "deployed-is-reviewed=$status"
+		records chain.link '.[] | select(.from == "approval") | "\(.status): \(.detail)"' >said
+		has said "$said"
+	done <<-END
+		demonstrated|applies_to = "$REVIEWED"|verified: It is the reviewed image
+		evidence-gap|date = "2026-11-11"; valid_for = "7d"|claimed: It is the reviewed image
+		evidence-gap|applies_to = "$DEPLOYED"|but pods.json is stale: it applies to another digest
+		documented|sanitised = "names changed"|but pods.json is sanitised
+	END
 }
 
 test_replicas_on_different_builds_are_named() {
@@ -169,7 +186,15 @@ test_a_layer_replaced_under_its_old_name_passes_nothing() {
 	review "$(image reviewed)" "$(image deployed copy:reviewed)"
 	gives deployed-is-reviewed holds
 	cp "$(blob_path copy "$DEPLOYED_LAYER")" "$(blob_path copy "$REVIEWED_LAYER")"
-	review "$(image reviewed)" "$(image deployed copy:reviewed)"
+	make_key release.key >release.pub
+	{ sign "$REVIEWED" && provenance "$REVIEWED"; } >vouched.jsonl
+	review "$(image reviewed)" "$(image deployed copy:reviewed)" \
+		"$(from attestations vouched.jsonl 'key = "release.pub";')" \
+		"$(logged "$REVIEWED,approved,Board,2026-11-01")"
+	local check
+	for check in signed provenance-bound change-approved; do
+		gives $check unknown "the bytes under that digest do not match"
+	done
 	gives intact fails,holds "$REVIEWED_LAYER"
 	stands intact=control-gap {deployed-is-reviewed,change-retested,no-secrets,non-root}=inconclusive
 	same "$(link_from build)" contradicted

@@ -9,6 +9,8 @@
 # shellcheck source=tests/lib/cosign.sh
 . "$SRC/tests/lib/cosign.sh"
 
+REFUSED='Error: Source image rejected: A signature was required, but no signature exists'
+
 signed() { from attestations "$1" 'key = "release.pub";'; }
 
 signing() {
@@ -222,6 +224,8 @@ test_history_is_read_as_each_builder_writes_it() {
 	HISTORY=$(steps_as_history "${steps[@]}") make_image box:deployed layer{,,,,,}
 	review "$(image deployed)" "$(recipe "${lines[@]}")"
 	gives inputs-verified holds,unknown "and no others"
+	review "$(image deployed)" "$(recipe "${lines[@]:0:7}")"
+	gives inputs-verified unknown "does not account for its layers"
 	steps[1]='/bin/sh -c touch /x; sh -c mkdir /a'
 	HISTORY=$(steps_as_history "${steps[@]}") make_image box:deployed layer{,,,,,}
 	review "$(image deployed)" "$(recipe "${lines[@]}")"
@@ -295,10 +299,28 @@ test_the_most_specific_scope_decides_whether_signatures_are_enforced() {
 	gives signatures-enforced unknown "name by which"
 }
 
+test_the_laxest_host_decides_unless_the_cluster_refuses_first() {
+	echo '{"default": [{"type": "sigstoreSigned", "keyPath": "/k"}]}' >host-strict.json
+	echo '{"default": [{"type": "insecureAcceptAnything"}]}' >host-lax.json
+	echo '{"apiVersion": "policy.sigstore.dev/v1beta1", "kind": "ClusterImagePolicy",
+		"metadata": {"name": "signed"}, "spec": {"images": [{"glob": "registry.example/**"}],
+		"authorities": [{"key": {"secretRef": {"name": "release"}}}]}}' >cluster.json
+	local workers && workers=$(running "$STRANGER")
+	review "$workers" "$(from admission-policy 'host-*.json')"
+	gives signatures-enforced fails "host-lax.json checks no signature"
+	review "$workers" "$(from admission-policy 'host-*.json')" "$(from admission-policy cluster.json)"
+	gives signatures-enforced holds "provided that its namespace has opted in"
+
+	# A policy that asks the same of every image needs no name.
+	review "$(digest deployed "$STRANGER")" "$(from admission-policy host-strict.json)"
+	gives signatures-enforced holds
+	review "$(digest deployed "$STRANGER")" "$(from admission-policy host-lax.json)"
+	gives signatures-enforced fails
+}
+
 test_only_a_refusal_in_the_same_repository_is_an_observation() {
-	local refused='Error: Source image rejected: A signature was required, but no signature exists'
-	printf 'Trying to pull %s...\n%s\n' "$NAME:unsigned" "$refused" >own.txt
-	printf 'Trying to pull %s...\n%s\n' "$NAME-2:unsigned" "$refused" >other.txt
+	printf 'Trying to pull %s...\n%s\n' "$NAME:unsigned" "$REFUSED" >own.txt
+	printf 'Trying to pull %s...\n%s\n' "$NAME-2:unsigned" "$REFUSED" >other.txt
 	review "$(running "$STRANGER")" "$(from admission-policy own.txt)"
 	gives signatures-enforced holds observed
 	review "$(running "$STRANGER")" "$(from admission-policy other.txt)"
@@ -310,6 +332,9 @@ test_a_policy_that_the_runtime_does_not_read_enforces_nothing() {
 		State: {Status: "running"}, HostConfig: {}, Config: {Image: $ref}}' >docker.json
 	review "$(from deployment docker.json)" "$(from admission-policy "$SRC/examples/moved-tag/policy.json")"
 	gives signatures-enforced unknown "not a policy that docker applies"
+	printf 'Trying to pull %s...\n%s\n' "$NAME:unsigned" "$REFUSED" >podman.txt
+	review "$(from deployment docker.json)" "$(from admission-policy podman.txt)"
+	gives signatures-enforced unknown
 }
 
 test_an_audit_or_another_namespace_enforces_nothing() {

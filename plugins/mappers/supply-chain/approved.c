@@ -118,6 +118,7 @@ judge_build(struct review *review, const struct build *build)
 		verdict_set(&verdict, UNPROVED, "It was %s, but %s", decided, standing.why);
 	else
 		judge_absence(review, build, &verdict);
+	build_doubt_name(build, &verdict);
 	review_check(review, CHECK, build->digest, &verdict);
 
 	/* The log is only stated, but here it was held against what the workers report. */

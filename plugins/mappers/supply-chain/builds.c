@@ -45,7 +45,7 @@ borrow_manifests(const struct review *review, struct build *build)
 }
 
 static struct build *
-add_build(struct review *review, enum source source, const char *digest, const struct image *image)
+add_build(GPtrArray *builds, enum source source, const char *digest, const struct image *image)
 {
 	struct build *build = g_new0(struct build, 1);
 
@@ -59,7 +59,7 @@ add_build(struct review *review, enum source source, const char *digest, const s
 		build->config = image->config;
 		take_names(build, image);
 	}
-	g_ptr_array_add(review->builds, build);
+	g_ptr_array_add(builds, build);
 	return build;
 }
 
@@ -149,7 +149,7 @@ add_container(struct review *review, GHashTable *known, json_t *container)
 	struct build *build = g_hash_table_lookup(known, key);
 
 	if (build == NULL) {
-		build = add_build(review, FROM_WORKERS, digest, image);
+		build = add_build(review->builds, FROM_WORKERS, digest, image);
 		build->platform = field(container, "platform");
 		g_hash_table_insert(known, g_steal_pointer(&key), build);
 	}
@@ -174,7 +174,7 @@ add_container(struct review *review, GHashTable *known, json_t *container)
 }
 
 static void
-add_stated(struct review *review, enum source source, const char *role)
+add_stated(const struct review *review, GPtrArray *builds, enum source source, const char *role)
 {
 	images_each (image, review) {
 		/* If a deployed reference serves another image than was stated, either may run. */
@@ -187,7 +187,7 @@ add_stated(struct review *review, enum source source, const char *role)
 		const struct image *read =
 			image->config ? image : image_find(review, image->stated, NULL);
 
-		take_names(add_build(review, source, image_digest(image), read), image);
+		take_names(add_build(builds, source, image_digest(image), read), image);
 	}
 }
 
@@ -201,24 +201,30 @@ deployment_was_sought(const struct review *review)
 	       review_doubts(review, "image.identity");
 }
 
+static void
+find_names(void *build, void *review)
+{
+	borrow_manifests(review, build);
+	follow_indexes(review, build);
+	follow_searches(review, build);
+}
+
 void
 builds_load(struct review *review)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	review->builds = g_ptr_array_new_null_terminated(1, build_free, TRUE);
+	review->served = g_ptr_array_new_with_free_func(build_free);
 	assay_json_each (container, review->containers)
 		if (field(container, "digest") != NULL)
 			add_container(review, known, container);
-	if (review->builds->len == 0)
-		add_stated(review, FROM_DEPLOYED, "deployed");
+	add_stated(review, review->builds->len > 0 ? review->served : review->builds, FROM_DEPLOYED,
+		   "deployed");
 	if (review->builds->len == 0 && !deployment_was_sought(review))
-		add_stated(review, FROM_REVIEWED, "reviewed");
-	builds_each (build, review) {
-		borrow_manifests(review, build);
-		follow_indexes(review, build);
-		follow_searches(review, build);
-	}
+		add_stated(review, review->builds, FROM_REVIEWED, "reviewed");
+	g_ptr_array_foreach(review->builds, find_names, review);
+	g_ptr_array_foreach(review->served, find_names, review);
 }
 
 bool
@@ -312,6 +318,14 @@ build_verdict(const struct build *build, const char *basis)
 				 .basis = build->source == FROM_REVIEWED ? "stated" : basis,
 				 .evidence = json_copy(build->evidence),
 				 .background = json_array_size(build->evidence) };
+}
+
+void
+build_doubt_name(const struct build *build, struct verdict *verdict)
+{
+	if (verdict->state == PROVED && build->image != NULL && build->image->corrupt)
+		verdict_set(verdict, UNPROVED,
+			    "%s, but the bytes under that digest do not match it", verdict->detail);
 }
 
 bool

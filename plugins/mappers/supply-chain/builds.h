@@ -46,7 +46,7 @@ enum coverage {
 	for (struct build **each##_at = (struct build **)(review)->builds->pdata, *(each) = NULL;  \
 	     ((each) = *each##_at) != NULL; each##_at++)
 
-/* Fills review->builds. Running containers outrank the role "deployed". */
+/* Fills review->builds and review->served. Running containers outrank the role "deployed". */
 void builds_load(struct review *review);
 
 bool build_is_named(const struct build *build, const char *digest);
@@ -62,6 +62,9 @@ enum coverage build_coverage(const struct review *review, const struct build *bu
 /* A verdict that cites the build's identity, and has the given basis unless the build only stands
  * in for a deployed one. */
 struct verdict build_verdict(const struct build *build, const char *basis);
+
+/* Leaves open a verdict that holds for the build's digest, if its bytes do not match that. */
+void build_doubt_name(const struct build *build, struct verdict *verdict);
 
 /* Whether an image step read it, in whole or in part. */
 bool build_was_read(const struct build *build);

@@ -79,13 +79,31 @@ rule_name(const json_t *rule)
 	return field_or(rule, "policy", "The policy");
 }
 
+static bool
+is_of_host(const json_t *record)
+{
+	return assay_json_is(assay_record_data(record), "engine", "containers-policy");
+}
+
 /* Docker does not read containers-policy.json, and only a cluster has admission controllers. */
 static bool
-may_be_applied(const json_t *rule, const struct place *place)
+may_be_applied(const json_t *record, const struct place *place)
 {
 	return place->runtime == NULL || strcmp(place->runtime, "kubernetes") == 0 ||
-	       (strcmp(place->runtime, "podman") == 0 &&
-		assay_json_is(assay_record_data(rule), "engine", "containers-policy"));
+	       (strcmp(place->runtime, "podman") == 0 && is_of_host(record));
+}
+
+/* What must also be so for a rule to take effect, and no policy shows. */
+static const char *
+proviso(const json_t *rule, const struct place *place)
+{
+	if (assay_json_is(assay_record_data(rule), "engine", "sigstore"))
+		return ", provided that its namespace has opted in (by default with the label "
+		       "policy.sigstore.dev/include=true), which nothing here shows";
+	if (is_of_host(rule) && g_strcmp0(place->runtime, "kubernetes") == 0)
+		return ", provided that the nodes' runtime reads that file: CRI-O does, and "
+		       "containerd does not";
+	return "";
 }
 
 static void
@@ -122,7 +140,8 @@ judge_rule(const json_t *rule, const struct place *place, struct verdict *verdic
 		verdict_set(verdict, UNPROVED,
 			    "%s depends on the namespace, and the workers' is not known", name);
 	else
-		verdict_set(verdict, PROVED, "%s requires a signature on this image", name);
+		verdict_set(verdict, PROVED, "%s requires a signature on this image%s", name,
+			    proviso(rule, place));
 }
 
 /* The matching rules that have the highest precedence in their set. */
@@ -153,30 +172,71 @@ rules_for(GHashTable *compiled, const json_t *rules, const char *ref)
 	return applied;
 }
 
+/* One rule, and what it comes to. */
+struct ruling {
+	const json_t *rule;
+	enum state state;
+};
+
+/* Every admission controller sees every pod, so the strictest decides. A host has only one
+ * containers-policy.json, so several describe different hosts, and the laxest decides. */
+static const json_t *
+deciding_rule(const json_t *rules, const struct place *place)
+{
+	struct ruling controller = { NULL }, host = { NULL };
+
+	assay_json_each (rule, rules) {
+		g_auto(verdict_t) own = { 0 };
+		struct ruling *kept = is_of_host(rule) ? &host : &controller;
+
+		judge_rule(rule, place, &own);
+		if (kept->rule == NULL ||
+		    (kept == &host ? own.state < kept->state : own.state > kept->state))
+			*kept = (struct ruling){ rule, own.state };
+	}
+	return controller.rule && (!host.rule || controller.state >= host.state) ? controller.rule
+										 : host.rule;
+}
+
+/* Without the image's name there is an answer only if every rule for a registry gives it. */
+static void
+judge_nameless(const json_t *rules, const struct place *place, struct verdict *verdict)
+{
+	bool all_fail = true, all_hold = true;
+
+	assay_json_each (rule, rules) {
+		g_auto(verdict_t) own = { 0 };
+
+		if (json_array_size(assay_json_at(rule, "/data/match")) == 0)
+			continue;
+		judge_rule(rule, place, &own);
+		all_fail &= verdict_fails(&own);
+		all_hold &= own.state == PROVED && is_of_host(rule);
+		verdict_set(verdict, own.state, "%s", own.detail);
+		verdict_cite(verdict, rule);
+	}
+	if (!all_fail && !all_hold)
+		verdict_set(verdict, UNPROVED,
+			    "The name by which workers ask for the image is not known, so neither "
+			    "is the rule that covers it");
+}
+
 static void
 judge_rules(GHashTable *compiled, const json_t *rules, const struct place *place,
 	    struct verdict *verdict)
 {
-	json_auto_t *applied =
-		place->ref ? rules_for(compiled, rules, place->ref) : json_incref((json_t *)rules);
-	const json_t *best = NULL;
-
 	verdict_set(verdict, LACKING, "No rule of the policies covers this image");
-	assay_json_each (rule, applied) {
-		g_auto(verdict_t) own = { 0 };
-
-		judge_rule(rule, place, &own);
-		if (best == NULL || own.state > verdict->state) {
-			best = rule;
-			verdict_set(verdict, own.state, "%s", own.detail);
-		}
+	if (place->ref == NULL) {
+		judge_nameless(rules, place, verdict);
+		return;
 	}
-	verdict_cite(verdict, best ? best : json_array_get(rules, 0));
-	if (place->ref == NULL && !verdict_fails(verdict))
-		verdict_set(
-			verdict, UNPROVED,
-			"The name by which workers ask for the image is not known, so neither is "
-			"the rule that covers it");
+
+	json_auto_t *applied = rules_for(compiled, rules, place->ref);
+	const json_t *rule = deciding_rule(applied, place);
+
+	if (rule != NULL)
+		judge_rule(rule, place, verdict);
+	verdict_cite(verdict, rule ? rule : json_array_get(rules, 0));
 }
 
 /* A refusal shows only what happens to that repository, and in that namespace if it names one. */
@@ -188,7 +248,7 @@ refusal_for(const json_t *refusals, const struct place *place)
 		const char *namespace = field(refusal, "namespace");
 		size_t length = repository_length(place->ref);
 
-		if (ref != NULL &&
+		if (ref != NULL && may_be_applied(refusal, place) &&
 		    assay_json_is(assay_record_data(refusal), "cause", "signature") &&
 		    repository_length(ref) == length && strncmp(ref, place->ref, length) == 0 &&
 		    (!namespace || !place->namespace || strcmp(namespace, place->namespace) == 0))

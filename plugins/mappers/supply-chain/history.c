@@ -14,6 +14,7 @@ struct entry {
 	char **rest;	     /* the words after the keyword and any build arguments */
 	const char *keyword; /* NULL for a step that only sets something in the config */
 	bool recognised;
+	bool makes_folder;
 };
 
 static const char *const builders[] = { "RUN", "COPY", "ADD", NULL };
@@ -75,6 +76,7 @@ entry_parse(const char *created_by)
 	if (builds || sets)
 		entry.keyword = builds ? *start : NULL;
 	entry.recognised = builds || sets || command != NULL;
+	entry.makes_folder = g_strcmp0(*start, "WORKDIR") == 0;
 	entry.rest = after_arguments(start + (builds || sets));
 	while (*entry.rest && g_str_has_prefix(*entry.rest, "--"))
 		entry.rest++;
@@ -170,7 +172,7 @@ entry_is(const struct entry *entry, const json_t *instruction)
 }
 
 static json_t *
-instructions_of(const json_t *recipe, const json_t *stages)
+instructions_of(const json_t *recipe, const json_t *stages, const char *const *keywords)
 {
 	json_t *instructions = json_array();
 
@@ -179,7 +181,7 @@ instructions_of(const json_t *recipe, const json_t *stages)
 		    !assay_json_true(assay_record_data(stage), "in_image"))
 			continue;
 		assay_json_each (instruction, assay_json_at(stage, "/data/instructions"))
-			if (g_strv_contains(builders,
+			if (g_strv_contains(keywords,
 					    assay_json_string_or(instruction, "keyword", "")))
 				json_array_append(instructions, instruction);
 	}
@@ -189,10 +191,11 @@ instructions_of(const json_t *recipe, const json_t *stages)
 /* The two lists, walked together from their ends. */
 struct walk {
 	const json_t *instructions;
-	size_t left;   /* instructions not yet found */
-	size_t layers; /* made by the entries that were walked */
-	gint64 spare;  /* steps found without a layer, less layers on steps that only set something
-			*/
+	size_t left;	/* instructions not yet found */
+	size_t layers;	/* made by the entries that were walked */
+	gint64 spare;	/* steps found without a layer, less layers on steps that only set something
+			 */
+	size_t folders; /* the recipe's WORKDIR steps, each of which may account for a layer */
 	size_t recognised; /* entries in a form that a builder of recipes writes */
 	json_t *extra;	   /* steps that the recipe lacks */
 };
@@ -215,7 +218,9 @@ take_entry(struct walk *walk, const json_t *recorded)
 	}
 
 	/* Without its layer cache, buildah puts all the steps' files on the last instruction. */
-	if (entry.keyword == NULL && strstr(created_by, "WORKDIR") == NULL)
+	if (entry.makes_folder && layer && walk->folders > 0)
+		walk->folders--;
+	else if (entry.keyword == NULL)
 		walk->spare -= layer;
 	walk->recognised += entry.recognised;
 	g_strfreev(entry.words);
@@ -244,9 +249,11 @@ history_judge(const json_t *recipe, const json_t *stages, const struct image *im
 	size_t lower = base ? json_array_size(json_object_get(base->data, "diff_ids")) : 0;
 	bool bounded = base != NULL || g_strcmp0(field(recipe, "base"), "scratch") == 0;
 	size_t first = first_above(history, lower);
-	json_auto_t *instructions = instructions_of(recipe, stages);
+	json_auto_t *instructions = instructions_of(recipe, stages, builders);
+	json_auto_t *folders = instructions_of(recipe, stages, ASSAY_LIST("WORKDIR"));
 	json_auto_t *extra = json_array();
-	struct walk walk = { instructions, json_array_size(instructions), .extra = extra };
+	struct walk walk = { instructions, json_array_size(instructions),
+			     .folders = json_array_size(folders), .extra = extra };
 
 	/* A base may end with steps that changed no file, such as a RUN that only checks. */
 	size_t own = base ? MAX(first, json_array_size(json_object_get(base->data, "history"))) : 0;
@@ -283,6 +290,8 @@ history_judge(const json_t *recipe, const json_t *stages, const struct image *im
 		verdict_set(verdict, UNPROVED,
 			    "The image's history does not account for its layers");
 	else
-		verdict_set(verdict, PROVED,
-			    "The image's history has the steps of %s and no others", path);
+		verdict_set(
+			verdict, PROVED,
+			"The image's history has the RUN, COPY and ADD steps of %s and no others",
+			path);
 }

@@ -16,10 +16,9 @@ add_image(struct review *review, const json_t *record, const json_t *digests, co
 	if (digests == image->data) {
 		image->stated = field(record, "digest");
 		image->corrupt = json_is_false(json_object_get(digests, "intact"));
-		image->examined =
-			assay_json_true(digests, "examined") && !image->corrupt &&
-			image->config != NULL &&
-			json_object_get(review->complete, assay_json_string_or(record, "step", ""));
+		image->examined = assay_json_true(digests, "examined") && !image->corrupt &&
+				  image->config != NULL &&
+				  assay_json_true(review_step_of(review, record), "complete");
 	}
 	g_ptr_array_add(review->images, image);
 }

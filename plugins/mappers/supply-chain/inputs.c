@@ -157,7 +157,7 @@ request_evidence(const struct trace *trace, const json_t *input, const char *tar
 {
 	const struct kind *kind = kind_of(input);
 	bool base = is_base(trace, input);
-	json_auto_t *custody = review_custody(trace->review, input);
+	const json_t *custody = review_custody(trace->review, input);
 
 	review_request(trace->review, CHECK,
 		       assay_json_format("Verify %s %s (%s): %s.",

@@ -40,7 +40,7 @@ plugins_supply_chain_la_SOURCES = \
 	plugins/mappers/supply-chain/vouching.c \
 	plugins/mappers/supply-chain/vouching.h
 plugins_supply_chain_la_LDFLAGS = $(AS_PLUGIN)
-plugins_supply_chain_la_LIBADD = plugins/common/libpurl.la $(KIT)
+plugins_supply_chain_la_LIBADD = plugins/common/libcustody.la plugins/common/libpurl.la $(KIT)
 MANUALS += plugins/mappers/supply-chain/README.md
 SHELL_TESTS += \
 	tests/plugins/moved-tag.sh \

@@ -1,5 +1,11 @@
 #include "map.h"
 
+#include "builds.h"
+
+#include <common/custody/custody.h>
+
+#include <string.h>
+
 /* Past these, a link or a node would repeat what the checks hold. */
 #define MAX_EVIDENCE 100
 #define MAX_LABELS 3
@@ -32,11 +38,61 @@ rank(const struct verdict *verdict)
 	return 2 * (int)verdict->state - stated;
 }
 
-void
-map_note(struct review *review, enum link link, const struct verdict *verdict)
+/* Whether a digest is that of a file that was read, such as a configuration. */
+static bool
+is_file(const struct review *review, const char *digest)
 {
-	struct verdict *worst = &review->links[link];
+	const char *id;
+	json_t *input;
 
+	json_object_foreach (review->inputs, id, input)
+		if (assay_json_is(input, "sha256", digest + strlen("sha256:")))
+			return image_find(review, digest, NULL) == NULL;
+	return false;
+}
+
+static bool
+applies_elsewhere(const struct review *review, const json_t *custody)
+{
+	json_auto_t *images = json_array();
+
+	assay_json_each (item, json_object_get(custody, "applies_to")) {
+		g_autofree char *digest = assay_digest_normal(json_string_value(item));
+
+		if (digest != NULL && !is_file(review, digest))
+			assay_json_append(images, digest);
+	}
+	builds_each (build, review)
+		if (json_array_size(images) > 0 &&
+		    build_coverage(review, build, images) < COVERS_COPY)
+			return true;
+	return false;
+}
+
+/* The gap map weighs the custody of what a check cites, but never sees the links. */
+static void
+weigh_evidence(const struct review *review, struct verdict *verdict)
+{
+	assay_json_each (id, verdict->evidence) {
+		if (verdict->state != PROVED)
+			return;
+
+		json_auto_t *record = assay_record_fetch(review->step, json_string_value(id));
+		const json_t *custody = review_custody(review, record);
+		g_auto(custody_weight_t) weight = custody_weigh(review->step, record, custody);
+		const char *reason = applies_elsewhere(review, custody)
+					     ? "is stale: it applies to another digest"
+					     : weight.reason;
+
+		if (reason != NULL)
+			verdict_set(verdict, UNPROVED, "%s, but %s %s", verdict->detail,
+				    review_source(review, record), reason);
+	}
+}
+
+static void
+keep_worst(struct verdict *worst, const struct verdict *verdict)
+{
 	if (worst->detail == NULL || rank(verdict) < rank(worst)) {
 		verdict_clear(worst);
 		verdict_set(worst, verdict->state, "%s", verdict->detail);
@@ -44,6 +100,16 @@ map_note(struct review *review, enum link link, const struct verdict *verdict)
 	}
 	if (rank(verdict) == rank(worst) && json_array_size(worst->evidence) < MAX_EVIDENCE)
 		verdict_cite_all(worst, verdict->evidence);
+}
+
+void
+map_note(struct review *review, enum link link, const struct verdict *verdict)
+{
+	g_auto(verdict_t) weighed = { verdict->state, verdict->basis, g_strdup(verdict->detail),
+				      json_incref(verdict->evidence) };
+
+	weigh_evidence(review, &weighed);
+	keep_worst(&review->links[link], &weighed);
 }
 
 void
@@ -71,7 +137,7 @@ label_of(const struct review *review, const char *node)
 	return g_string_free(text, count == 0);
 }
 
-/* The gap map applies doubt to checks, but never sees the links. */
+/* Likewise the doubt that a failed step or an unexamined part casts. */
 static bool
 rests_on_doubt(const struct review *review, enum link link)
 {

@@ -2,6 +2,8 @@
 #include "effects.h"
 #include "questions.h"
 
+#include <common/custody/custody.h>
+
 #include <string.h>
 
 #define CHECK "image.change-retested"
@@ -10,6 +12,7 @@
 enum tie {
 	TIED_ELSEWHERE,
 	UNTIED,
+	TIED_ONCE,   /* to the build, but it is past its validity */
 	TIED_BY_DAY, /* a probe of today's sandbox, which the engagement says runs the build */
 	TIED,
 };
@@ -21,6 +24,7 @@ struct item {
 	const json_t *outdated;
 	json_t *passed;
 	bool stated;
+	bool stale;
 };
 
 /* Whether the name has the word in it, between characters that are not letters. */
@@ -47,25 +51,30 @@ bears_on(const struct review *review, const json_t *result, const char *probe)
 	assay_json_each (glob, globs)
 		if (assay_text_matches(json_string_value(glob), name))
 			return true;
-	return globs == NULL && has_word(name, probe);
+	return globs == NULL && (has_word(name, probe) ||
+				 (strcmp(probe, "residue") == 0 && has_word(name, "residual")));
 }
 
 /* The digests that a result, and its input, are stated to apply to: a list of lists. */
 static json_t *
-ties_of(const struct review *review, const json_t *result, json_t *custodies)
+ties_of(const struct review *review, const json_t *result)
 {
-	const char *input = assay_json_string_or(json_object_get(result, "source"), "input", "");
+	const json_t *holders[] = { assay_record_data(result), review_custody(review, result) };
 	json_t *ties = json_array();
-
-	if (json_object_get(custodies, input) == NULL)
-		json_object_set_new(custodies, input, review_custody(review, result));
-
-	const json_t *holders[] = { assay_record_data(result), json_object_get(custodies, input) };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(holders); i++)
 		if (json_array_size(json_object_get(holders[i], "applies_to")) > 0)
 			json_array_append(ties, json_object_get(holders[i], "applies_to"));
 	return ties;
+}
+
+static bool
+is_stale(const struct review *review, const json_t *result)
+{
+	g_auto(custody_weight_t) weight =
+		custody_weigh(review->step, result, review_custody(review, result));
+
+	return weight.flaw >= CUSTODY_MISDATED;
 }
 
 static enum tie
@@ -77,7 +86,7 @@ tie_of(const struct review *review, const struct build *build, const json_t *res
 		if (build_coverage(review, build, digests) < COVERS_COPY)
 			return TIED_ELSEWHERE;
 	if (json_array_size(ties) > 0)
-		return TIED;
+		return is_stale(review, result) ? TIED_ONCE : TIED;
 	return !assay_json_is(result, "type", "test.result") && review->builds->len == 1 &&
 			       g_strcmp0(field(result, "date"),
 					 assay_json_string(review->step->context, "date")) == 0
@@ -109,6 +118,7 @@ take_result(struct item *item, const json_t *result, enum tie tie)
 		item->failed = result;
 	} else if (tie < TIED_BY_DAY) {
 		item->outdated = result;
+		item->stale |= tie == TIED_ONCE;
 	} else if (outcome == UNPROVED) {
 		item->undecided = result;
 	} else {
@@ -143,10 +153,11 @@ judge_item(const struct review *review, const struct build *build, const json_t 
 							    field_or(culprit, "case", "a case")),
 						   item.failed ? "failed" : "did not decide"));
 	else
-		json_array_append_new(
-			phrases,
-			assay_json_format("%s (%s)", probe,
-					  item.outdated ? "not run on this digest" : "no result"));
+		json_array_append_new(phrases,
+				      assay_json_format("%s (%s)", probe,
+							item.stale ? "its result is not current"
+							: item.outdated ? "not run on this digest"
+									: "no result"));
 	return item.failed ? BROKEN : UNPROVED;
 }
 
@@ -213,13 +224,12 @@ static json_t *
 load_results(const struct review *review)
 {
 	json_auto_t *probes = effects_probes(~0U);
-	json_auto_t *custodies = json_object();
 	json_t *results = json_object();
 
 	for (const char *const *type = ASSAY_LIST("probe.observation", "test.result"); *type;
 	     type++) {
 		assay_records_each (result, review->step, *type) {
-			json_object_set_new(result, "ties", ties_of(review, result, custodies));
+			json_object_set_new(result, "ties", ties_of(review, result));
 			assay_json_each (probe, probes) {
 				const char *name = json_string_value(probe);
 				json_t *own = assay_json_ensure(results, name, json_array);

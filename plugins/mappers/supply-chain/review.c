@@ -18,12 +18,12 @@ read_steps(struct review *review)
 		const json_t *produces = json_object_get(data, "produces");
 
 		add_types(review->sought, produces);
-		if (assay_json_true(data, "complete"))
-			json_object_set_new(review->complete, field_or(record, "step", ""),
-					    json_true());
-		else
+		json_object_set(review->steps, field_or(record, "step", ""), (json_t *)data);
+		if (!assay_json_true(data, "complete"))
 			add_types(review->doubted, produces);
 	}
+	assay_records_each (record, review->step, "input")
+		json_object_set(review->inputs, assay_record_id(record), assay_record_data(record));
 	assay_records_each (record, review->step, "unexamined")
 		add_types(review->doubted, json_object_get(assay_record_data(record), "affects"));
 }
@@ -34,7 +34,8 @@ review_open(struct review *review, assay_step *step, const struct assay_check *c
 	*review = (struct review){
 		.step = step,
 		.checks = checks,
-		.complete = json_object(),
+		.steps = json_object(),
+		.inputs = json_object(),
 		.sought = json_object(),
 		.doubted = json_object(),
 		.given = json_object(),
@@ -59,12 +60,13 @@ review_open(struct review *review, assay_step *step, const struct assay_check *c
 void
 review_close(struct review *review)
 {
-	json_t *held[] = { review->complete,   review->sought,	     review->doubted,
-			   review->given,      review->asked,	     review->identities,
-			   review->containers, review->attestations, review->searches,
-			   review->decisions,  review->labels };
+	json_t *held[] = { review->steps,      review->inputs,	   review->sought,
+			   review->doubted,    review->given,	   review->asked,
+			   review->identities, review->containers, review->attestations,
+			   review->searches,   review->decisions,  review->labels };
 
 	g_clear_pointer(&review->builds, g_ptr_array_unref);
+	g_clear_pointer(&review->served, g_ptr_array_unref);
 	g_clear_pointer(&review->images, g_ptr_array_unref);
 	for (size_t i = 0; i < G_N_ELEMENTS(held); i++)
 		json_decref(held[i]);
@@ -84,14 +86,33 @@ review_doubts(const struct review *review, const char *type)
 	return json_object_get(review->doubted, type) || json_object_get(review->doubted, "*");
 }
 
-json_t *
+static const json_t *
+input_of(const struct review *review, const json_t *record)
+{
+	return json_object_get(
+		review->inputs,
+		assay_json_string_or(json_object_get(record, "source"), "input", ""));
+}
+
+const json_t *
+review_step_of(const struct review *review, const json_t *record)
+{
+	return json_object_get(review->steps, assay_json_string_or(record, "step", ""));
+}
+
+const json_t *
 review_custody(const struct review *review, const json_t *record)
 {
-	json_auto_t *input = assay_record_fetch(
-		review->step, json_string_value(assay_json_at(record, "/source/input")));
-	json_t *custody = assay_json_at(input, "/data/custody");
+	const json_t *input = input_of(review, record);
 
-	return custody ? json_incref(custody) : json_object();
+	return json_object_get(input ? input : review_step_of(review, record), "custody");
+}
+
+const char *
+review_source(const struct review *review, const json_t *record)
+{
+	return assay_json_string_or(input_of(review, record), "path",
+				    assay_json_string_or(record, "step", "its source"));
 }
 
 void

@@ -40,11 +40,12 @@ typedef struct verdict verdict_t;
 struct review {
 	assay_step *step;
 	const struct assay_check *checks;
-	json_t *complete; /* the steps that ended well, as a set */
-	json_t *sought;	  /* the types that some step set out to give */
-	json_t *doubted;  /* the types that are incomplete */
-	json_t *given;	  /* the checks that have a result so far */
-	json_t *asked;	  /* the requests made so far */
+	json_t *steps;	 /* the data of each, by its id */
+	json_t *inputs;	 /* likewise */
+	json_t *sought;	 /* the types that some step set out to give */
+	json_t *doubted; /* the types that are incomplete */
+	json_t *given;	 /* the checks that have a result so far */
+	json_t *asked;	 /* the requests made so far */
 
 	json_t *identities;
 	json_t *containers; /* those within the conclusion */
@@ -54,6 +55,7 @@ struct review {
 
 	GPtrArray *images;
 	GPtrArray *builds;
+	GPtrArray *served; /* builds for the deployed images, where workers outrank them */
 
 	struct verdict links[LINK_COUNT];
 	json_t *labels; /* by node */
@@ -68,8 +70,14 @@ bool review_sought(const struct review *review, const char *type);
 /* Whether some records of this type may be missing. Their absence then proves nothing. */
 bool review_doubts(const struct review *review, const char *type);
 
-/* The custody of a record's input, or a new empty object. The caller owns it. */
-json_t *review_custody(const struct review *review, const json_t *record);
+/* The data of the step that gave a record. */
+const json_t *review_step_of(const struct review *review, const json_t *record);
+
+/* The custody of a record's input, or else of its step; NULL if there is none. */
+const json_t *review_custody(const struct review *review, const json_t *record);
+
+/* The path of a record's input, or else the id of its step. */
+const char *review_source(const struct review *review, const json_t *record);
 
 /* Emits a check record. */
 void review_check(struct review *review, const char *check, const char *target,

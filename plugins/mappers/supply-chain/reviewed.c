@@ -164,20 +164,32 @@ note_served(struct review *review, const struct build *build, const struct verdi
 	if (standing.state == BROKEN || (standing.state == PROVED && reviewed->state != PROVED &&
 					 !(build->image && build->image->corrupt)))
 		map_note(review, LINK_APPROVAL, &verdict);
-	else if (reviewed->detail != NULL)
+	else
 		map_note(review, LINK_APPROVAL, reviewed);
+}
+
+/* Judges the build as a whole, for the map too. Returns what compare does. */
+static const char *
+judge_whole(struct review *review, struct build *build, struct verdict *verdict)
+{
+	const char *reason = compare(review, build);
+
+	if (build->reviewed != NULL)
+		judge_digest(review, build, build->digest, reason, verdict);
+	else
+		verdict_set(verdict, UNSEEN, "Nothing shows that %s was reviewed or approved",
+			    build->digest);
+	note_served(review, build, verdict);
+	return reason;
 }
 
 static void
 judge_build(struct review *review, struct build *build)
 {
-	const char *reason = compare(review, build);
 	g_auto(verdict_t) whole =
 		build_verdict(build, build->source == FROM_WORKERS ? NULL : "stated");
+	const char *reason = judge_whole(review, build, &whole);
 
-	if (build->reviewed != NULL)
-		judge_digest(review, build, build->digest, reason, &whole);
-	note_served(review, build, &whole);
 	if (build->reviewed != NULL && build->source == FROM_DEPLOYED)
 		review_check(review, "image.deployed-is-reviewed",
 			     build_was_read(build) && image_has_role(build->image, "deployed")
@@ -195,6 +207,18 @@ judge_build(struct review *review, struct build *build)
 	}
 }
 
+/* Workers may all run the reviewed image while their tag already serves another. */
+static void
+judge_served(struct review *review, struct build *served)
+{
+	g_auto(verdict_t) verdict = build_verdict(served, NULL);
+
+	builds_each (build, review)
+		if (build_is_named(build, served->digest))
+			return;
+	judge_whole(review, served, &verdict);
+}
+
 void
 reviewed_judge(struct review *review)
 {
@@ -203,4 +227,6 @@ reviewed_judge(struct review *review)
 		if (build->source != FROM_REVIEWED)
 			judge_build(review, build);
 	}
+	for (guint i = 0; i < review->served->len; i++)
+		judge_served(review, review->served->pdata[i]);
 }

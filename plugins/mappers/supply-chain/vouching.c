@@ -121,6 +121,7 @@ vouching_best(const struct review *review, const struct build *build, const char
 	if (best == NULL)
 		explain_absence(review, build, kind, verdict);
 	verdict_cite(verdict, best);
+	build_doubt_name(build, verdict);
 
 	/* A sound one may be among those that were not read. */
 	if (verdict_fails(verdict) && review_doubts(review, "attestation"))
