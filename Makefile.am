@@ -42,6 +42,7 @@ include plugins/common/kube/local.mk
 include plugins/common/oci/local.mk
 include plugins/common/probe/local.mk
 include plugins/common/purl/local.mk
+include plugins/common/redact/local.mk
 include plugins/common/report/local.mk
 include plugins/common/table/local.mk
 include plugins/common/vocabulary/local.mk

@@ -1,7 +1,7 @@
 /* One file, given to each reader of text or to each reader of binary files. */
 #include <collectors/image/inspect.h>
 #include <collectors/image/packages/rpm.h>
-#include <collectors/image/redact.h>
+#include <common/redact/redact.h>
 
 #include <stdint.h>
 

@@ -7,7 +7,8 @@ check_PROGRAMS += tests/fuzz/image-layer tests/fuzz/image-packages tests/fuzz/pl
 endif
 
 AS_FUZZER = $(AM_LDFLAGS) -fsanitize=fuzzer
-IMAGE_READERS = plugins/collectors/image/liblayer.la plugins/common/libpurl.la $(KIT)
+IMAGE_READERS = plugins/collectors/image/liblayer.la plugins/common/libpurl.la \
+	plugins/common/libredact.la $(KIT)
 
 tests_fuzz_image_layer_LDFLAGS = $(AS_FUZZER)
 tests_fuzz_image_layer_LDADD = $(IMAGE_READERS)

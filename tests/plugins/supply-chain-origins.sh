@@ -235,6 +235,17 @@ test_history_is_read_as_each_builder_writes_it() {
 	gives inputs-verified unknown "does not account for its layers"
 }
 
+test_a_withheld_credential_hides_no_other_difference() {
+	put layer/a
+	local command='echo root:canary | chpasswd; curl -fo /t https://me:canary@get.example/t?sig=canary'
+	HISTORY=$(steps_as_history "RUN /bin/sh -c $command # buildkit") make_image box:deployed layer
+	review "$(image deployed)" "$(recipe 'FROM scratch' "RUN $command")"
+	gives inputs-verified fails,holds "and no others"
+	lacks run canary
+	review "$(image deployed)" "$(recipe 'FROM scratch' "RUN ${command/get./other.}")"
+	gives inputs-verified fails "lacks the RUN on line 2"
+}
+
 test_each_unverified_command_is_one_request() {
 	review "$(recipe 'FROM debian:12 AS unused' 'RUN pip install nothing' 'FROM debian:12' \
 		"RUN apt-get install -y $(echo package{1..150})" 'RUN pip install requests==2.32.0' \

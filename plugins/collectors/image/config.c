@@ -1,9 +1,8 @@
 #include "config.h"
 
-#include "redact.h"
-
 #include <assay/digest.h>
 #include <assay/text.h>
+#include <common/redact/redact.h>
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* The image.identity record. */
-#include "redact.h"
 #include "survey.h"
+
+#include <common/redact/redact.h>
 
 #include <string.h>
 

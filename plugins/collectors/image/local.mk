@@ -31,8 +31,6 @@ plugins_collectors_image_liblayer_la_SOURCES = \
 	plugins/collectors/image/packages/rpm.c \
 	plugins/collectors/image/packages/rpm.h \
 	plugins/collectors/image/packages/system.c \
-	plugins/collectors/image/redact.c \
-	plugins/collectors/image/redact.h \
 	plugins/collectors/image/secrets.c \
 	plugins/collectors/image/secrets.h \
 	plugins/collectors/image/stream.c \
@@ -60,7 +58,7 @@ plugins_image_la_SOURCES = \
 	plugins/collectors/image/survey.h
 plugins_image_la_LDFLAGS = $(AS_PLUGIN)
 plugins_image_la_LIBADD = plugins/collectors/image/liblayer.la plugins/common/liboci.la \
-	plugins/common/libpurl.la $(KIT) -ldl
+	plugins/common/libpurl.la plugins/common/libredact.la $(KIT) -ldl
 MANUALS += plugins/collectors/image/README.md
 SHELL_TESTS += tests/plugins/image.sh tests/plugins/image-layers.sh \
 	tests/plugins/image-packages.sh tests/plugins/image-secrets.sh

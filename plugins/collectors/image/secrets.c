@@ -1,6 +1,6 @@
 #include "secrets.h"
 
-#include "redact.h"
+#include <common/redact/redact.h>
 
 #include <string.h>
 
@@ -18,7 +18,7 @@
 struct secret_rule {
 	const char *suffix; /* of the path */
 	const char *kind;
-	const char *pattern; /* NULL for whatever redact.c takes for a credential */
+	const char *pattern; /* NULL for whatever redact_finds_credential finds */
 };
 
 static const struct secret_rule rules[] = {

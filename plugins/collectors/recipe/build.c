@@ -1,10 +1,10 @@
 #include "build.h"
 
-#include "mask.h"
 #include "pattern.h"
 #include "stage.h"
 
 #include <assay/text.h>
+#include <common/redact/redact.h>
 
 /* The builder defines these itself. Only "args" can say what they were. */
 static const char *const platform_arguments[] = {
@@ -84,7 +84,7 @@ begin_stage(struct reading *reading, const struct instruction *from, struct inpu
 	json_int_t index = (json_int_t)reading->begun++;
 	struct stage *stage = &reading->stages[index];
 	g_autofree char *base = expand_base(build, from->words->pdata[0], inputs);
-	g_autofree char *shown = mask_text(base);
+	g_autofree char *shown = redact_command(base);
 	g_autofree char *lower = g_ascii_strdown(base, -1);
 	g_autofree char *name =
 		from->words->len == 3 ? g_ascii_strdown(from->words->pdata[2], -1) : NULL;

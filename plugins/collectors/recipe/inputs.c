@@ -1,10 +1,10 @@
 #include "inputs.h"
 
-#include "mask.h"
 #include "pattern.h"
 #include "words.h"
 
 #include <assay/digest.h>
+#include <common/redact/redact.h>
 
 #include <string.h>
 
@@ -27,7 +27,7 @@ inputs_note_arguments(struct inputs *inputs, json_t *input, json_t *arguments)
 json_t *
 inputs_add(struct inputs *inputs, const char *kind, const char *name)
 {
-	g_autofree char *masked = mask_text(name);
+	g_autofree char *masked = redact_command(name);
 	json_t *input = json_pack("{s:s}", "kind", kind);
 
 	assay_json_set(input, "name", masked);
@@ -101,7 +101,7 @@ inputs_doubt(struct inputs *inputs, const char *format, ...)
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 
-	g_autofree char *masked = mask_text(text);
+	g_autofree char *masked = redact_command(text);
 	g_autofree char *valid = g_utf8_make_valid(masked, -1);
 
 	json_object_set_new(inputs->doubts, valid, json_true());

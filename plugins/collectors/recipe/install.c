@@ -1,9 +1,10 @@
 /* Reads a package manager's command line by its entry in managers.c. */
 #include "managers.h"
-#include "mask.h"
 #include "options.h"
 #include "pattern.h"
 #include "words.h"
+
+#include <common/redact/redact.h>
 
 #include <string.h>
 
@@ -94,7 +95,7 @@ add_named(const struct install *install, const char *name, const char *version)
 		return;
 
 	g_auto(GStrv) exact = text_groups(install->manager->exact, version);
-	g_autofree char *shown = mask_text(exact ? exact[1] : version);
+	g_autofree char *shown = redact_command(exact ? exact[1] : version);
 
 	assay_json_set(input, "version", shown);
 	if (exact != NULL)

@@ -13,8 +13,6 @@ plugins_recipe_la_SOURCES = \
 	plugins/collectors/recipe/install.c \
 	plugins/collectors/recipe/managers.c \
 	plugins/collectors/recipe/managers.h \
-	plugins/collectors/recipe/mask.c \
-	plugins/collectors/recipe/mask.h \
 	plugins/collectors/recipe/options.c \
 	plugins/collectors/recipe/options.h \
 	plugins/collectors/recipe/pattern.c \
@@ -27,6 +25,6 @@ plugins_recipe_la_SOURCES = \
 	plugins/collectors/recipe/words.c \
 	plugins/collectors/recipe/words.h
 plugins_recipe_la_LDFLAGS = $(AS_PLUGIN)
-plugins_recipe_la_LIBADD = $(KIT)
+plugins_recipe_la_LIBADD = plugins/common/libredact.la $(KIT)
 MANUALS += plugins/collectors/recipe/README.md
 SHELL_TESTS += tests/plugins/recipe.sh

@@ -1,9 +1,10 @@
 #include "stage.h"
 
 #include "commands.h"
-#include "mask.h"
 #include "options.h"
 #include "pattern.h"
+
+#include <common/redact/redact.h>
 
 #include <string.h>
 
@@ -238,7 +239,7 @@ describe(struct stage *stage, const struct instruction *instruction)
 	json_t *entry =
 		json_pack("{s:s,s:i}", "keyword", instruction->keyword, "line", instruction->line);
 	g_autofree char *text = shown_text(stage, instruction, entry);
-	g_autofree char *masked = mask_text(text);
+	g_autofree char *masked = redact_command(text);
 
 	assay_json_set(entry, "text", masked);
 	if (instruction->exec)
@@ -246,7 +247,7 @@ describe(struct stage *stage, const struct instruction *instruction)
 	for (guint i = 0; instruction_is(instruction, "RUN") && i < instruction->heredocs->len;
 	     i++) {
 		const struct heredoc *heredoc = instruction->heredocs->pdata[i];
-		g_autofree char *body = mask_text(heredoc->body);
+		g_autofree char *body = redact_command(heredoc->body);
 
 		assay_json_append(assay_json_ensure(entry, "heredocs", json_array), body);
 	}

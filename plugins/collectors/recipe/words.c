@@ -1,8 +1,7 @@
 #include "words.h"
 
-#include "mask.h"
-
 #include <assay/text.h>
+#include <common/redact/redact.h>
 
 #include <string.h>
 
@@ -14,7 +13,8 @@
 void
 scope_set(struct scope *scope, const char *name, const char *value, json_t *arguments)
 {
-	g_autofree char *hidden = mask_is_secret_name(name) ? g_strdup_printf("${%s}", name) : NULL;
+	g_autofree char *hidden =
+		redact_suspects_name(name) ? g_strdup_printf("${%s}", name) : NULL;
 	json_t *variable = json_pack("{s:o*}", "arguments", json_copy(arguments));
 
 	assay_json_set(variable, "value", value && hidden ? hidden : value);

@@ -98,27 +98,13 @@ entry_describe(const struct entry *entry)
 		       : assay_json_format("a layer made by \"%s%s\"", text, cut ? "..." : "");
 }
 
-/* Each side hides credentials in its own way; what comes before the mask must still agree. */
-static bool
-words_agree(const char *written, const char *recorded)
-{
-	const char *masks[] = { strstr(written, "***"), strstr(recorded, "[withheld]") };
-	size_t plain = MIN(masks[0] ? (size_t)(masks[0] - written) : G_MAXSIZE,
-			   masks[1] ? (size_t)(masks[1] - recorded) : G_MAXSIZE);
-
-	return strncmp(written, recorded, plain) == 0;
-}
-
 static bool
 is_text(const char *text, char **recorded)
 {
 	g_auto(GStrv) written = split(text);
-	char **word = written;
 
-	for (; recorded && *word && *recorded; word++, recorded++)
-		if (!words_agree(*word, *recorded))
-			return false;
-	return recorded && *word == NULL && *recorded == NULL;
+	return recorded &&
+	       g_strv_equal((const char *const *)written, (const char *const *)recorded);
 }
 
 /* BuildKit records a here-document's body alone, or after the command and before its end mark. */

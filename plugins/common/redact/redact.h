@@ -1,6 +1,6 @@
-/* Keeps credentials, and the values of variables, out of what is stored of an image's config. */
-#ifndef IMAGE_REDACT_H
-#define IMAGE_REDACT_H
+/* Keeps credentials, and the values of variables, out of what is stored of images and recipes. */
+#ifndef COMMON_REDACT_H
+#define COMMON_REDACT_H
 
 #include <assay/json.h>
 
@@ -13,12 +13,19 @@ bool redact_finds_credential(const char *text, size_t length);
 /* The text with each of those withheld. For g_free. */
 char *redact_text(const char *text);
 
+/* The same for a command, which also loses whatever only may be a credential. A recipe and a
+ * history both pass through this, so that the two can still be compared. */
+char *redact_command(const char *text);
+
+/* Whether a variable of this name may hold a secret. */
+bool redact_suspects_name(const char *name);
+
 /* A new copy of a string, array or object in which every string is so treated. An item that
  * follows an option such as --password, and a member of such a name, are withheld whole. */
 json_t *redact_json(const json_t *value);
 
-/* The same for a history entry, which also loses the values of ENV, ARG and build arguments. env
- * has a member for each variable of the image. */
+/* As redact_command, for a history entry, which also loses the values of ENV, ARG and build
+ * arguments. env has a member for each variable of the image. */
 char *redact_history(const char *text, const json_t *env);
 
 #endif

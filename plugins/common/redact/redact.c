@@ -28,11 +28,29 @@ static const char credential_pattern[] =
 	"|\\b(?:hf_|npm_|sk-)[A-Za-z0-9]{32,}"
 	"|\\bAKIA[A-Z0-9]{16}\\b"
 	"|-----BEGIN [A-Z ]{0,24}PRIVATE KEY[\\s\\S]*";
+
+#define SUSPECT_NAME                                                                               \
+	"(?:token|secret|passw(?:or)?d|passphrase|credential|(?:api|access|private)[-_]?key|"      \
+	"[-_](?:pass|pwd|pat|auth|key)\\b)"
+#define VALUE "(?:\"[^\"]*+\"|'[^']*+'|[^\\s\"';&|]++)"
+
+/* Too often harmless to be reported as credentials, but not worth the risk of storing. */
+static const char suspect_pattern[] =
+	"(?i)://\\K[^/\\s@]++(?<!git)(?=@)"
+	"|[?&](?:sig|signature|key|code|x-amz-[a-z-]{1,30})=\\K" VALUE
+	"|" SUSPECT_NAME "[\\w-]{0,40}+=\\K(?![\"']?\\$)" VALUE
+	"|(?:--[a-z-]{0,20}(?:password|token|api-key)|_authToken)\\s+\\K" VALUE
+	"|\\s(?:-u|--user|--proxy-user)[\\s=][\"']?[^\\s:]++:\\K(?!\\d+\\s)[^\\s\"']++"
+	"|(?:authorization|token|api-key):\\s*(?:(?:bearer|basic|token)\\s+)?\\K[^\\s\"']++"
+	"|\\b(?:gh[pousr]_|github_pat_|glpat-|xox[abp]-|sk-|AKIA)\\K[\\w-]{16,}"
+	"|:\\K[^\\s:\"'|]++(?=[\"']?\\s*\\|\\s*(?:sudo\\s+)?chpasswd)";
 /* clang-format on */
 
 enum pattern {
 	CREDENTIAL,
+	SUSPECT,
 	NAME,
+	NAME_SUSPECTED,
 	OPTION,
 	SETTING,
 	ARGUMENTS,
@@ -43,7 +61,9 @@ enum pattern {
 
 static const char *const patterns[PATTERNS] = {
 	[CREDENTIAL] = credential_pattern,
+	[SUSPECT] = suspect_pattern,
 	[NAME] = SECRET_NAME "$",
+	[NAME_SUSPECTED] = "(?i)" SUSPECT_NAME "s?(?![a-z]|_version$)",
 	[OPTION] = "^-[\\w-]*" SECRET_NAME "$",
 	[SETTING] = "^(?:.{0,64}#\\(nop\\))?\\s*(?:ONBUILD +)?(?i:ENV|ARG) +",
 	[ARGUMENTS] = "^(?:RUN )?\\|(\\d{1,4}) ",
@@ -71,19 +91,38 @@ redact_finds_credential(const char *text, size_t length)
 	return g_regex_match_full(regex_for(CREDENTIAL), text, (gssize)length, 0, 0, NULL, NULL);
 }
 
+static char *
+withhold(enum pattern pattern, const char *text)
+{
+	char *clean = g_regex_replace_literal(regex_for(pattern), text, -1, 0, WITHHELD, 0, NULL);
+
+	return clean ? clean : g_strdup(WITHHELD);
+}
+
 char *
 redact_text(const char *text)
 {
-	char *clean =
-		g_regex_replace_literal(regex_for(CREDENTIAL), text, -1, 0, WITHHELD, 0, NULL);
+	return withhold(CREDENTIAL, text);
+}
 
-	return clean ? clean : g_strdup(WITHHELD);
+char *
+redact_command(const char *text)
+{
+	g_autofree char *partly = redact_text(text);
+
+	return withhold(SUSPECT, partly);
 }
 
 static bool
 matches(enum pattern pattern, const char *text)
 {
 	return text != NULL && g_regex_match(regex_for(pattern), text, 0, NULL);
+}
+
+bool
+redact_suspects_name(const char *name)
+{
+	return matches(NAME_SUSPECTED, name);
 }
 
 json_t *
@@ -171,10 +210,10 @@ redact_history(const char *text, const json_t *env)
 		to = from < 0 ? from : end_of_arguments(text, from);
 	}
 	if (to <= from)
-		return redact_text(text);
+		return redact_command(text);
 
 	g_autoptr(GString) clean = g_string_new_len(text, from);
 
 	append_names(clean, text, from, to, env);
-	return redact_text(g_string_append(clean, text + to)->str);
+	return redact_command(g_string_append(clean, text + to)->str);
 }
