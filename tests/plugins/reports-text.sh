@@ -71,4 +71,20 @@ test_a_brief_report_fits_a_comment() {
 	has run/report.md "Bounded tests cannot show escape to be impossible."
 }
 
+test_a_brief_report_fits_with_the_terms_of_many_senders() {
+	local long job
+	long=$(printf '<&>%.0s' {1..700})
+	for job in {1..12}; do
+		echo "engagement = { handling = \"$job $long\"; retention = \"$job $long\"; };
+			collectors = ( { plugin = \"runtime-config\"; path = \"$HERE/engagement/pods.yaml\"; } );" >job.cfg
+		exits 0 assay run job.cfg --collect-only -o "jobs/$job"
+	done
+	echo 'collectors = ( { plugin = "run"; path = "jobs/*"; } );
+		reporters = ( { plugin = "markdown"; brief = true; } );' >e.cfg
+	engage 0 e.cfg
+	[ "$(wc -c <run/report.md)" -lt 65536 ]
+	has run/report.md "more, not shown here"
+	has run/report.md "Bounded tests cannot show escape to be impossible."
+}
+
 run_tests

@@ -35,9 +35,14 @@ page_has_room(struct page *page, const json_t *list, size_t index, size_t most)
 void
 page_facts(struct page *page, const char *part)
 {
-	assay_json_each (fact, report_part(page->run, part))
+	const json_t *facts = report_part(page->run, part);
+
+	assay_json_each (fact, facts) {
+		if (!page_has_room(page, facts, fact_index, SIZE_MAX))
+			break;
 		page_add(page, "- **%s:** %s\n", report_text(fact, "label"),
 			 report_text(fact, "text"));
+	}
 }
 
 void
