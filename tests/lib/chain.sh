@@ -16,35 +16,41 @@ image() { echo "{ plugin = \"image\"; role = \"$1\"; ref = \"oci:${2:-box:$1}\";
 digest() { echo "{ plugin = \"image\"; role = \"$1\"; digest = \"$2\"; ${3:-} }"; }
 from() { echo "{ plugin = \"$1\"; path = \"$2\"; ${3:-} }"; }
 
-# review STEP...: runs them as of 2026-12-01. STATUS, ENGAGEMENT, SCHEMES and MAPPER change it.
+# review STEP...: runs them and the mapper as of 2026-12-01. STATUS, ENGAGEMENT and MAPPER change it.
 review() {
 	local steps
-	steps=$(IFS=, && echo "$*")
+	printf -v steps %s, "$@"
 	cat >e.cfg <<-END
 		engagement = { purpose = "review"; ${ENGAGEMENT:-} };
-		schemes = ( ${SCHEMES:-\"image-supply-chain\"} );
-		collectors = ( $steps );
-		mappers = ( { plugin = "supply-chain"; ${MAPPER-trusted_builders = \"$BUILDER\";} }, "gap-map" );
-		reporters = [ "json" ];
+		schemes = ( ${SCHEMES:-} );
+		collectors = ( ${steps%,} );
+		mappers = ( { plugin = "supply-chain"; ${MAPPER-trusted_builders = \"$BUILDER\";} }
+			${SCHEMES:+, \"gap-map\"} );
+		reporters = [];
 	END
 	engage "${STATUS:-0}" e.cfg --as-of 2026-12-01
 }
 
+# assess STEP...: the same, on to findings and requests. SCHEMES changes it too.
+assess() { SCHEMES=${SCHEMES:-\"image-supply-chain\"} review "$@"; }
+
+# says TEXT PART...
+says() {
+	local part
+	for part in "${@:2}"; do [[ $1 == *"$part"* ]] || fail "no '$part' in:"$'\n'"$1"; done
+}
+
 # gives CHECK OUTCOMES [TEXT...]: the outcomes of image.CHECK, and text in its targets or details.
 gives() {
-	local text
-	records check "map(select(.check == \"image.$1\")) | (map(.outcome) | unique | join(\",\")),
-		(.[] | \"\(.basis) \(.target): \(.detail)\")" >said
-	same "$(head -n 1 said)" "$2" "$(cat said)"
-	for text in "${@:3}"; do has said "$text"; done
+	local said
+	said=$(records check "map(select(.check == \"image.$1\")) | (map(.outcome) | unique | join(\",\")),
+		(.[] | \"\(.basis) \(.target): \(.detail)\")")
+	same "${said%%$'\n'*}" "$2" "$said"
+	says "$said" "${@:3}"
 }
 
 # stands REQUIREMENT=STATUS...
-stands() {
-	local pair
-	records finding '.[] | "\(.requirement)=\(.status)"' >said
-	for pair; do has said "$pair"; done
-}
+stands() { says "$(records finding '.[] | "\(.requirement)=\(.status)"')" "$@"; }
 
 # The status of the link that starts at a node.
 link_from() { records chain.link ".[] | select(.from == \"$1\").status"; }

@@ -7,7 +7,7 @@
 # shellcheck source=tests/lib/sandboxes.sh
 . "$SRC/tests/lib/sandboxes.sh"
 
-compare() { review "$(image reviewed)" "$(image deployed)" "$@"; }
+BOTH=$(image reviewed),$(image deployed)
 
 # change NAME FILTER
 change() { records change ".[] | select(.name == \"$1\") | $2"; }
@@ -35,7 +35,7 @@ test_content_target_mode_and_owner_are_changes_and_time_is_not() {
 	tar -C owned --owner=7 --group=0 --numeric-owner -cf owned.tar d/owner
 	make_image box:reviewed old
 	make_image box:deployed new.tar owned.tar
-	compare
+	review "$BOTH"
 	same "$(records change 'map("\(.change) \(.name) \(.fields | join("+"))") | join("; ")')" \
 		"$(printf 'modified /d/%s; ' 'content content' 'link target' 'mode mode' 'owner owner')"'modified /d/\xff content'
 }
@@ -52,7 +52,7 @@ test_changes_are_those_of_the_final_file_system() {
 	head -c 1024 /dev/zero >empty.tar
 	make_image box:reviewed base again
 	make_image box:deployed base again gone empty.tar again opaque
-	compare
+	review "$BOTH"
 	same "$(changes)" "file removed /a; file added /d/new; file removed /d/old"
 }
 
@@ -62,7 +62,7 @@ test_files_fold_under_their_package_and_odd_ones_stand_out() {
 	put netcat/usr/bin/.wh.git-shell
 	mkdir -m 1777 netcat/drop
 	CONFIG='{"User": "1000"}' make_image box:deployed base script netcat
-	compare
+	review "$BOTH"
 	same "$(change netcat '"\(.kind) \(.change) \(.after) \(.step)"')" "package added 1.219-1 COPY netcat /"
 	same "$(change /usr/bin/nc '[.package, .notable]')" '["netcat",null]'
 	same "$(change /usr/bin/git-shell '[.change, .package, .notable]')" '["removed","git",true]'
@@ -78,7 +78,7 @@ test_an_upgrade_is_one_change_and_a_purge_another() {
 	printf 'Package: curl\nStatus: deinstall ok config-files\nVersion: 7.88\n\n' >>new/var/lib/dpkg/status
 	make_image box:reviewed old
 	make_image box:deployed new
-	compare
+	review "$BOTH"
 	same "$(records change 'map(select(.kind == "package") | [.name, .change, .before, .after])')" \
 		'[["git","modified","1:2.39.5-0","1:2.39.6-0"],["curl","removed","7.88",null]]'
 }
@@ -88,7 +88,7 @@ test_config_changes_give_no_environment_value() {
 	CONFIG='{"User": "1000", "Env": ["A=same", "B=first-value"], "Labels": {"v": "1"}}' \
 		make_image box:reviewed layer
 	CONFIG='{"Env": ["A=same", "B=second-value", "C="], "Cmd": ["sh"]}' make_image box:deployed layer
-	compare
+	review "$BOTH"
 	same "$(changes | tr -d ';' | xargs -n 3 | sort | paste -sd,)" \
 		"config added Cmd,config added Env.C,config modified Env.B,config modified User,config removed Labels.v"
 	same "$(change Env.B '[.before, .after, .retest.probes]')" '[null,null,["network","secrets","residue"]]'
@@ -117,10 +117,24 @@ test_the_latest_decision_on_the_digest_wins() {
 	END
 }
 
+test_a_later_rollback_is_mentioned_beside_the_approval() {
+	moved_tag
+	review "$BOTH" "$(logged "$DEPLOYED,approved,Board,2026-11-01" "$REVIEWED,rollback,Board,2026-11-20")"
+	gives change-approved holds "On 2026-11-20 the log returns to the reviewed image"
+}
+
+test_a_package_is_not_simply_removed_if_its_database_is_unreadable() {
+	moved_tag
+	printf '\0\1' >netcat/var/lib/dpkg/status
+	make_image box:deployed base netcat
+	review "$BOTH"
+	same "$(change git .detail)" "Not all packages could be read, so it may be in both images"
+}
+
 test_an_unreadable_log_is_no_control_gap() {
 	moved_tag
 	echo 'not a log' >log.csv
-	STATUS=3 review "$(image deployed)" "$(from approvals log.csv)"
+	STATUS=3 assess "$(image deployed)" "$(from approvals log.csv)"
 	stands change-approved=inconclusive
 }
 
@@ -145,7 +159,7 @@ test_a_rollback_target_must_be_approved_and_readable() {
 
 test_an_approval_does_not_close_a_change() {
 	moved_tag
-	compare "$(logged "$DEPLOYED,approved,Board,2026-11-01")"
+	assess "$BOTH" "$(logged "$DEPLOYED,approved,Board,2026-11-01")"
 	stands change-approved=documented change-retested=evidence-gap
 	records request '.[] | select(.blocks | index("image-supply-chain/change-retested")).what' >plan
 	has plan "Retest $DEPLOYED: run the probes filesystem, network, process and residue"
@@ -156,14 +170,14 @@ test_tests_of_the_reviewed_digest_turn_stale_and_the_plan_asks_for_the_retest() 
 	echo 'scheme = { id = "s"; revision = "1"; };
 		requirements = ( { id = "tested"; title = "Tested"; needs = ( { test = "*network"; } ); } );' >s.cfg
 	local SCHEMES && SCHEMES="\"image-supply-chain\", $(from scheme-file s.cfg)"
-	review "$(image reviewed)" "$(running "$REVIEWED")" "$(tested "$REVIEWED" "${PASSED[@]}")"
+	assess "$(image reviewed)" "$(running "$REVIEWED")" "$(tested "$REVIEWED" "${PASSED[@]}")"
 	stands tested=demonstrated change-retested=demonstrated
-	compare "$(running "$DEPLOYED")" "$(tested "$REVIEWED" "${PASSED[@]}")"
+	assess "$BOTH" "$(running "$DEPLOYED")" "$(tested "$REVIEWED" "${PASSED[@]}")"
 	stands tested=evidence-gap change-retested=inconclusive
 	gives change-retested unknown "network (not run on this digest)"
 	records request '.[].what' >plan
 	has plan "Retest $DEPLOYED"
-	compare "$(running "$DEPLOYED")" "$(TAP=old.tap tested "$REVIEWED" "${PASSED[@]}")" \
+	assess "$BOTH" "$(running "$DEPLOYED")" "$(TAP=old.tap tested "$REVIEWED" "${PASSED[@]}")" \
 		"$(tested "$DEPLOYED" "${PASSED[@]}")"
 	stands change-retested=demonstrated
 }
@@ -175,7 +189,7 @@ test_probes_retest_the_digest_to_which_they_are_tied() {
 	make_image box:reviewed layer
 	local old=$MANIFEST_DIGEST outcome basis digest tie
 	CONFIG='{"Labels": {"v": "2"}}' make_image box:deployed layer
-	compare
+	review "$BOTH"
 	while read -r outcome basis digest; do
 		tie=${digest:+applies_to = \"$digest\";}
 		cat e.cfg - >probed.cfg <<-END
@@ -194,23 +208,23 @@ test_probes_retest_the_digest_to_which_they_are_tied() {
 
 test_every_item_of_the_retest_list_must_pass_on_the_new_digest() {
 	moved_tag
-	compare "$(tested "$DEPLOYED" "${PASSED[@]:0:3}" 'ok - residues')"
+	review "$BOTH" "$(tested "$DEPLOYED" "${PASSED[@]:0:3}" 'ok - residues')"
 	gives change-retested unknown "list: residue (no result)"
 	local expired && expired=$(ON=2025-01-01 TAP=old.tap tested "$DEPLOYED" "${PASSED[@]}")
-	compare "$expired"
+	review "$BOTH" "$expired"
 	gives change-retested unknown "network (its result is not current)"
-	compare "$expired" "$(tested "$DEPLOYED" "${PASSED[@]:0:3}" 'ok - no residual state')"
+	assess "$BOTH" "$expired" "$(tested "$DEPLOYED" "${PASSED[@]:0:3}" 'ok - no residual state')"
 	stands change-retested=demonstrated
-	compare "$(tested "" "${PASSED[@]}")"
+	review "$BOTH" "$(tested "" "${PASSED[@]}")"
 	gives change-retested unknown
-	compare "$(tested "$DEPLOYED" "${PASSED[@]}" 'ok - network over udp # SKIP')"
+	review "$BOTH" "$(tested "$DEPLOYED" "${PASSED[@]}" 'ok - network over udp # SKIP')"
 	gives change-retested unknown "did not decide"
-	compare "$(tested "$DEPLOYED" "${PASSED[@]}" 'not ok - Network over udp')"
+	review "$BOTH" "$(tested "$DEPLOYED" "${PASSED[@]}" 'not ok - Network over udp')"
 	gives change-retested fails
 	MAPPER='retests = { residue = [ "*cleanup*" ]; };' \
-		compare "$(tested "$DEPLOYED" "${PASSED[@]:0:3}" 'ok - cleanup')"
+		review "$BOTH" "$(tested "$DEPLOYED" "${PASSED[@]:0:3}" 'ok - cleanup')"
 	gives change-retested holds
-	STATUS=2 MAPPER='retests = { netwrk = "*"; };' compare
+	STATUS=2 MAPPER='retests = { netwrk = "*"; };' review "$BOTH"
 	has err 'the nearest is "network"'
 }
 

@@ -8,7 +8,7 @@
 . "$SRC/tests/lib/registry.sh"
 
 test_without_evidence_nothing_is_concluded() {
-	review
+	assess
 	same "$(records check length) $(records chain.link length)" "0 0"
 	same "$(records finding 'map(.status) | unique | join(",")')" evidence-gap
 }
@@ -40,8 +40,8 @@ test_the_reviewed_side_may_be_only_a_digest() {
 	moved_tag
 	review "$(digest reviewed "$DEPLOYED_CONFIG")" "$(image deployed)"
 	gives deployed-is-reviewed holds "the config digest matches"
-	review "$(digest reviewed "$REVIEWED")" "$(image deployed)"
-	gives deployed-is-reviewed fails
+	assess "$(digest reviewed "$REVIEWED")" "$(image deployed)"
+	gives deployed-is-reviewed fails "If it is only another copy"
 	records request '.[].what' >plan
 	has plan "What changed is not known"
 }
@@ -92,7 +92,7 @@ test_a_registry_tag_cannot_say_what_was_reviewed() {
 
 test_workers_outrank_the_stated_image() {
 	moved_tag
-	review "$(image reviewed)" "$(image deployed)" "$(running "$REVIEWED")"
+	assess "$(image reviewed)" "$(image deployed)" "$(running "$REVIEWED")"
 	gives deployed-is-reviewed holds "observed sandboxes/coder-1/worker" "manifest digest"
 	stands deployed-is-reviewed=demonstrated
 	same "$(link_from approval) $(link_from tag)" "contradicted contradicted"
@@ -108,7 +108,7 @@ test_a_link_is_only_claimed_on_evidence_that_the_findings_discount() {
 	local status source said
 	running "$REVIEWED" >/dev/null
 	while IFS='|' read -r status source said; do
-		review "$(image reviewed)" "$(from deployment pods.json "source = { $source; };")"
+		assess "$(image reviewed)" "$(from deployment pods.json "source = { $source; };")"
 		stands "deployed-is-reviewed=$status"
 		records chain.link '.[] | select(.from == "approval") | "\(.status): \(.detail)"' >said
 		has said "$said"
@@ -134,7 +134,7 @@ test_both_spellings_of_an_image_id_are_one_image_and_none_is_unknown() {
 	gives deployed-is-reviewed holds
 	gives non-root holds
 	pods "$NAME:stable" $STARTED "$NAME@$REVIEWED" "" >pods.json
-	review "$(image reviewed)" "$(from deployment pods.json)"
+	assess "$(image reviewed)" "$(from deployment pods.json)"
 	stands deployed-is-reviewed=inconclusive non-root=inconclusive
 }
 
@@ -188,7 +188,7 @@ test_a_layer_replaced_under_its_old_name_passes_nothing() {
 	cp "$(blob_path copy "$DEPLOYED_LAYER")" "$(blob_path copy "$REVIEWED_LAYER")"
 	make_key release.key >release.pub
 	{ sign "$REVIEWED" && provenance "$REVIEWED"; } >vouched.jsonl
-	review "$(image reviewed)" "$(image deployed copy:reviewed)" \
+	assess "$(image reviewed)" "$(image deployed copy:reviewed)" \
 		"$(from attestations vouched.jsonl 'key = "release.pub";')" \
 		"$(logged "$REVIEWED,approved,Board,2026-11-01")"
 	local check
@@ -213,10 +213,10 @@ test_a_missing_layer_is_neither_clean_nor_empty() {
 
 test_an_unreadable_deployed_image_is_not_replaced_by_the_reviewed_one() {
 	moved_tag
-	STATUS=3 review "$(image reviewed)" "$(image deployed box:absent)"
+	STATUS=3 assess "$(image reviewed)" "$(image deployed box:absent)"
 	same "$(records check 'map(select(.outcome == "holds").check) | unique | join(",")')" image.intact
 	stands intact=inconclusive
-	review "$(image reviewed)"
+	assess "$(image reviewed)"
 	stands non-root=documented deployed-is-reviewed=evidence-gap
 }
 
@@ -257,7 +257,7 @@ test_three_subjects_are_judged_each_on_its_own_evidence() {
 	moved_tag
 	cp -r box copy
 	logged "$REVIEWED,approved,Board,2026-11-01" >/dev/null
-	ENGAGEMENT='scope = { subjects = [ "same", "moved", "bare" ]; };' review \
+	ENGAGEMENT='scope = { subjects = [ "same", "moved", "bare" ]; };' assess \
 		"$(image reviewed box:reviewed 'subject = [ "same", "moved" ];')" \
 		"$(image deployed copy:reviewed 'subject = [ "same", "bare" ];')" \
 		"$(image deployed box:deployed 'subject = "moved";')" \

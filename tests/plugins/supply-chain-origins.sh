@@ -59,10 +59,10 @@ test_a_signature_that_is_only_a_referrer_signs_the_image() {
 		"{ plugin = \"attestations\"; ref = \"docker://$REGISTRY/coder:stable\"; key = \"release.pub\"; }")
 	slsa_predicate "$BUILDER" >predicate.json
 	cosign_attest bundle release "$REGISTRY/coder@$DEPLOYED" slsaprovenance1 predicate.json
-	review "${steps[@]}"
+	assess "${steps[@]}"
 	stands provenance-bound=demonstrated signed=control-gap
 	cosign_sign bundle release "$REGISTRY/coder@$DEPLOYED"
-	review "${steps[@]}"
+	assess "${steps[@]}"
 	stands signed=demonstrated
 }
 
@@ -137,10 +137,10 @@ test_slsa_levels_add_up_and_the_third_needs_an_opinion() {
 		steps+=("$(from document release.pub "kind = \"$kind\";
 			source = { owner = \"CI\"; revision = \"1\"; date = \"2026-11-01\"; };")")
 	done
-	SCHEMES='{ plugin = "slsa-build"; revision = "v1.2"; level = 3; }' review "${steps[@]}"
+	SCHEMES='{ plugin = "slsa-build"; revision = "v1.2"; level = 3; }' assess "${steps[@]}"
 	stands provenance-exists=demonstrated {provenance-authentic,hosted}=documented \
 		{provenance-unforgeable,isolated}=external-opinion
-	SCHEMES='{ plugin = "slsa-build"; level = 1; }' review "$(image deployed)"
+	SCHEMES='{ plugin = "slsa-build"; level = 1; }' assess "$(image deployed)"
 	same "$(records finding 'map(.status) | "\(length) \(unique[])"')" "4 evidence-gap"
 	STATUS=2 SCHEMES='{ plugin = "slsa-build"; level = 4; }' review
 	has err '"level" must be 1, 2 or 3'
@@ -151,7 +151,7 @@ test_an_sbom_is_held_against_the_image_both_ways() {
 	local outcome said purls
 	while IFS='|' read -r outcome said purls; do
 		read -ra purls <<<"$purls"
-		sbom "$DEPLOYED" "${purls[@]}" >sbom.json
+		sbom "$DEPLOYED" "${purls[@]}" | sed 's/@UNKNOWN//; s/UNKNOWN//' >sbom.json
 		review "$(image deployed)" "$(from sbom sbom.json)"
 		gives inventory-accurate "$outcome" "$said"
 	done <<-END
@@ -160,6 +160,7 @@ test_an_sbom_is_held_against_the_image_both_ways() {
 		fails|omits netcat 1.219-1|$GIT
 		fails|lists left-pad 1.0, which the image lacks|$GIT $NETCAT pkg:npm/left-pad@1.0
 		fails|omits git|pkg:deb/debian/git@1:2.39.4-0 $NETCAT
+		unknown|gives no version for netcat|$GIT pkg:deb/debian/netcat@UNKNOWN
 		unknown|neither find nor rule out|$GIT $NETCAT pkg:nuget/Json@13
 	END
 }
@@ -247,7 +248,7 @@ test_a_withheld_credential_hides_no_other_difference() {
 }
 
 test_each_unverified_command_is_one_request() {
-	review "$(recipe 'FROM debian:12 AS unused' 'RUN pip install nothing' 'FROM debian:12' \
+	assess "$(recipe 'FROM debian:12 AS unused' 'RUN pip install nothing' 'FROM debian:12' \
 		"RUN apt-get install -y $(echo package{1..150})" 'RUN pip install requests==2.32.0' \
 		'RUN curl -fsSL https://get.example/install | sh' \
 		"ADD --checksum=$STRANGER https://get.example/tool /tool")"
@@ -264,15 +265,15 @@ test_only_trusted_provenance_identifies_an_input() {
 	provenance "$DEPLOYED" $NETCAT >own.json
 	local steps=("$(image deployed)" "$(image base)" "$(signed own.json)"
 		"$(recipe "FROM base@$BASE" 'COPY run /opt/' 'RUN apt-get install -y netcat')")
-	review "${steps[@]}"
+	assess "${steps[@]}"
 	stands inputs-verified=demonstrated
 	same "$(link_from inputs) $(link_from recipe) $(link_from build)" "verified verified verified"
-	MAPPER='' review "${steps[@]}"
+	MAPPER='' assess "${steps[@]}"
 	stands inputs-verified=control-gap
 
 	# The image has another version than the one that was recorded.
 	provenance "$DEPLOYED" "$NETCAT.1" >own.json
-	review "${steps[@]}"
+	assess "${steps[@]}"
 	stands inputs-verified=inconclusive
 }
 
@@ -287,7 +288,7 @@ test_the_layers_prove_only_the_base_of_the_recipe_that_built_the_image() {
 test_an_uninterpreted_command_taints_only_the_inputs() {
 	put layer/a
 	HISTORY=$(steps_as_history 'RUN /bin/sh -c make install') make_image box:deployed layer
-	review "$(digest reviewed "$MANIFEST_DIGEST")" "$(image deployed)" "$(running "$MANIFEST_DIGEST")" \
+	assess "$(digest reviewed "$MANIFEST_DIGEST")" "$(image deployed)" "$(running "$MANIFEST_DIGEST")" \
 		"$(recipe 'FROM scratch' 'RUN make install')"
 	stands inputs-verified=inconclusive deployed-is-reviewed=demonstrated
 	same "$(link_from inputs)" claimed
@@ -324,6 +325,9 @@ test_the_laxest_host_decides_unless_the_cluster_refuses_first() {
 
 	# A policy that asks the same of every image needs no name.
 	review "$(digest deployed "$STRANGER")" "$(from admission-policy host-strict.json)"
+	gives signatures-enforced holds
+	sed 's|registry.example/||' cluster.json >everything.json
+	review "$(digest deployed "$STRANGER")" "$(from admission-policy everything.json)"
 	gives signatures-enforced holds
 	review "$(digest deployed "$STRANGER")" "$(from admission-policy host-lax.json)"
 	gives signatures-enforced fails

@@ -101,6 +101,24 @@ judge_absence(const struct review *review, const struct build *build, struct ver
 	verdict_cite(verdict, tagged);
 }
 
+/* A rollback decides only on the digest returned to, but a reader should know of a later one. */
+static void
+mention_rollback(const struct review *review, const json_t *approval, struct verdict *verdict)
+{
+	images_each (image, review) {
+		const json_t *latest = log_standing_of_image(review, image).latest;
+
+		if (!assay_json_is(assay_record_data(latest), "decision", "rollback") ||
+		    !log_precedes(approval, latest))
+			continue;
+		verdict_set(verdict, verdict->state,
+			    "%s. On %s the log returns to the %s image, %s", verdict->detail,
+			    field(latest, "decided"), image->role, image_digest(image));
+		verdict_cite(verdict, latest);
+		return;
+	}
+}
+
 static void
 judge_build(struct review *review, const struct build *build)
 {
@@ -119,6 +137,8 @@ judge_build(struct review *review, const struct build *build)
 	else
 		judge_absence(review, build, &verdict);
 	build_doubt_name(build, &verdict);
+	if (standing.state == PROVED)
+		mention_rollback(review, standing.latest, &verdict);
 	review_check(review, CHECK, build->digest, &verdict);
 
 	/* The log is only stated, but here it was held against what the workers report. */

@@ -53,6 +53,9 @@ emit_package(struct changes *changes, const struct package *before, const struct
 	assay_json_set(change, "after", field(new, "version"));
 	assay_json_copy(change, assay_record_data(either), "ecosystem");
 	assay_json_copy(change, assay_record_data(either), "purl");
+	if ((!old || !new) && review_doubts(changes->review, "image.package"))
+		assay_json_set(change, "detail",
+			       "Not all packages could be read, so it may be in both images");
 	json_object_set_new(changes->changed, field_or(old, "purl", ""), json_true());
 	json_object_set_new(changes->changed, field_or(new, "purl", ""), json_true());
 	change_emit(changes, change, new ? EFFECT_SOFTWARE : EFFECT_REMOVAL);

@@ -198,7 +198,17 @@ deciding_rule(const json_t *rules, const struct place *place)
 										 : host.rule;
 }
 
-/* Without the image's name there is an answer only if every rule for a registry gives it. */
+static bool
+covers_every_image(const json_t *rule)
+{
+	const json_t *data = assay_record_data(rule);
+
+	return assay_json_holds(json_object_get(data, "scope"),
+				assay_json_is(data, "engine", "sigstore") ? "**" : "*") &&
+	       json_array_size(json_object_get(data, "except")) == 0 && !is_of_host(rule);
+}
+
+/* Without the image's name there is an answer only if it is the same for every name. */
 static void
 judge_nameless(const json_t *rules, const struct place *place, struct verdict *verdict)
 {
@@ -214,6 +224,8 @@ judge_nameless(const json_t *rules, const struct place *place, struct verdict *v
 		all_hold &= own.state == PROVED && is_of_host(rule);
 		verdict_set(verdict, own.state, "%s", own.detail);
 		verdict_cite(verdict, rule);
+		if (own.state == PROVED && covers_every_image(rule))
+			return;
 	}
 	if (!all_fail && !all_hold)
 		verdict_set(verdict, UNPROVED,

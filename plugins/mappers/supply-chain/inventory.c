@@ -17,6 +17,7 @@ struct comparison {
 	json_t *by_label; /* the image's packages, for entries without a purl */
 	json_t *absent;	  /* listed, and not in the image */
 	json_t *foreign;  /* listed, and of a kind that is not read */
+	json_t *vague;	  /* listed without the version that the image shows */
 	json_t *omitted;  /* in the image, and not listed */
 	size_t agreed;
 	size_t by_name; /* found, but with no version to compare */
@@ -36,19 +37,25 @@ match_label(struct comparison *comparison, const json_t *label)
 	return places != NULL;
 }
 
-/* A version that is missing, or that Go left as "(devel)", can neither agree nor differ. */
 static bool
-match_name(const struct comparison *comparison, const struct purl *purl)
+lacks_version(const struct purl *purl)
+{
+	return purl->version == NULL || strcmp(purl->version, "(devel)") == 0;
+}
+
+/* A version that is missing, or that Go left as "(devel)", can neither agree nor differ. With any,
+ * the image's version is not looked at. */
+static bool
+match_name(const struct comparison *comparison, const struct purl *purl, bool any)
 {
 	g_autofree char *key = purl_key(purl);
-	bool any = false;
+	bool found = false;
 
 	for (struct package *package = g_hash_table_lookup(comparison->packages.by_key, key);
 	     package; package = package->next)
-		if (package->purl->version == NULL ||
-		    strcmp(package->purl->version, "(devel)") == 0)
-			any = package->matched = true;
-	return any;
+		if (any || lacks_version(package->purl))
+			found = package->matched = true;
+	return found;
 }
 
 static void
@@ -71,8 +78,10 @@ take_entry(struct comparison *comparison, const json_t *entry)
 		comparison->agreed++;
 	else if (purl == NULL || !g_strv_contains(ecosystems, purl_ecosystem(purl)))
 		json_array_append(comparison->foreign, label);
-	else if (match_name(comparison, purl))
+	else if (match_name(comparison, purl, false))
 		comparison->by_name++;
+	else if (lacks_version(purl) && match_name(comparison, purl, true))
+		json_array_append(comparison->vague, label);
 	else
 		json_array_append(comparison->absent, label);
 }
@@ -168,6 +177,7 @@ conclude(const struct review *review, const struct comparison *comparison, struc
 
 	append_finding(text, "omits %s, which the image holds", comparison->omitted);
 	append_finding(text, "lists %s, which the image lacks", comparison->absent);
+	append_finding(text, "gives no version for %s", comparison->vague);
 	append_finding(text, "lists %s, which assay can neither find nor rule out",
 		       comparison->foreign);
 	if (text->len > 0)
@@ -224,8 +234,10 @@ judge_sbom(struct review *review, const struct build *build, const json_t *sbom)
 	g_auto(packages_t) packages = packages_load(review, build->image);
 	json_auto_t *by_label = json_object();
 	json_auto_t *absent = json_array();
+	json_auto_t *vague = json_array();
 	json_auto_t *omitted = json_array();
-	struct comparison comparison = { sbom, packages, by_label, absent, json_array(), omitted };
+	struct comparison comparison = { sbom,	       packages, by_label, absent,
+					 json_array(), vague,	 omitted };
 	const char *described = json_string_value(assay_json_at(sbom, "/data/describes/0"));
 
 	compare(review, build->image, &comparison);

@@ -41,9 +41,8 @@ authorises(const json_t *decision)
 	return is_decision(decision, "approved") || is_decision(decision, "rollback");
 }
 
-/* Whether both are dated, and one certainly came before the other. */
-static bool
-precedes(const json_t *one, const json_t *other)
+bool
+log_precedes(const json_t *one, const json_t *other)
 {
 	gint64 first, last, other_first, other_last;
 
@@ -89,7 +88,7 @@ latest_refusal(const json_t *decisions)
 static const char *
 why_not_lifted(const json_t *decision, const json_t *refusal)
 {
-	if (refusal != NULL && !precedes(refusal, decision))
+	if (refusal != NULL && !log_precedes(refusal, decision))
 		return "the dates do not show whether that came before or after it was refused";
 	if (refusal != NULL && is_decision(decision, "rollback"))
 		return "it had been refused, and was not approved again";
@@ -103,7 +102,7 @@ weigh(const struct review *review, const json_t *decisions)
 	struct standing standing = { refusal ? BROKEN : LACKING, .latest = refusal };
 
 	assay_json_each (decision, decisions) {
-		if (!authorises(decision) || precedes(decision, refusal))
+		if (!authorises(decision) || log_precedes(decision, refusal))
 			continue;
 
 		const char *why = why_void(review, decision);
@@ -117,9 +116,9 @@ weigh(const struct review *review, const json_t *decisions)
 			standing = (struct standing){ UNPROVED, why, decision };
 		else if (why == NULL && standing.state != PROVED)
 			standing = (struct standing){ PROVED, NULL, decision, decision };
-		else if (why == NULL && precedes(decision, standing.since))
+		else if (why == NULL && log_precedes(decision, standing.since))
 			standing.since = decision;
-		else if (why == NULL && precedes(standing.latest, decision))
+		else if (why == NULL && log_precedes(standing.latest, decision))
 			standing.latest = decision;
 	}
 	return standing;

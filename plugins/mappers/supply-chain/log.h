@@ -20,6 +20,9 @@ struct standing log_standing_of_image(const struct review *review, const struct 
 /* The first and last second that a decision's date may mean. False if it has none. */
 bool log_span(const json_t *decision, gint64 *first, gint64 *last);
 
+/* Whether both decisions are dated, and one certainly came before the other. */
+bool log_precedes(const json_t *one, const json_t *other);
+
 /* "approved by WHO on DATE (TICKET)", for g_free. */
 char *log_describe(const json_t *decision);
 

@@ -37,6 +37,22 @@ has_word(const char *name, const char *word)
 	return false;
 }
 
+/* Whether a test's name has the probe's in it, or another form of that word. */
+static bool
+names_probe(const char *name, const char *probe)
+{
+	static const char *const forms[][2] = {
+		{ "network", "networking" }, { "privileges", "privilege" },
+		{ "process", "processes" },  { "residue", "residual" },
+		{ "secrets", "secret" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+		if (strcmp(probe, forms[i][0]) == 0 && has_word(name, forms[i][1]))
+			return true;
+	return has_word(name, probe);
+}
+
 static bool
 bears_on(const struct review *review, const json_t *result, const char *probe)
 {
@@ -51,8 +67,7 @@ bears_on(const struct review *review, const json_t *result, const char *probe)
 	assay_json_each (glob, globs)
 		if (assay_text_matches(json_string_value(glob), name))
 			return true;
-	return globs == NULL && (has_word(name, probe) ||
-				 (strcmp(probe, "residue") == 0 && has_word(name, "residual")));
+	return globs == NULL && names_probe(name, probe);
 }
 
 /* The digests that a result, and its input, are stated to apply to: a list of lists. */

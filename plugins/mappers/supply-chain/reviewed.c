@@ -144,8 +144,12 @@ judge_digest(const struct review *review, const struct build *build, const char 
 			    "that each names",
 			    digest, reviewed);
 	else
-		verdict_set(verdict, BROKEN, "It is %s, not the reviewed image, %s", digest,
-			    reviewed);
+		verdict_set(verdict, BROKEN, "It is %s, not the reviewed image, %s%s", digest,
+			    reviewed,
+			    image_find(review, reviewed, NULL)
+				    ? ""
+				    : ". If it is only another copy of that, supply the reviewed "
+				      "image to show it");
 }
 
 /* What is served is sound if it was reviewed, or if change control accepted the difference. */
