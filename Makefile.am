@@ -38,6 +38,7 @@ include templates/local.mk
 include tests/local.mk
 include plugins/common/custody/local.mk
 include plugins/common/intoto/local.mk
+include plugins/common/deployed/local.mk
 include plugins/common/kube/local.mk
 include plugins/common/oci/local.mk
 include plugins/common/probe/local.mk

@@ -107,3 +107,26 @@ order_mappers(json_t *mappers, GError **error)
 	}
 	return true;
 }
+
+bool
+order_is_late_collector(const json_t *step)
+{
+	return assay_json_is(step, "kind", "collector") &&
+	       json_array_size(json_object_get(step, "consumes")) > 0;
+}
+
+void
+order_collectors(json_t *collectors)
+{
+	json_auto_t *listed = json_copy(collectors);
+
+	json_array_clear(collectors);
+	for (int level = 0; level < 2; level++) {
+		assay_json_each (step, listed) {
+			if (order_is_late_collector(step) != level)
+				continue;
+			json_object_set_new(step, "level", json_integer(level));
+			json_array_append(collectors, step);
+		}
+	}
+}

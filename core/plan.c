@@ -271,7 +271,7 @@ runs_per_subject(const json_t *step)
 		return !plan_concludes(step);
 	if (assay_json_is(step, "kind", "scheme"))
 		return assay_vet_includes(json_object_get(step, "produces"), "check");
-	return assay_json_is(step, "kind", "probe");
+	return assay_json_is(step, "kind", "probe") || order_is_late_collector(step);
 }
 
 static bool
@@ -378,6 +378,8 @@ plan_stage(struct planner *planner, const char *section, const char *kind, GErro
 			return false;
 	if (strcmp(kind, "mapper") == 0 && !arrange_mappers(planner, outlines, error))
 		return false;
+	if (strcmp(kind, "collector") == 0)
+		order_collectors(outlines);
 	assay_json_each (outline, outlines) {
 		const json_t *subjects = json_object_get(outline, "subjects");
 

@@ -28,6 +28,10 @@ bool plan_fail(const json_t *step, GError **error, const char *format, ...) G_GN
 /* Whether a step draws conclusions, and so waits for the prerequisites. */
 bool plan_concludes(const json_t *step);
 
+/* order.c: a collector that consumes records runs after those that do not, at "level" 1. */
+bool order_is_late_collector(const json_t *step);
+void order_collectors(json_t *collectors);
+
 /* order.c: sorts mappers so that producers come first, and sets "level" in each. */
 bool order_mappers(json_t *mappers, GError **error);
 

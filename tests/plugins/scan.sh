@@ -35,7 +35,7 @@ expect_outcomes() {
 	done
 	make_json "[$program] | to_entries[] | .key as \$n | .value | to_entries[] | \"\(\$n)-\(.key).json \(.value)\"" |
 		jq -r . | while read -r file json; do printf '%s\n' "$json" >"$file"; done
-	echo "collectors = ( $steps ); reporters = [ \"json\" ];" >scan.cfg
+	echo "collectors = ( $steps, { plugin = \"image\"; digest = \"$A\"; } ); reporters = [ \"json\" ];" >scan.cfg
 	engage 0 scan.cfg --as-of 2026-03-10
 	jq -r 'select(.type == "check") | "\(.step[1:]) \(.data.outcome)\(if .data.basis == "stated" then " stated" else "" end)"' \
 		records.jsonl | sort -n | diff wanted -
@@ -62,6 +62,7 @@ test_the_policy_decides_what_fails() {
 test_a_scan_that_shows_too_little_is_unknown() {
 	expect_outcomes <<-'END'
 		trivy | del(.Metadata.RepoDigests) => unknown
+		trivy | .Metadata.RepoDigests = ["box@" + $b] => unknown
 		trivy | del(.CreatedAt) => unknown
 		trivy | .CreatedAt = "2026-01-01T00:00:00Z" => unknown
 		trivy | .CreatedAt = "2026-01-01T00:00:00Z" => holds; max_age = "90d"
@@ -144,10 +145,13 @@ test_only_a_recent_scan_of_the_deployed_digest_meets_a_requirement() {
 		containerStatuses: [{name: "c", imageID: ("box@" + $a), state: {running: {}}}]}}' >pod.json
 	make_json trivy >1.json
 	same "$(status_with 2026-03-10 "$pods")" demonstrated
-	same "$(status_with 2026-05-10 "$pods")" inconclusive
+	same "$(status_with 2026-05-10 "$pods")" evidence-gap
 	same "$(status_with 2026-03-10 '')" inconclusive
 	make_json 'trivy | .Metadata.RepoDigests = ["box@" + $b]' >1.json
 	same "$(status_with 2026-03-10 "$pods")" evidence-gap
+	same "$(outcome image.vulnerabilities-within-policy)" unknown
+	make_json trivy >2.json && make_json 'trivy | .CreatedAt = "2026-01-01T00:00:00Z"' >3.json
+	same "$(status_with 2026-03-10 "$pods")" demonstrated
 	make_json 'trivy | found("HIGH")' >1.json
 	same "$(status_with 2026-03-10 "$pods")" control-gap
 	make_json vex >2.json

@@ -93,6 +93,25 @@ add_doubts(const assay_step *step, const json_t *scan, const struct tally *tally
 			assay_json_format("%zu of its findings have no severity", tally->unrated));
 }
 
+static void
+doubt_image(const struct deployed *deployed, const json_t *digests, json_t *doubts)
+{
+	const char *uncovered = deployed_uncovered(deployed, digests);
+
+	if (json_object_size(deployed->running) == 0)
+		assay_json_append(
+			doubts,
+			"no \"deployment\" or \"image\" step shows which image is deployed");
+	else if (digests != NULL && uncovered != NULL)
+		json_array_append_new(
+			doubts,
+			assay_json_format("it is not of the deployed image, %s", uncovered));
+	else if (deployed->unidentified != NULL)
+		json_array_append_new(doubts,
+				      assay_json_format("%s does not say which image it runs",
+							deployed->unidentified));
+}
+
 static json_t *
 describe_violations(json_t *violations, const char *severity)
 {
@@ -128,9 +147,7 @@ set_outcome(const assay_step *step, json_t *check, const struct tally *tally, co
 		assay_json_set(check, "outcome", "holds");
 		assay_json_set(check, "basis", excused ? "stated" : "observed");
 		detail = assay_json_format(
-			"The scan of %s reports nothing rated %s or above%s%s. That counts only if "
-			"this image is deployed",
-			digest, severity,
+			"The scan of %s reports nothing rated %s or above%s%s", digest, severity,
 			assay_json_true(step->settings, "ignore_unfixed") ? " that has a fix" : "",
 			excused ? ", apart from what VEX statements excuse" : "");
 	}
@@ -138,7 +155,8 @@ set_outcome(const assay_step *step, json_t *check, const struct tally *tally, co
 }
 
 void
-policy_judge(assay_step *step, const json_t *report, const json_t *statements)
+policy_judge(assay_step *step, const json_t *report, const json_t *statements,
+	     const struct deployed *deployed)
 {
 	const char *input = assay_json_string(report, "input");
 	json_t *scan = json_object_get(report, "scan");
@@ -164,6 +182,7 @@ policy_judge(assay_step *step, const json_t *report, const json_t *statements)
 	assay_json_set(check, "target",
 		       assay_json_string_or(scan, "target", digest ? digest : "an unnamed image"));
 	add_doubts(step, scan, &tally, doubts);
+	doubt_image(deployed, digests, doubts);
 	set_outcome(step, check, &tally, doubts, digest);
 	assay_emit(step, "check", check, input, 0);
 }

@@ -87,10 +87,18 @@ collect(assay_step *step, GError **error)
 	json_auto_t *reports = json_array();
 	json_auto_t *statements = json_object();
 	struct gathered gathered = { step, reports, statements };
+	struct deployed deployed = { 0 };
 
 	assay_inputs_read(step, "path", DOCUMENTS_SIZE_LIMIT, read_file, &gathered);
-	assay_json_each (report, reports)
-		policy_judge(step, report, statements);
+	for (const char *const *type = DEPLOYED_TYPES; *type; type++)
+		assay_records_each (record, step, *type)
+			deployed_take(&deployed, record);
+	assay_json_each (report, reports) {
+		json_object_set(json_object_get(report, "scan"), "valid_for",
+				json_object_get(step->settings, "max_age"));
+		policy_judge(step, report, statements, &deployed);
+	}
+	deployed_clear(&deployed);
 	if (json_array_size(reports) == 0 && json_object_size(statements) > 0)
 		assay_unexamined(
 			step, ASSAY_LIST(NULL), "VEX statements",
@@ -102,6 +110,6 @@ ASSAY_ENTRY(collect)
 
 ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "scan", .version = PACKAGE_VERSION,
 	     .summary = "Holds Trivy's and Grype's reports against a vulnerability policy",
-	     .options = options,
+	     .options = options, .consumes = DEPLOYED_TYPES,
 	     .produces = ASSAY_LIST("scan", "scan.finding", "vex.statement", "check"),
 	     .checks = checks, .run = collect_entry);

@@ -78,6 +78,7 @@ weigh_age(struct item *item)
 	const json_t *own = json_object_get(assay_record_data(item->record), "date");
 	gint64 validity = DEFAULT_VALIDITY;
 	gint64 today = 0;
+	gint64 own_validity;
 	gint64 collected;
 	gint64 day;
 
@@ -92,6 +93,9 @@ weigh_age(struct item *item)
 	if (day == G_MAXINT64)
 		return;
 	assay_duration_parse(assay_json_string(item->custody, "valid_for"), &validity);
+	if (assay_duration_parse(assay_json_string(assay_record_data(item->record), "valid_for"),
+				 &own_validity))
+		validity = MIN(validity, own_validity);
 	assay_time_parse(assay_json_string(item->step->context, "date"), &today);
 
 	g_autofree char *dated = assay_date_format(day);
@@ -104,8 +108,7 @@ weigh_age(struct item *item)
 		     "is dated %s, after the day of this review", dated);
 	else if (day + validity < today)
 		note(item, CUSTODY_STALE, "Supply a current version of %s.",
-		     "is dated %s and was valid until %s", dated,
-		     item->weight.expires);
+		     "is dated %s and was valid until %s", dated, item->weight.expires);
 }
 
 static void

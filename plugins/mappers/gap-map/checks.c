@@ -69,7 +69,8 @@ weigh(struct subject *subject, const json_t *record)
 	    !assay_json_is(review_step_of(subject->review, record), "kind", "probe"))
 		standing_lower(&standing, INCONCLUSIVE, "The check cites no evidence.",
 			       "Have the plugin that gave the check cite its evidence.");
-	if (assay_json_true(data, "needs_deployed") && json_object_size(subject->deployed) == 0)
+	if (assay_json_true(data, "needs_deployed") &&
+	    json_object_size(subject->deployed.running) == 0)
 		standing_lower(
 			&standing, INCONCLUSIVE, "Which image is deployed is not known.",
 			"Show which image is deployed, with a \"deployment\" or \"image\" step.");

@@ -5,83 +5,21 @@
 /* As much of a digest as a person compares. */
 #define SHORT "%.19s"
 
-/* names are digests of one image. */
-static void
-add_image(struct subject *subject, const json_t *names)
-{
-	assay_json_each (name, names) {
-		json_t *known =
-			assay_json_ensure(subject->images, json_string_value(name), json_array);
-
-		assay_json_each (alias, names)
-			assay_json_append_once(known, json_string_value(alias));
-	}
-}
-
-static void
-take_identity(struct subject *subject, const json_t *identity, bool observed)
-{
-	json_auto_t *names = json_array();
-
-	for (const char *const *key =
-		     ASSAY_LIST("manifest_digest", "index_digest", "config_digest", "digest");
-	     *key; key++) {
-		g_autofree char *digest = assay_digest_normal(assay_json_string(identity, *key));
-
-		if (digest != NULL)
-			assay_json_append_once(names, digest);
-	}
-	add_image(subject, names);
-	if (!assay_json_is(identity, "role", "deployed"))
-		return;
-	subject->has_deployed = true;
-	if (!observed && json_array_size(names) > 0)
-		json_object_set_new(subject->deployed, json_string_value(json_array_get(names, 0)),
-				    json_true());
-}
-
-static void
-take_container(struct subject *subject, const json_t *container)
-{
-	g_autofree char *digest = assay_digest_normal(assay_json_string(container, "digest"));
-
-	if (assay_json_true(container, "outside"))
-		return;
-	subject->has_deployed = true;
-	if (digest == NULL && assay_json_is(container, "state", "running"))
-		subject->unidentified = review_keep(
-			subject->review, assay_json_string_or(container, "name", "a worker"));
-	if (digest == NULL)
-		return;
-
-	json_auto_t *names = json_pack("[s]", digest);
-
-	assay_json_each (alias, json_object_get(container, "aliases"))
-		assay_json_append(names, json_string_value(alias));
-	add_image(subject, names);
-	json_object_set_new(subject->deployed, digest, json_true());
-}
-
 void
 digests_load(struct review *review)
 {
-	g_autofree bool *observed = g_new0(bool, review->subjects->len);
-
-	assay_records_each (record, review->step, "deployment.container")
-		review_each_subject (subject, review, record) {
-			take_container(subject, assay_record_data(record));
-			observed[subject->index] = json_object_size(subject->deployed) > 0;
-		}
-	assay_records_each (record, review->step, "image.identity")
-		review_each_subject (subject, review, record)
-			take_identity(subject, assay_record_data(record), observed[subject->index]);
+	for (const char *const *type = DEPLOYED_TYPES; *type; type++)
+		assay_records_each (record, review->step, *type)
+			review_each_subject (subject, review, record)
+				deployed_take(&subject->deployed, record);
 	assay_records_each (record, review->step, "input") {
 		g_autofree char *digest =
 			assay_digest_normal(assay_json_string(assay_record_data(record), "sha256"));
 
 		/* The reviewed image is an input too, but no configuration. */
 		review_each_subject (subject, review, record)
-			if (digest != NULL && json_object_get(subject->images, digest) == NULL)
+			if (digest != NULL &&
+			    json_object_get(subject->deployed.images, digest) == NULL)
 				assay_json_append(
 					assay_json_ensure(subject->files, digest, json_array),
 					assay_record_id(record));
@@ -129,28 +67,6 @@ is_configuration(const struct subject *subject, const char *digest)
 	return false;
 }
 
-static bool
-names_image(const struct subject *subject, const json_t *digests, const char *running)
-{
-	assay_json_each (alias, json_object_get(subject->images, running))
-		if (assay_json_holds(digests, json_string_value(alias)))
-			return true;
-	return assay_json_holds(digests, running);
-}
-
-/* One replica on another build is enough: the evidence says nothing about that one. */
-static const char *
-uncovered_image(const struct subject *subject, const json_t *digests)
-{
-	const char *running;
-	json_t *unused;
-
-	json_object_foreach (subject->deployed, running, unused)
-		if (!names_image(subject, digests, running))
-			return running;
-	return NULL;
-}
-
 const char *
 digests_mismatch(struct subject *subject, const json_t *applies_to, bool aliases)
 {
@@ -170,12 +86,12 @@ digests_mismatch(struct subject *subject, const json_t *applies_to, bool aliases
 			continue;
 		}
 		assay_json_append(images, digest);
-		if (json_object_get(subject->images, digest) == NULL)
+		if (json_object_get(subject->deployed.images, digest) == NULL)
 			unknown = review_keep(subject->review, digest);
 	}
 
 	const char *first = json_string_value(json_array_get(images, 0));
-	const char *uncovered = uncovered_image(subject, images);
+	const char *uncovered = deployed_uncovered(&subject->deployed, images);
 
 	if (first == NULL)
 		return names_file ? NULL : "applies to something that is not a SHA-256 digest";
@@ -183,7 +99,7 @@ digests_mismatch(struct subject *subject, const json_t *applies_to, bool aliases
 		return review_format(subject->review,
 				     "applies to " SHORT ", not to the deployed image " SHORT,
 				     first, uncovered);
-	if (json_object_size(subject->deployed) > 0 && (aliases || unknown == NULL))
+	if (json_object_size(subject->deployed.running) > 0 && (aliases || unknown == NULL))
 		return NULL;
 	return review_format(subject->review,
 			     "applies to " SHORT ", which is neither a current configuration nor "
@@ -199,7 +115,7 @@ digests_name_an_image(const struct subject *subject, const json_t *applies_to)
 	assay_json_each (item, applies_to)
 		if (digests_name_an_image(subject, item))
 			return true;
-	return digest != NULL && json_object_get(subject->images, digest) != NULL;
+	return digest != NULL && json_object_get(subject->deployed.images, digest) != NULL;
 }
 
 const json_t *

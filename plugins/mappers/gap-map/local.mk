@@ -28,6 +28,6 @@ plugins_gap_map_la_SOURCES = \
 	plugins/mappers/gap-map/verdict.c \
 	plugins/mappers/gap-map/verdict.h
 plugins_gap_map_la_LDFLAGS = $(AS_PLUGIN)
-plugins_gap_map_la_LIBADD = plugins/common/libcustody.la $(KIT)
+plugins_gap_map_la_LIBADD = plugins/common/libcustody.la plugins/common/libdeployed.la $(KIT)
 MANUALS += plugins/mappers/gap-map/README.md
 SHELL_TESTS += tests/plugins/gap-map-custody.sh tests/plugins/gap-map-needs.sh

@@ -188,7 +188,9 @@ count_target(struct tally *tally, const struct target *target, const struct resu
 	tally->targets++;
 	if (unknown != NULL) {
 		tally->undecided++;
-		tally->unknown = tally->unknown ? tally->unknown : unknown;
+		if (tally->unknown == NULL || (tally->unknown->standing.best == EVIDENCE_GAP &&
+					       unknown->standing.best != EVIDENCE_GAP))
+			tally->unknown = unknown;
 	} else if (best == NULL) {
 		tally->uncovered++;
 	} else {
@@ -261,7 +263,10 @@ judge_results(struct verdict *verdict, struct check *check, const json_t *need)
 
 	checks_cite(verdict->subject, check, UNKNOWN, verdict->evidence);
 	checks_cite(verdict->subject, check, HOLDS, verdict->evidence);
-	if (tally.unknown != NULL) {
+	if (tally.unknown != NULL && tally.unknown->standing.best == EVIDENCE_GAP) {
+		/* What stale evidence leaves open, current evidence may well settle. */
+		verdict_meet(verdict, &tally.unknown->standing, "");
+	} else if (tally.unknown != NULL) {
 		verdict_set(verdict, INCONCLUSIVE, "%s%s", checks_describe(review, tally.unknown),
 			    tally.undecided > 1
 				    ? review_format(review,

@@ -89,8 +89,6 @@ add_subject(struct review *review, const char *name)
 		.requests = json_object(),
 		.doubted_types = json_object(),
 		.doubted_checks = json_object(),
-		.deployed = json_object(),
-		.images = json_object(),
 		.files = json_object(),
 	};
 	g_ptr_array_add(review->subjects, subject);
@@ -101,11 +99,11 @@ free_subject(void *pointer)
 {
 	struct subject *subject = pointer;
 	json_t *indexes[] = { subject->documents,     subject->decisions,      subject->requests,
-			      subject->doubted_types, subject->doubted_checks, subject->deployed,
-			      subject->images,	      subject->files };
+			      subject->doubted_types, subject->doubted_checks, subject->files };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++)
 		json_decref(indexes[i]);
+	deployed_clear(&subject->deployed);
 	g_clear_pointer(&subject->standings, g_hash_table_unref);
 	g_clear_pointer(&subject->checks, g_hash_table_unref);
 	g_clear_pointer(&subject->tests, g_array_unref);

@@ -3,6 +3,7 @@
 #define GAP_MAP_REVIEW_H
 
 #include <assay/kit.h>
+#include <common/deployed/deployed.h>
 
 /* The design's order: a finding takes the first that any of its needs has. */
 enum status {
@@ -43,11 +44,8 @@ struct subject {
 	json_t *doubted_checks;
 
 	/* digests.c */
-	bool has_deployed;
-	const char *unidentified; /* a running worker that gives no digest */
-	json_t *deployed;	  /* each digest that runs -> true */
-	json_t *images; /* each digest of a known image -> all the digests of that image */
-	json_t *files;	/* each input's digest -> the ids of such inputs */
+	struct deployed deployed;
+	json_t *files; /* each input's digest -> the ids of such inputs */
 
 	GHashTable *standings; /* standing.c: record id -> struct standing */
 	GHashTable *checks;    /* checks.c: check name -> struct check */

@@ -136,16 +136,16 @@ weigh_digests(struct item *item)
 					      "the current configuration."
 					    : "Renew %s for the deployed image and the current "
 					      "configuration.");
-		else if (item->subject->unidentified &&
+		else if (item->subject->deployed.unidentified &&
 			 digests_name_an_image(item->subject, digests))
 			lower(item, DOCUMENTED,
 			      review_format(item->review,
 					    "may not be about %s, which runs and gives no digest",
-					    item->subject->unidentified),
+					    item->subject->deployed.unidentified),
 			      "Show that every worker runs the image that %s is about.");
 	}
 	item->standing.on_image = tied || test;
-	if (test && !tied && item->subject->has_deployed)
+	if (test && !tied && item->subject->deployed.exists)
 		lower(item, DOCUMENTED, "is tied to no digest, so it may be about another image",
 		      "Give the digest that %s was run against as \"applies_to\".");
 }
