@@ -17,9 +17,8 @@ make_key() {
 # attest DIGEST TYPE PREDICATE: an in-toto statement in a signed DSSE envelope.
 attest() {
 	local type=application/vnd.in-toto+json payload
-	payload=$(jq -acn --arg name $NAME --arg hex "${1#*:}" --arg type "$2" --argjson predicate "$3" \
-		'{_type: "https://in-toto.io/Statement/v1", subject: [{$name, digest: {sha256: $hex}}],
-		  predicateType: $type, $predicate}')
+	printf -v payload '{"_type": "%s", "subject": [{"name": "%s", "digest": {"sha256": "%s"}}], %s}' \
+		https://in-toto.io/Statement/v1 $NAME "${1#*:}" "\"predicateType\": \"$2\", \"predicate\": $3"
 	printf '{"payloadType": "%s", "payload": "%s", "signatures": [{"sig": "%s"}]}\n' $type \
 		"$(printf %s "$payload" | base64 -w0)" \
 		"$(printf 'DSSEv1 %s %s %s %s' ${#type} $type ${#payload} "$payload" |
@@ -31,7 +30,7 @@ sign() { attest "$1" https://sigstore.dev/cosign/sign/v1 '{}'; }
 
 # provenance DIGEST [URI...]: the digests of the source and of the other materials are made up.
 provenance() {
-	attest "$1" https://slsa.dev/provenance/v1 "$(jq -n --arg id "$BUILDER" '
+	attest "$1" https://slsa.dev/provenance/v1 "$(jq -acn --arg id "$BUILDER" '
 		{uri: "https://git.example/coder.git", digest: {sha1: ("5c" * 20)}} as $source |
 		{buildDefinition: {buildType: "https://ci.example/container/v1",
 			externalParameters: {configSource: ($source + {path: "Containerfile"})},

@@ -40,20 +40,30 @@ says() {
 	for part in "${@:2}"; do [[ $1 == *"$part"* ]] || fail "no '$part' in:"$'\n'"$1"; done
 }
 
+# summary KEY: the lines under a key. jq is slow to start, so it sums up each run only once.
+summary() {
+	[ -e run/summary ] || jq -rn '[inputs] | group_by(.type) | map({(.[0].type): map(.data)}) | add |
+		(.check // [] | group_by(.check)[] |
+			"\(.[0].check) \(map(.outcome) | unique | join(","))",
+			(.[] | "\(.check) \(.basis) \(.target): \(.detail)")),
+		(.finding[]? | "finding \(.requirement)=\(.status)"),
+		(.["chain.link"][]? | "link.\(.from) \(.status)")' records.jsonl >run/summary
+	sed -n "s/^$1 //p" run/summary
+}
+
 # gives CHECK OUTCOMES [TEXT...]: the outcomes of image.CHECK, and text in its targets or details.
 gives() {
 	local said
-	said=$(records check "map(select(.check == \"image.$1\")) | (map(.outcome) | unique | join(\",\")),
-		(.[] | \"\(.basis) \(.target): \(.detail)\")")
+	said=$(summary "image.$1")
 	same "${said%%$'\n'*}" "$2" "$said"
 	says "$said" "${@:3}"
 }
 
 # stands REQUIREMENT=STATUS...
-stands() { says "$(records finding '.[] | "\(.requirement)=\(.status)"')" "$@"; }
+stands() { says "$(summary finding)" "$@"; }
 
 # The status of the link that starts at a node.
-link_from() { records chain.link ".[] | select(.from == \"$1\").status"; }
+link_from() { summary "link.$1"; }
 
 changes() { records change 'map("\(.kind) \(.change) \(.name)") | join("; ")'; }
 
