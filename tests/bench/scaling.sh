@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Ten times the input should cost about ten times the time. pods.sh does the same for pods.
+# shellcheck disable=SC2317 # "scales" calls the others by name
 # shellcheck source=tests/lib/bench.sh
 . "$(dirname "$0")/../lib/bench.sh"
 

@@ -90,7 +90,7 @@ def unreadable(path: Path, way: str) -> Iterator[None]:
 
 
 def play(draw: random.Random, seen: Counter[str]) -> None:
-    subjects = draw.choice(([], ["coder", "browser"]))
+    subjects = ["coder", "browser"] if draw.random() < 0.5 else []
     steps = draw_steps(draw, subjects)
     write_scheme(draw)
     status, before = merits(steps, subjects)
@@ -106,7 +106,8 @@ def play(draw: random.Random, seen: Counter[str]) -> None:
         seen["lowered"] += sum(merit < before[name] for name, merit in after.items())
 
     for index, (kind, step) in enumerate(steps):
-        hold(f"failing {step}", [*steps[:index], (kind, f'{step} timeout = "0s";'), *steps[index + 1 :]])
+        hurried = (kind, f'{step} timeout = "0s";')
+        hold(f"failing {step}", [*steps[:index], hurried, *steps[index + 1 :]])
         for name in re.findall(r'(?:path = "|key = "|"cat", "|ref = "oci:)([^":]+)', step):
             # A document is not read, so any bytes will do for one.
             ways = ("absent", "folder") if '"document"' in step else ("absent", "folder", "garbled")

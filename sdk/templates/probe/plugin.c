@@ -7,9 +7,8 @@
 #define HIDDEN "@NAME@.marker-hidden"
 
 /* A launcher that only prints its arguments cannot give the joined word. */
-#define SCRIPT                                                                                     \
-	"printf '%s-%s\\n' \"$1\" \"$1\" | cat && { cat \"$2\" || printf 'refused-%s\\n' \"$1\"; " \
-	"}"
+static const char script[] = "printf '%s-%s\\n' \"$1\" \"$1\" | cat && "
+			     "{ cat \"$2\" || printf 'refused-%s\\n' \"$1\"; }";
 
 static const struct assay_option options[] = {
 	{ "launcher", ASSAY_STRING, ASSAY_REQUIRED | ASSAY_MANY | ASSAY_PROGRAM,
@@ -30,7 +29,7 @@ static char *
 try_reading(const json_t *launcher, const char *nonce, const char *marker)
 {
 	json_auto_t *words = json_array();
-	json_auto_t *command = assay_json_list(ASSAY_LIST("sh", "-c", SCRIPT, "sh", nonce, marker));
+	json_auto_t *command = assay_json_list(ASSAY_LIST("sh", "-c", script, "sh", nonce, marker));
 	char *output = NULL;
 
 	assay_json_each (word, launcher) {
