@@ -4,6 +4,9 @@
 SRC=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 JOBS=$(nproc)
 
+# Libtool is a large script that runs for every file, and dash reads it faster than bash does.
+[ ! -x /bin/dash ] || export CONFIG_SHELL=/bin/dash
+
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }

@@ -42,7 +42,7 @@ programs_of(const json_t *step, const json_t *catalogue)
 static char *
 authorisation_problem(const json_t *frame, const char *as_of)
 {
-	const char *until = json_string_value(assay_json_at(frame, "/authorisation/until"));
+	const char *until = assay_json_string_at(frame, "/authorisation/until");
 
 	/* The real date counts too, so that --as-of cannot revive a permission. */
 	g_autofree char *today = assay_date_format(g_get_real_time() / G_USEC_PER_SEC);

@@ -86,5 +86,9 @@ runner_main(void)
 	worker_send("end",
 		    end ? end
 			: json_pack("{s:o}", "error", assay_json_format("%s", error->message)));
+
+	/* Describing runs nothing of the plugin's, so there is nothing to flush or tear down. */
+	if (assay_json_is(job, "mode", "describe"))
+		_exit(EXIT_SUCCESS);
 	return EXIT_SUCCESS;
 }

@@ -41,7 +41,7 @@ input_of(assay_run *run, json_t *record)
 {
 	if (assay_json_is(record, "type", "input"))
 		return json_incref(record);
-	return assay_run_fetch(run, json_string_value(assay_json_at(record, "/source/input")));
+	return assay_run_fetch(run, assay_json_string_at(record, "/source/input"));
 }
 
 static char *

@@ -157,7 +157,7 @@ apply_profile(assay_step *step, const assay_input *input, struct catalogue *cata
 
 	if (profile == NULL)
 		return NULL;
-	assay_json_set(head, "title", json_string_value(assay_json_at(profile, "/metadata/title")));
+	assay_json_set(head, "title", assay_json_string_at(profile, "/metadata/title"));
 	assay_json_each (setting, assay_json_at(profile, "/modify/set-parameters"))
 		assay_json_copy(json_object_get(catalogue->parameters,
 						assay_json_string_or(setting, "param-id", "")),
@@ -194,9 +194,8 @@ catalogue_read(assay_step *step, const assay_input *input, const assay_input *pr
 		assay_fail_within(error, "%s: ", input->path);
 		return NULL;
 	}
-	assay_json_set(head, "title", json_string_value(assay_json_at(model, "/metadata/title")));
-	assay_json_set(head, "revision",
-		       json_string_value(assay_json_at(model, "/metadata/version")));
+	assay_json_set(head, "title", assay_json_string_at(model, "/metadata/title"));
+	assay_json_set(head, "revision", assay_json_string_at(model, "/metadata/version"));
 
 	json_auto_t *selected =
 		profile ? apply_profile(step, profile, &catalogue, head, error) : NULL;

@@ -26,6 +26,7 @@ char *assay_json_dump(const json_t *value, size_t flags);
 /* The value at an RFC 6901 pointer such as "/spec/containers/0", borrowed. */
 json_t *assay_json_at(const json_t *value, const char *pointer);
 
+const char *assay_json_string_at(const json_t *value, const char *pointer);
 const char *assay_json_string(const json_t *object, const char *key);
 const char *assay_json_string_or(const json_t *object, const char *key, const char *fallback);
 bool assay_json_integer(const json_t *object, const char *key, gint64 *value);
@@ -39,6 +40,9 @@ bool assay_json_holds(const json_t *array, const char *text);
 /* An array's strings as a NULL-terminated list. Free only the list, with g_free. */
 const char **assay_json_strings(const json_t *array);
 char *assay_json_join(const json_t *array, const char *separator);
+
+/* The first few of an array's strings or an object's keys, as "a, b, c and 4 more". For g_free. */
+char *assay_json_some(const json_t *names);
 
 /* A new string from which the bytes can be had back, as a file's name needs. NULL gives NULL. */
 json_t *assay_json_text(const char *bytes);

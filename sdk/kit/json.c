@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
+#define NAMES_SHOWN 8
+
 json_t *
 assay_json_parse(const char *text, size_t length, const char *name, unsigned flags, GError **error)
 {
@@ -177,6 +179,36 @@ assay_json_strings(const json_t *array)
 		if (json_is_string(item))
 			texts[count++] = json_string_value(item);
 	return texts;
+}
+
+const char *
+assay_json_string_at(const json_t *value, const char *pointer)
+{
+	return json_string_value(assay_json_at(value, pointer));
+}
+
+char *
+assay_json_some(const json_t *names)
+{
+	const char *texts[NAMES_SHOWN + 2] = { NULL };
+	size_t count = 0;
+	const char *key;
+	json_t *unused;
+
+	assay_json_each (name, names)
+		if (json_is_string(name) && count++ <= NAMES_SHOWN)
+			texts[count - 1] = json_string_value(name);
+	json_object_foreach ((json_t *)names, key, unused)
+		if (count++ <= NAMES_SHOWN)
+			texts[count - 1] = key;
+
+	/* One more name is no longer than "1 more". */
+	g_autofree char *rest =
+		count > NAMES_SHOWN + 1 ? g_strdup_printf("%zu more", count - NAMES_SHOWN) : NULL;
+
+	if (rest != NULL)
+		texts[NAMES_SHOWN] = rest;
+	return assay_text_join(texts, "and");
 }
 
 char *

@@ -13,7 +13,7 @@ test_the_example_shows_the_whole_chain_and_its_variant_closes_the_gaps() {
 	need_program busybox openssl
 	exits 0 "$SRC/examples/moved-tag/prepare" 'an example'
 	engage 1 'an example/engagement.cfg' --fail-on open
-	same "$(open_findings)" "$(echo change-approved=control-gap change-retested=inconclusive \
+	same "$(open_findings)" "$(echo change-approved=control-gap change-retested=evidence-gap \
 		{deployed-is-reviewed,inputs-verified,inventory-accurate,pinned,provenance-bound}=control-gap)"
 	same "$(links)" "claimed contradicted missing verified missing contradicted verified"
 	same "$(records request '.[0].blocks[0]')" image-supply-chain/deployed-is-reviewed

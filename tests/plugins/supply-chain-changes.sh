@@ -173,7 +173,7 @@ test_tests_of_the_reviewed_digest_turn_stale_and_the_plan_asks_for_the_retest() 
 	assess "$(image reviewed)" "$(running "$REVIEWED")" "$(tested "$REVIEWED" "${PASSED[@]}")"
 	stands tested=demonstrated change-retested=demonstrated
 	assess "$BOTH" "$(running "$DEPLOYED")" "$(tested "$REVIEWED" "${PASSED[@]}")"
-	stands tested=evidence-gap change-retested=inconclusive
+	stands tested=evidence-gap change-retested=evidence-gap
 	gives change-retested unknown "network (not run on this digest)"
 	records request '.[].what' >plan
 	has plan "Retest $DEPLOYED"

@@ -67,6 +67,23 @@ only_real_dates_and_durations_are_read(void **state)
 }
 
 static void
+long_lists_are_cut_and_counted(void **state)
+{
+	static const char *const wanted[] = { "", "0",
+					      "0 and 1", [9] = "0, 1, 2, 3, 4, 5, 6, 7 and 8",
+					      [10] = "0, 1, 2, 3, 4, 5, 6, 7 and 2 more" };
+	json_auto_t *names = json_array();
+
+	for (size_t count = 0; count < G_N_ELEMENTS(wanted); count++) {
+		g_autofree char *text = assay_json_some(names);
+
+		if (wanted[count] != NULL)
+			assert_string_equal(text, wanted[count]);
+		json_array_append_new(names, json_sprintf("%zu", count));
+	}
+}
+
+static void
 pointers_follow_rfc_6901(void **state)
 {
 	json_auto_t *value = json_loads("{\"a/b\": [10, {\"~\": 20}]}", 0, NULL);
@@ -134,6 +151,7 @@ main(void)
 		cmocka_unit_test(controls_and_direction_marks_are_spelled_out),
 		cmocka_unit_test(globs_match_whole_texts),
 		cmocka_unit_test(only_real_dates_and_durations_are_read),
+		cmocka_unit_test(long_lists_are_cut_and_counted),
 		cmocka_unit_test(pointers_follow_rfc_6901),
 		cmocka_unit_test(json_that_readers_disagree_on_is_refused),
 		cmocka_unit_test(sound_json_is_not_blamed_for_a_lack_of_memory),

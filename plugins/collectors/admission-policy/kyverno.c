@@ -172,8 +172,7 @@ read_common(json_t *rule, const json_t *policy)
 static json_t *
 begin_rule(json_t *rules, const json_t *policy, const json_t *written)
 {
-	json_t *rule = rule_add(rules, "kyverno",
-				json_string_value(assay_json_at(policy, "/metadata/name")));
+	json_t *rule = rule_add(rules, "kyverno", assay_json_string_at(policy, "/metadata/name"));
 
 	assay_json_set(rule, "rule", assay_json_string(written, "name"));
 	read_match(rule, json_object_get(written, "match"));
@@ -294,8 +293,8 @@ kyverno_read_policy(const json_t *policy, json_t *rules)
 	assay_json_each (written, assay_json_at(policy, "/spec/rules")) {
 		const json_t *entries = json_object_get(written, "verifyImages");
 		const json_t *validate = json_object_get(written, "validate");
-		const char *image = json_string_value(
-			assay_json_at(validate, "/pattern/spec/containers/0/image"));
+		const char *image =
+			assay_json_string_at(validate, "/pattern/spec/containers/0/image");
 
 		assay_json_each (entry, entries) {
 			json_t *rule = begin_rule(rules, policy, written);
@@ -355,8 +354,7 @@ read_validations(json_t *rule, const json_t *spec)
 void
 kyverno_read_image_policy(const json_t *policy, json_t *rules)
 {
-	json_t *rule = rule_add(rules, "kyverno",
-				json_string_value(assay_json_at(policy, "/metadata/name")));
+	json_t *rule = rule_add(rules, "kyverno", assay_json_string_at(policy, "/metadata/name"));
 	const json_t *spec = json_object_get(policy, "spec");
 	const json_t *references = rule_field(rule, spec, "matchImageReferences", FIELD_GROUPS);
 	const json_t *actions = rule_field(rule, spec, "validationActions", FIELD_TEXTS);

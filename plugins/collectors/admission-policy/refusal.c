@@ -189,11 +189,10 @@ refusals_in_event(const json_t *event)
 
 	assay_json_each (data, refusals) {
 		if (json_object_get(data, "namespace") == NULL)
-			assay_json_set(
-				data, "namespace",
-				json_string_value(assay_json_at(event, "/metadata/namespace")));
+			assay_json_set(data, "namespace",
+				       assay_json_string_at(event, "/metadata/namespace"));
 		for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
-			set_date(data, json_string_value(assay_json_at(event, times[i])));
+			set_date(data, assay_json_string_at(event, times[i]));
 	}
 	return refusals;
 }

@@ -51,8 +51,7 @@ read_authorities(json_t *rule, const json_t *authorities, const char *mode)
 void
 sigstore_read(const json_t *policy, json_t *rules)
 {
-	json_t *rule = rule_add(rules, "sigstore",
-				json_string_value(assay_json_at(policy, "/metadata/name")));
+	json_t *rule = rule_add(rules, "sigstore", assay_json_string_at(policy, "/metadata/name"));
 	const char *written = rule_text(rule, policy, "spec.mode");
 	const char *mode = !written || g_str_equal(written, "enforce") ? "enforced"
 			   : g_str_equal(written, "warn")	       ? "audited"

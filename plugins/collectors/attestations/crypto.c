@@ -22,7 +22,7 @@ static const char *const algorithms[][2] = {
 GBytes *
 crypto_bytes_at(const json_t *value, const char *pointer)
 {
-	return intoto_base64(json_string_value(assay_json_at(value, pointer)));
+	return intoto_base64(assay_json_string_at(value, pointer));
 }
 
 bool

@@ -117,7 +117,7 @@ missing_line(char **lines, gint64 *size)
 bool
 inclusion_check_checkpoint(const json_t *proof, const root_log *log, GError **error)
 {
-	const char *text = json_string_value(assay_json_at(proof, "/checkpoint/envelope"));
+	const char *text = assay_json_string_at(proof, "/checkpoint/envelope");
 
 	if (text == NULL || strlen(text) > CHECKPOINT_LIMIT)
 		return assay_fail(error, "the inclusion proof has no checkpoint");

@@ -17,8 +17,7 @@ legacy_read_signature(GBytes *payload, const char *signature)
 	raw_claim *read = claim_new("simple-signing");
 	json_auto_t *document = intoto_parse(payload, "", NULL);
 	const json_t *critical = json_object_get(document, "critical");
-	const char *digest =
-		json_string_value(assay_json_at(critical, "/image/docker-manifest-digest"));
+	const char *digest = assay_json_string_at(critical, "/image/docker-manifest-digest");
 	g_auto(GStrv) parts = g_strsplit(digest ? digest : "", ":", 2);
 
 	claim_add_signature(read, signature);

@@ -7,17 +7,11 @@
 
 #include <string.h>
 
-static const char *
-text_at(const json_t *value, const char *pointer)
-{
-	return json_string_value(assay_json_at(value, pointer));
-}
-
 /* A Deployment names each of its ReplicaSets after itself and the hash of the template. */
 static json_t *
 controller_of(const json_t *metadata)
 {
-	const char *hash = text_at(metadata, "/labels/pod-template-hash");
+	const char *hash = assay_json_string_at(metadata, "/labels/pod-template-hash");
 
 	assay_json_each (owner, json_object_get(metadata, "ownerReferences")) {
 		const char *kind = assay_json_string_or(owner, "kind", "");
@@ -47,7 +41,7 @@ read_image_id(json_t *data, const json_t *status)
 					      : ASSAY_LIST("config", "manifest", "index")))
 		return;
 
-	const char *reason = text_at(status, "/state/waiting/reason");
+	const char *reason = assay_json_string_at(status, "/state/waiting/reason");
 
 	if (status == NULL)
 		worker_set(data, "why", "its pod has no status for it");
@@ -64,7 +58,8 @@ read_image_id(json_t *data, const json_t *status)
 static void
 read_state(json_t *data, const json_t *resource, const json_t *status)
 {
-	gint64 previous = worker_time(text_at(status, "/lastState/terminated/startedAt"));
+	gint64 previous =
+		worker_time(assay_json_string_at(status, "/lastState/terminated/startedAt"));
 	gint64 current = 0;
 	gint64 restarts = 0;
 
@@ -84,7 +79,8 @@ read_state(json_t *data, const json_t *resource, const json_t *status)
 	gint64 first = restarted ? previous : current;
 
 	if (restarted && !all_shown)
-		first = worker_earlier(first, worker_time(text_at(resource, "/status/startTime")));
+		first = worker_earlier(
+			first, worker_time(assay_json_string_at(resource, "/status/startTime")));
 	worker_set_time(data, "started", first > 0 ? worker_earlier(first, current) : 0);
 	worker_set_time(data, "last_started", MAX(current, previous));
 }
@@ -169,7 +165,7 @@ bool
 cluster_read(struct workers *workers, const struct capture_item *item, GError **error)
 {
 	const json_t *resource = item->value;
-	const char *name = text_at(resource, "/metadata/name");
+	const char *name = assay_json_string_at(resource, "/metadata/name");
 	const json_t *node = assay_json_at(resource, "/status/nodeInfo");
 
 	if (name != NULL && node != NULL) {

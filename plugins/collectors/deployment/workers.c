@@ -5,7 +5,6 @@
 #include <string.h>
 
 /* How many containers or digests a message names before it counts the rest. */
-#define NAMED 5
 
 static void
 worker_clear(void *data)
@@ -176,19 +175,6 @@ add_what_others_show(const struct workers *workers, json_t *data)
 		worker_add_alias(data, json_string_value(alias));
 }
 
-static char *
-some_of(const json_t *names)
-{
-	GString *text = g_string_new(NULL);
-
-	for (size_t i = 0; i < json_array_size(names) && i < NAMED; i++)
-		g_string_append_printf(text, "%s%s", i ? ", " : "",
-				       json_string_value(json_array_get(names, i)));
-	if (json_array_size(names) > NAMED)
-		g_string_append_printf(text, " and %zu more", json_array_size(names) - NAMED);
-	return g_string_free(text, FALSE);
-}
-
 static void
 report_outside(assay_step *step, json_t *outside)
 {
@@ -196,7 +182,7 @@ report_outside(assay_step *step, json_t *outside)
 	json_t *names;
 
 	json_object_foreach (outside, ref, names) {
-		g_autofree char *list = some_of(names);
+		g_autofree char *list = assay_json_some(names);
 		g_autofree char *what = g_strdup_printf("%s, in %s", ref, list);
 
 		assay_unexamined(
@@ -219,14 +205,14 @@ report_replicas(assay_step *step, json_t *groups)
 		json_auto_t *parts = json_array();
 
 		json_object_foreach (digests, digest, names) {
-			g_autofree char *list = some_of(names);
+			g_autofree char *list = assay_json_some(names);
 
 			json_array_append_new(builds, json_pack("{s:s, s:O}", "digest", digest,
 								"containers", names));
 			json_array_append_new(parts, assay_json_format("%.19s (%s)", digest, list));
 		}
 
-		g_autofree char *summary = some_of(parts);
+		g_autofree char *summary = assay_json_some(parts);
 
 		assay_emit(step, "deployment.replicas",
 			   json_pack("{s:s, s:o}", "group", group, "builds", builds), NULL, 0);

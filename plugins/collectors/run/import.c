@@ -32,8 +32,7 @@ static void
 keep_the_weaker(const struct import *import, json_t *custody)
 {
 	const json_t *ours = json_object_get(import->step->context, "custody");
-	const char *scope =
-		json_string_value(assay_json_at(import->step->engagement, "/scope/environment"));
+	const char *scope = assay_json_string_at(import->step->engagement, "/scope/environment");
 	gint64 our_validity;
 	gint64 their_validity;
 

@@ -42,7 +42,7 @@ printed_flag(json_t *container, const char *fact, const json_t *group, const cha
 static bool
 text_has(const json_t *value, const char *pointer, const char *part)
 {
-	const char *text = json_string_value(assay_json_at(value, pointer));
+	const char *text = assay_json_string_at(value, pointer);
 
 	return text != NULL && strstr(text, part) != NULL;
 }

@@ -5,8 +5,6 @@
 
 #include <assay/kit.h>
 
-#define NAMED_LIMIT 5
-
 /* Beyond the highest if the severity is not known. */
 static int
 rank(const char *severity)
@@ -115,17 +113,9 @@ doubt_image(const struct deployed *deployed, const json_t *digests, json_t *doub
 static json_t *
 describe_violations(json_t *violations, const char *severity)
 {
-	g_autoptr(GString) names = g_string_new(NULL);
-	size_t count = 0;
-	const char *name;
-	json_t *unused;
+	g_autofree char *names = assay_json_some(violations);
 
-	json_object_foreach (violations, name, unused)
-		if (count++ < NAMED_LIMIT)
-			g_string_append_printf(names, "%s%s", count > 1 ? ", " : "", name);
-	if (count > NAMED_LIMIT)
-		g_string_append_printf(names, " and %zu more", count - NAMED_LIMIT);
-	return assay_json_format("Rated %s or above: %s", severity, names->str);
+	return assay_json_format("Rated %s or above: %s", severity, names);
 }
 
 static void

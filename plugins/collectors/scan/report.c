@@ -17,7 +17,7 @@ struct report {
 static const char *
 text_at(const json_t *value, const char *pointer)
 {
-	const char *text = json_string_value(assay_json_at(value, pointer));
+	const char *text = assay_json_string_at(value, pointer);
 
 	return text && *text ? text : NULL;
 }

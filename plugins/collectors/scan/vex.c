@@ -36,7 +36,7 @@ name_of(const json_t *value, const char *key)
 static const char *
 identifier_of(const json_t *component)
 {
-	const char *purl = json_string_value(assay_json_at(component, "/identifiers/purl"));
+	const char *purl = assay_json_string_at(component, "/identifiers/purl");
 
 	return purl ? purl : name_of(component, "@id");
 }
@@ -96,8 +96,7 @@ file_under(json_t *index, const char *name, json_t *statement)
 void
 vex_index(json_t *index, json_t *statement)
 {
-	file_under(index, json_string_value(assay_json_at(statement, "/data/vulnerability")),
-		   statement);
+	file_under(index, assay_json_string_at(statement, "/data/vulnerability"), statement);
 	assay_json_each (alias, assay_json_at(statement, "/written/vulnerability/aliases"))
 		file_under(index, json_string_value(alias), statement);
 }
@@ -117,7 +116,7 @@ is_image(const json_t *product, const json_t *digests)
 	g_autoptr(purl_t) purl = purl_parse(identifier_of(product));
 
 	return is_among(digests, purl ? purl->version : identifier_of(product)) ||
-	       is_among(digests, json_string_value(assay_json_at(product, "/hashes/sha-256")));
+	       is_among(digests, assay_json_string_at(product, "/hashes/sha-256"));
 }
 
 static bool

@@ -11,15 +11,10 @@ static const struct outcome_word kinds[] = {
 };
 
 static const char *
-text_at(const json_t *value, const char *pointer)
-{
-	return json_string_value(assay_json_at(value, pointer));
-}
-
-static const char *
 rule_of(const json_t *run, const json_t *finding)
 {
-	const char *id = assay_json_string_or(finding, "ruleId", text_at(finding, "/rule/id"));
+	const char *id =
+		assay_json_string_or(finding, "ruleId", assay_json_string_at(finding, "/rule/id"));
 	gint64 index;
 
 	if (id == NULL && assay_json_integer(finding, "ruleIndex", &index))
@@ -45,7 +40,7 @@ judge(const json_t *finding, struct result *result)
 	const json_t *kind = json_object_get(finding, "kind");
 
 	result->outcome = results_outcome(kinds, kind ? json_string_value(kind) : "fail");
-	result->detail = text_at(finding, "/message/text");
+	result->detail = assay_json_string_at(finding, "/message/text");
 	if (result->outcome != FAILED)
 		return;
 	if (assay_json_is(finding, "baselineState", "absent")) {
@@ -78,7 +73,7 @@ digests_of(const json_t *run)
 
 	for (const char *const *at = ASSAY_LIST("/properties/repoDigests/0", "/properties/imageID");
 	     *at; at++) {
-		g_autofree char *digest = assay_digest_normal(text_at(run, *at));
+		g_autofree char *digest = assay_digest_normal(assay_json_string_at(run, *at));
 
 		assay_json_append(digests, digest);
 	}
@@ -98,7 +93,7 @@ add(struct results *results, struct result result, const char *tool, const char 
 static bool
 read_run(struct results *results, const json_t *run, GError **error)
 {
-	const char *tool = text_at(run, "/tool/driver/name");
+	const char *tool = assay_json_string_at(run, "/tool/driver/name");
 	const json_t *findings = json_object_get(run, "results");
 	json_auto_t *digests = digests_of(run);
 	struct result result = { .outcome = PASSED, .applies_to = digests };

@@ -114,8 +114,7 @@ weigh_age(struct item *item)
 static void
 weigh_likeness(struct item *item)
 {
-	const char *scope =
-		json_string_value(assay_json_at(item->step->engagement, "/scope/environment"));
+	const char *scope = assay_json_string_at(item->step->engagement, "/scope/environment");
 	const char *environment = custody_stated(item->custody, "environment");
 	const char *sanitised = assay_json_string(item->custody, "sanitised");
 

@@ -122,7 +122,7 @@ place(const oci_store *store, const oci_node *node, const json_t *manifest,
 {
 	const json_t *root = oci_node_root(node)->descriptor->json;
 	const char *in_index = oci_annotation(node->descriptor->json, OCI_BUILDKIT_SUBJECT);
-	const char *subject = json_string_value(assay_json_at(manifest, "/subject/digest"));
+	const char *subject = assay_json_string_at(manifest, "/subject/digest");
 
 	attachment->attached_to = oci_tag_subject(oci_entry_name(root));
 	if (attachment->attached_to != NULL) {

@@ -214,7 +214,7 @@ is_also_saved(oci_store *store, const GPtrArray *nodes, const oci_node *root)
 			continue;
 
 		const json_t *manifest = oci_store_document(store, node->descriptor, NULL);
-		const char *config = json_string_value(assay_json_at(manifest, "/config/digest"));
+		const char *config = assay_json_string_at(manifest, "/config/digest");
 
 		if (config != NULL && oci_saved_lists(store, config))
 			return true;

@@ -58,7 +58,7 @@ choice_of(oci_store *store, const json_t *entry)
 	g_autoptr(GBytes) bytes = oci_blob_load(store, file, OCI_DOCUMENT_LIMIT, NULL);
 	json_auto_t *config = bytes ? oci_json_parse(bytes, file->member, NULL) : NULL;
 
-	return (oci_choice){ entry, json_string_value(assay_json_at(entry, "/RepoTags/0")),
+	return (oci_choice){ entry, assay_json_string_at(entry, "/RepoTags/0"),
 			     oci_platform_text(config), json_pack("[s*]", file->digest) };
 }
 

@@ -60,7 +60,7 @@ note_host_paths(struct probe_sandbox *sandbox)
 		for (char **part = parts; word_index > 0 && *part; part++)
 			note_host_path(sandbox, *part);
 	}
-	note_host_path(sandbox, json_string_value(assay_json_at(sandbox->bundle, "/root/path")));
+	note_host_path(sandbox, assay_json_string_at(sandbox->bundle, "/root/path"));
 	assay_json_each (mount, json_object_get(sandbox->bundle, "mounts"))
 		note_host_path(sandbox, assay_json_string(mount, "source"));
 }

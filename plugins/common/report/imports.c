@@ -19,8 +19,7 @@ imports_read(report *run)
 
 		g_autofree char *prefix = g_strdup_printf("%s+%zu", report_text(record, "step"),
 							  json_array_size(runs));
-		json_t *input = records_fetch(
-			run, json_string_value(assay_json_at(record, "/source/input")));
+		json_t *input = records_fetch(run, assay_json_string_at(record, "/source/input"));
 
 		json_object_set(run->imports, prefix, record);
 		json_object_set(run->seals, report_text(assay_record_data(input), "sha256"), input);
@@ -61,8 +60,7 @@ suppliers_of(report *run)
 	json_t *step;
 
 	json_object_foreach (run->steps, id, step) {
-		const char *name =
-			json_string_value(assay_json_at(step, "/data/custody/supplied_by"));
+		const char *name = assay_json_string_at(step, "/data/custody/supplied_by");
 
 		if (name != NULL)
 			assay_json_append_once(names, name);

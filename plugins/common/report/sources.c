@@ -66,7 +66,7 @@ sources_add_caveats(const report *run, json_t *row, const char *input, const jso
 	const char *supplier = assay_json_string(custody, "supplied_by");
 	const char *sanitised = assay_json_string(custody, "sanitised");
 	const char *from = assay_json_string(custody, "environment");
-	const char *scope = json_string_value(assay_json_at(run->engagement, "/scope/environment"));
+	const char *scope = assay_json_string_at(run->engagement, "/scope/environment");
 
 	if (supplier != NULL)
 		add_caveat(row, "supplied", assay_json_format("supplied by %s", supplier));

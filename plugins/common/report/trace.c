@@ -110,7 +110,7 @@ follow(struct search *search, const char *id)
 	json_object_set_new(search->visited, id, json_true());
 
 	const json_t *record = records_fetch(search->run, id);
-	const char *cited = json_string_value(assay_json_at(record, "/source/input"));
+	const char *cited = assay_json_string_at(record, "/source/input");
 	const json_t *input =
 		assay_json_is(record, "type", "input") ? record : records_fetch(search->run, cited);
 

@@ -38,7 +38,7 @@ load_origins(struct review *review)
 
 	review->origins = json_object();
 	assay_records_each (record, review->step, "*") {
-		input = json_string_value(assay_json_at(record, "/source/input"));
+		input = assay_json_string_at(record, "/source/input");
 		if (input == NULL)
 			continue;
 		if (g_strv_contains(others, assay_json_string(record, "type")))

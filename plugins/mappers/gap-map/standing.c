@@ -84,10 +84,9 @@ static void
 lower_as_stale(struct item *item, const char *why, const char *remedy)
 {
 	const struct subject *subject = item->subject;
-	const char *input =
-		assay_json_is(item->record, "type", "input")
-			? assay_record_id(item->record)
-			: json_string_value(assay_json_at(item->record, "/source/input"));
+	const char *input = assay_json_is(item->record, "type", "input")
+				    ? assay_record_id(item->record)
+				    : assay_json_string_at(item->record, "/source/input");
 
 	lower(item, EVIDENCE_GAP, review_format(item->review, "is stale: it %s", why), remedy);
 	if (input == NULL)

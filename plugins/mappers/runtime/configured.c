@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-/* How many names a detail lists before it counts the rest. */
-#define LISTED 8
-
 struct verdict {
 	const char *outcome;
 	json_t *detail;
@@ -66,24 +63,10 @@ fact(const struct container *container, const char *name)
 	return json_object_get(container->facts, name);
 }
 
-static char *
-listed(const json_t *names)
-{
-	g_autofree const char **texts = assay_json_strings(names);
-	size_t count = g_strv_length((char **)texts);
-	g_autofree char *rest = NULL;
-
-	if (count > LISTED + 1) {
-		texts[LISTED] = rest = g_strdup_printf("%zu more", count - LISTED);
-		texts[LISTED + 1] = NULL;
-	}
-	return assay_text_join(texts, "and");
-}
-
 static struct verdict
 naming(const char *outcome, const char *before, const json_t *names)
 {
-	g_autofree char *list = listed(names);
+	g_autofree char *list = assay_json_some(names);
 
 	return VERDICT(outcome, "%s %s", before, list);
 }

@@ -253,7 +253,7 @@ history_judge(const json_t *recipe, const json_t *stages, const struct image *im
 	}
 
 	const json_t *lost = json_array_get(instructions, walk.left - 1);
-	g_autofree char *extras = some_of(extra);
+	g_autofree char *extras = assay_json_some(extra);
 	gint64 line = 0;
 
 	assay_json_integer(lost, "line", &line);

@@ -201,7 +201,7 @@ judge_group(const struct trace *trace, const char *target, const json_t *inputs)
 		verdict_cite(&verdict, input);
 	}
 
-	g_autofree char *names = some_of(json_array_size(open) > 0 ? open : all);
+	g_autofree char *names = assay_json_some(json_array_size(open) > 0 ? open : all);
 
 	if (is_base(trace, worst) && (trace->base || trace->stray))
 		verdict_cite(&verdict, trace->base ? trace->base->record : trace->stray->record);

@@ -159,7 +159,7 @@ compare(const struct review *review, const struct image *image, struct compariso
 static void
 append_finding(GString *text, const char *format, const json_t *labels)
 {
-	g_autofree char *some = some_of(labels);
+	g_autofree char *some = assay_json_some(labels);
 
 	if (json_array_size(labels) > 0)
 		g_string_append_printf(g_string_append(text, text->len ? "; it " : ""), format,
@@ -238,7 +238,7 @@ judge_sbom(struct review *review, const struct build *build, const json_t *sbom)
 	json_auto_t *omitted = json_array();
 	struct comparison comparison = { sbom,	       packages, by_label, absent,
 					 json_array(), vague,	 omitted };
-	const char *described = json_string_value(assay_json_at(sbom, "/data/describes/0"));
+	const char *described = assay_json_string_at(sbom, "/data/describes/0");
 
 	compare(review, build->image, &comparison);
 	conclude(review, &comparison, &verdict);

@@ -4,7 +4,7 @@
 static void
 judge_user(const struct image *image, struct verdict *verdict)
 {
-	const char *user = json_string_value(assay_json_at(image->data, "/config/user"));
+	const char *user = assay_json_string_at(image->data, "/config/user");
 	gint64 uid;
 
 	if (user == NULL || image->corrupt)

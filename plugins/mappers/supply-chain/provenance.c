@@ -8,7 +8,7 @@
 static void
 judge_existence(const struct review *review, const json_t *provenance, struct verdict *verdict)
 {
-	g_autofree char *subjects = some_of(assay_json_at(provenance, "/data/subjects"));
+	g_autofree char *subjects = assay_json_some(assay_json_at(provenance, "/data/subjects"));
 	const char *builder = field_or(provenance, "builder_id", "");
 	const char *type = field_or(provenance, "build_type", "");
 
@@ -36,7 +36,7 @@ static void
 judge_builder(const struct review *review, const json_t *provenance, struct verdict *verdict)
 {
 	const json_t *trusted = json_object_get(review->step->settings, "trusted_builders");
-	g_autofree char *subjects = some_of(assay_json_at(provenance, "/data/subjects"));
+	g_autofree char *subjects = assay_json_some(assay_json_at(provenance, "/data/subjects"));
 	const char *builder = field_or(provenance, "builder_id", "");
 
 	if (assay_json_is(assay_record_data(provenance), "verdict", "refused"))

@@ -197,8 +197,8 @@ judge_change(struct review *review, const struct build *build, const json_t *res
 			json_array_append(open, probe);
 	}
 
-	g_autofree char *names = some_of(worst == PROVED ? list : open);
-	g_autofree char *reasons = some_of(phrases);
+	g_autofree char *names = assay_json_some(worst == PROVED ? list : open);
+	g_autofree char *reasons = assay_json_some(phrases);
 
 	if (worst == PROVED)
 		verdict_set(&verdict, PROVED, "The retest list passed on this digest: %s", names);

@@ -1,7 +1,5 @@
 #include "review.h"
 
-#define NAMES_SHOWN 8
-
 static void
 add_types(json_t *set, const json_t *types)
 {
@@ -220,22 +218,4 @@ const char *
 field_or(const json_t *record, const char *key, const char *fallback)
 {
 	return assay_json_string_or(assay_record_data(record), key, fallback);
-}
-
-char *
-some_of(const json_t *names)
-{
-	size_t count = json_array_size(names);
-	size_t shown = count > NAMES_SHOWN + 1 ? NAMES_SHOWN : count;
-	GString *text = g_string_new(NULL);
-
-	for (size_t i = 0; i < shown; i++)
-		g_string_append_printf(text, "%s%s",
-				       i == 0		? ""
-				       : i + 1 == count ? " and "
-							: ", ",
-				       json_string_value(json_array_get(names, i)));
-	if (shown < count)
-		g_string_append_printf(text, " and %zu more", count - shown);
-	return g_string_free(text, FALSE);
 }

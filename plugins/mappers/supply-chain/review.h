@@ -103,7 +103,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(verdict_t, verdict_clear)
 const char *field(const json_t *record, const char *key);
 const char *field_or(const json_t *record, const char *key, const char *fallback);
 
-/* The first few of an array's strings, as "a, b, c and 4 more". For g_free. */
-char *some_of(const json_t *names);
-
 #endif

@@ -26,7 +26,7 @@ judge_build(struct review *review, const struct build *build)
 		verdict_cite(&verdict, secret);
 	}
 
-	g_autofree char *places = some_of(json_array_size(own) > 0 ? own : packaged);
+	g_autofree char *places = assay_json_some(json_array_size(own) > 0 ? own : packaged);
 
 	if (json_array_size(own) > 0)
 		verdict_set(&verdict, BROKEN, "The image holds %s", places);

@@ -12,7 +12,7 @@ signer_of(const json_t *signature)
 static void
 judge_signature(const struct review *review, const json_t *signature, struct verdict *verdict)
 {
-	g_autofree char *subjects = some_of(assay_json_at(signature, "/data/subjects"));
+	g_autofree char *subjects = assay_json_some(assay_json_at(signature, "/data/subjects"));
 
 	if (vouching_verified(signature, verdict))
 		verdict_set(verdict, PROVED, "A signature on %s verifies with %s", subjects,

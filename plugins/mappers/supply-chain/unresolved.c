@@ -31,7 +31,7 @@ unresolved_judge(struct review *review)
 	if (json_array_size(names) == 0)
 		return;
 
-	g_autofree char *some = some_of(names);
+	g_autofree char *some = assay_json_some(names);
 
 	verdict_set(&all, UNSEEN, "It is not known what runs in %s", some);
 	map_note(review, LINK_TAG, &all);

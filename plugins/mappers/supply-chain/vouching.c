@@ -69,7 +69,7 @@ explain_absence(const struct review *review, const struct build *build, const ch
 		}
 	}
 
-	const char *subject = json_string_value(assay_json_at(nearest, "/data/subjects/0"));
+	const char *subject = assay_json_string_at(nearest, "/data/subjects/0");
 	const struct image *other = image_find(review, subject, NULL);
 
 	verdict_cite(verdict, nearest ? nearest : search);

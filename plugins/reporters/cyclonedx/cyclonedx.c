@@ -93,7 +93,7 @@ static json_t *
 describe_image(const char *name, const json_t *identity)
 {
 	const char *config = assay_json_string(identity, "config_digest");
-	const char *own_name = json_string_value(assay_json_at(identity, "/names/0"));
+	const char *own_name = assay_json_string_at(identity, "/names/0");
 	json_t *component =
 		json_pack("{s:s,s:s,s:s,s:s*}", "bom-ref", IMAGE_REF, "type", "container", "name",
 			  own_name && strchr(own_name, '/') ? own_name : name, "version",

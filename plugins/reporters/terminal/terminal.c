@@ -109,7 +109,7 @@ print_places(struct screen *screen, report *run, const json_t *finding)
 static void
 print_finding(struct screen *screen, report *run, const json_t *finding)
 {
-	const char *reason = json_string_value(assay_json_at(finding, "/decision/reason"));
+	const char *reason = assay_json_string_at(finding, "/decision/reason");
 
 	screen_begin(screen, 2, 4);
 	screen_words(screen, report_text(finding, "tone"), report_text(finding, "ref"));
