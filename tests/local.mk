@@ -14,6 +14,7 @@ EXTRA_DIST += $(SHELL_TESTS) $(BENCHMARKS) tests/cli/property.py tests/lib tests
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/auto/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
+LOG_COMPILER = bash $(srcdir)/tests/lib/unit.sh
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export ASSAY_BUILD='$(abs_builddir)' CMOCKA_MESSAGE_OUTPUT=TAP \
 	ASSAY_SHARED="$${ASSAY_SHARED:-$(abs_srcdir)/../shared}" \

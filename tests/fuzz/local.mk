@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/fuzz/cases tests/fuzz/run tests/fuzz/targets
+EXTRA_DIST += tests/fuzz/cases tests/fuzz/run tests/fuzz/seeded.sh tests/fuzz/targets
 
 if FUZZERS
 SHELL_TESTS += tests/fuzz/seeded.sh

@@ -5,6 +5,7 @@
 . "$(dirname "$0")/../lib/tap.sh"
 
 unset ASSAY_BUILD
+export ASSAY_SHARED=$SHARED
 export MAKEFLAGS=-j$(($(nproc) + 1))
 TARBALL=$BUILD/assay-$(configured VERSION).tar.gz
 
