@@ -42,6 +42,45 @@ test_settings_that_would_hide_evidence_are_refused() {
 	has err "no requirement is judged"
 }
 
+test_a_bad_need_is_refused_with_its_line() {
+	local need message
+	echo 'schemes = ( { plugin = "scheme-file"; path = "s.cfg"; } );' >e.cfg
+	while IFS='|' read -r need message; do
+		printf 'scheme = { id = "s"; };\nrequirements = ( { id = "1"; title = "T"; needs = ( { %s } ); } );\n' "$need" >s.cfg
+		exits 2 assay check e.cfg
+		has err s.cfg:2
+		has err "$message"
+	done <<-'END'
+		|exactly one of
+		check = "a"; test = "b";|exactly one of
+		check = "";|is empty
+		any = ( );|is empty
+		test = "a"; basis = "observed";|goes only with "check"
+		check = "a"; equals = 1;|only with "record"
+		record = "*"; field = "/a"; equals = 1;|one record type
+		record = "acme.a"; field = "a"; equals = 1;|JSON pointer
+		record = "acme.a"; field = "/a";|takes equals
+		record = "acme.a"; field = "/a"; at_most = "24";|must be a number
+	END
+}
+
+test_steps_that_cannot_be_planned() {
+	local probe='probes = [ "process" ];' sandbox='{ launcher = [ "env", "{command}" ]; }'
+	refuses "$probe sandbox = ( $sandbox, $sandbox );" "two sandboxes"
+	refuses 'reporters = ( { plugin = "json"; subject = "coder"; } );' "scope.subjects"
+	refuses 'mappers = ( { plugin = "runtime"; produces = [ "finding" ]; } );' "does not produce"
+}
+
+test_a_plugin_describes_its_options_types_and_checks() {
+	exits 0 assay plugins scan
+	has out 'path (path or a list; required)'
+	has out 'default "high"; one of negligible'
+	has out scan.finding
+	has out image.vulnerabilities-within-policy
+	exits 0 assay plugins command
+	has out "needs --allow-exec"
+}
+
 test_bad_usage_exits_2() {
 	echo 'reporters = [ "json" ];' >e.cfg
 	mkdir full && touch full/mine
@@ -58,6 +97,8 @@ test_bad_usage_exits_2() {
 		run e.cfg -j 0
 		run e.cfg --as-of yesterday
 		run e.cfg --set nobody=1
+		run e.cfg --set nobody
+		run e.cfg --sign e.cfg
 		run e.cfg --fail-on open
 		run e.cfg --fail-on gap
 		run e.cfg --sign absent.pem

@@ -58,6 +58,9 @@ test_printing() { fails_alone print '"faulty" printed to standard output'; }
 test_broken_json() { fails_alone json 'was refused'; }
 test_a_malformed_check() { fails_alone outcome '"outcome" must be'; }
 test_a_collector_that_concludes() { fails_alone finding 'only a mapper'; }
+test_citing_the_input_of_another_step() { fails_alone cite 'did not open'; }
+test_speaking_for_another_subject() { fails_alone subject "not the step's"; }
+test_reading_an_undeclared_type() { fails_alone peek 'add that type to consumes'; }
 test_an_output_outside_the_run() { fails_alone escape 'plain file name'; }
 test_failing_without_a_word() { fails_alone silent 'no reason'; }
 
@@ -84,6 +87,14 @@ test_plugins_that_cannot_be_loaded_leave_nothing_met() {
 	statuses rests=inconclusive apart=inconclusive
 	exits 0 assay plugins --plugin-dir broken
 	has out unusable
+}
+
+test_mappers_that_wait_for_each_other_are_refused() {
+	make_plugin hen -DKIND=ASSAY_MAPPER -DCONSUMES='"acme.egg"' -DPRODUCES='"acme.hen"'
+	make_plugin egg -DKIND=ASSAY_MAPPER -DCONSUMES='"acme.hen"' -DPRODUCES='"acme.egg"'
+	echo 'mappers = [ "hen", "egg" ];' >e.cfg
+	exits 2 assay check e.cfg --plugin-dir "$PLUGINS"
+	has err "the mappers form a cycle"
 }
 
 test_half_a_report_is_removed() {

@@ -32,6 +32,9 @@ test_sums_and_signatures_satisfy_the_usual_tools() {
 	echo >>run/report.md && reseal run
 	exits 1 assay verify run --key ec.pub
 	exits 2 assay verify run --key ec.pem.absent
+	make_key edwards ED25519
+	judge 2 --sign edwards.pem
+	has err "ECDSA or RSA"
 }
 
 test_verify_names_each_changed_added_or_missing_file() {

@@ -1,4 +1,4 @@
-/* A plugin that misbehaves as told. Tests compile it with NAME, KIND and LEVEL defined as they
+/* A plugin that misbehaves as told. Tests compile it with the macros below defined as they
  * wish. It first gives a passing check, which a host must not let stand for a step that then fails.
  */
 #include <assay/plugin.h>
@@ -17,6 +17,13 @@
 #endif
 #ifndef LEVEL
 #define LEVEL ASSAY_ABI_LEVEL
+#endif
+
+#ifndef CONSUMES
+#define CONSUMES NULL
+#endif
+#ifndef PRODUCES
+#define PRODUCES "check"
 #endif
 
 #define HOLDS "{\"check\":\"c\",\"outcome\":\"holds\",\"basis\":\"observed\"}"
@@ -82,6 +89,12 @@ run(const assay_host *host)
 		host->emit(host, "finding",
 			   "{\"scheme\":\"s\",\"requirement\":\"r\",\"status\":\"demonstrated\"}",
 			   NULL);
+	if (wants(host, "cite"))
+		host->emit(host, "check", HOLDS, "{\"input\":\"sound:1\"}");
+	if (wants(host, "subject"))
+		host->emit(host, "check", HOLDS, "{\"subjects\":[\"other\"]}");
+	if (wants(host, "peek"))
+		host->records(host, "document");
 	if (wants(host, "escape"))
 		host->open_output(host, "../escaped");
 	if (wants(host, "child"))
@@ -97,7 +110,8 @@ static const struct assay_option options[] = { { "fault", ASSAY_STRING }, { NULL
 const struct assay_plugin *
 assay_plugin_v1(void)
 {
-	static const char *const produces[] = { "check", NULL };
+	static const char *const produces[] = { PRODUCES, NULL };
+	static const char *const consumes[] = { CONSUMES, NULL };
 	static const struct assay_plugin plugin = {
 		sizeof plugin,
 		LEVEL,
@@ -106,6 +120,7 @@ assay_plugin_v1(void)
 		KIND,
 		NAME,
 		.options = options,
+		.consumes = consumes,
 		.produces = KIND == ASSAY_REPORTER ? NULL : produces,
 		.run = run,
 	};

@@ -170,6 +170,19 @@ test_one_subjects_configuration_is_not_anothers() {
 	same "$(finding s/r '.needs | map(.status)')" '["demonstrated","evidence-gap"]'
 }
 
+test_what_cannot_be_placed_is_not_lent_to_anything_here() {
+	SCOPE='subjects = [ "coder", "browser" ];'
+	echo 'check {"check":"c","outcome":"holds","basis":"observed","evidence":["run:1"]}' | supply facts 'subject = "coder";'
+	tested t passed | supply tests "subject = \"browser\"; source = { $KEPT };"
+	send sent 0
+	require dangling 'check = "c";'
+	require foreign 'test = "t";'
+	collector 'plugin = "run"; path = "sent"; subject = "*";'
+	SCOPE='subjects = [ "coder" ];' judge 0
+	statuses dangling=inconclusive foreign=evidence-gap
+	records unexamined '.[].what' | grep -q 'the evidence about "browser"'
+}
+
 test_subjects_stay_apart() {
 	SCOPE='subjects = [ "coder", "browser" ];'
 	tested t passed | supply tests "subject = \"coder\"; source = { $KEPT };"

@@ -266,6 +266,7 @@ judge_results(struct verdict *verdict, struct check *check, const json_t *need)
 	if (tally.unknown != NULL && tally.unknown->standing.best == EVIDENCE_GAP) {
 		/* What stale evidence leaves open, current evidence may well settle. */
 		verdict_meet(verdict, &tally.unknown->standing, "");
+		ask_as_plugin_does(verdict, check->name, "evidence");
 	} else if (tally.unknown != NULL) {
 		verdict_set(verdict, INCONCLUSIVE, "%s%s", checks_describe(review, tally.unknown),
 			    tally.undecided > 1
