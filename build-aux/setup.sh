@@ -33,6 +33,11 @@ install_packages() {
 	as_root apt-get update -qq
 	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
 		-o Dpkg::Options::=--force-unsafe-io -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
+
+	# Debian starts a registry service with that package. The tests start their own, on loopback.
+	if [[ " ${missing[*]} " == *" docker-registry "* && -d /run/systemd/system ]]; then
+		as_root systemctl disable --now docker-registry
+	fi
 }
 
 # logged FILE COMMAND...: shows the output only if the command fails.
