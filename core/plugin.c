@@ -91,6 +91,7 @@ plugin_describe(struct plugin *plugin, json_t *description)
 	plugin->produces = json_object_get(description, "produces");
 	plugin->checks = json_object_get(description, "checks");
 	plugin->has_check = assay_json_true(description, "has_check");
+	plugin->file_names = json_object_get(description, "file_names");
 	g_free(plugin->options);
 	plugin->options = g_new0(struct assay_option, json_array_size(options) + 1);
 	assay_json_each (option, options)

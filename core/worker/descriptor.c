@@ -103,6 +103,8 @@ descriptor_read(const struct assay_plugin *theirs, struct assay_plugin *plugin, 
 	json_object_set_new(description, "produces", assay_json_list(plugin->produces));
 	json_object_set_new(description, "checks", describe_checks(plugin));
 	json_object_set_new(description, "has_check", json_boolean(plugin->check != NULL));
+	if (plugin->kind == ASSAY_COLLECTOR && plugin->recognise != NULL)
+		json_object_set_new(description, "file_names", assay_json_list(plugin->file_names));
 	if (!describe_options(plugin, assay_json_ensure(description, "options", json_array), error))
 		return NULL;
 	return json_incref(description);

@@ -64,6 +64,8 @@ do_job(const json_t *job, GError **error)
 		assay_fail(error, "cannot enter %s: %s", folder, g_strerror(errno));
 		return NULL;
 	}
+	if (assay_json_is(job, "mode", "recognise"))
+		return host_call(job, plugin.recognise);
 	return host_call(job, assay_json_is(job, "mode", "check") ? plugin.check : plugin.run);
 }
 

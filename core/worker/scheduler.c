@@ -82,6 +82,14 @@ types_in(const json_t *manifest)
 	return types;
 }
 
+static const char *
+mode_of(const struct scheduler *scheduler)
+{
+	if (scheduler->recognising)
+		return "recognise";
+	return scheduler->checking ? "check" : "run";
+}
+
 static struct job
 job_for(const struct scheduler *scheduler, const struct step *step, const char *lock_path)
 {
@@ -96,7 +104,7 @@ job_for(const struct scheduler *scheduler, const struct step *step, const char *
 	assay_duration_parse(step->timeout, &job.timeout);
 	job.request =
 		json_pack("{s:s,s:s,s:o,s:O,s:o,s:o,s:o*,s:o,s:o}", "mode",
-			  scheduler->checking ? "check" : "run", "path", step->plugin->path, "step",
+			  mode_of(scheduler), "path", step->plugin->path, "step",
 			  described, "engagement", scheduler->frame, "context", context, "manifest",
 			  manifest, "later_manifest", assay_json_text(lock_path), "folder",
 			  assay_json_text(scheduler->draft->folder), "working_folder",
@@ -126,7 +134,7 @@ finish_step(struct scheduler *scheduler, struct step *step, const struct job *jo
 				  ending_store(scheduler->draft->folder, step, job, error)) < 0)
 		return false;
 	scheduler->incomplete |= step->error != NULL;
-	if (step->error != NULL && !scheduler->checking)
+	if (step->error != NULL && !scheduler->checking && !scheduler->recognising)
 		console_error("step \"%s\" failed: %s", step->id, step->error);
 	return true;
 }

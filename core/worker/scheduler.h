@@ -12,6 +12,7 @@ struct scheduler {
 	const struct draft *draft;
 	int width;
 	bool checking;
+	bool recognising; /* call the plugins' recognise functions, not run */
 
 	json_t *done; /* the steps that have ended, as run.json lists them */
 	bool incomplete;

@@ -14,7 +14,7 @@ extern "C" {
 #endif
 
 /* Goes up when something is appended. A host refuses a plugin that needs a higher level. */
-#define ASSAY_ABI_LEVEL 1
+#define ASSAY_ABI_LEVEL 2
 
 #define ASSAY_OK 0
 #define ASSAY_FAILED (-1)
@@ -71,8 +71,8 @@ struct assay_check {
 typedef struct assay_cursor assay_cursor;
 typedef struct assay_host assay_host;
 
-/* Call these only from the thread that entered run or check. Strings that you pass stay yours.
- * Strings that you get are the host's, and last until run or check returns unless stated
+/* Call these only from the thread that entered the plugin. Strings that you pass stay yours.
+ * Strings that you get are the host's, and last until the plugin returns unless stated
  * otherwise. A call that fails also fails the step, whatever the plugin returns; carry on if there
  * is more evidence to read. Every member is there since level 1.
  */
@@ -155,6 +155,14 @@ struct assay_plugin {
 	/* Does the work and returns ASSAY_OK. To stop it the host sends SIGTERM, and SIGKILL a few
 	 * seconds later. Reap every process that you start: one left behind fails the step. */
 	int32_t (*run)(const assay_host *host);
+
+	/* Optional, and since level 2; an older host ignores both. With these a collector takes
+	 * part in "assay review". file_names is a NULL-terminated list of globs for the names,
+	 * without their folders, of the files that it wants to be shown. recognise finds what there
+	 * is in its settings, and emits a "recognised" record for each step that it proposes. It
+	 * starts no program and contacts no server. docs/sdk.md has the details. */
+	const char *const *file_names;
+	int32_t (*recognise)(const assay_host *host);
 };
 
 /* The one symbol that a plugin exports. The descriptor must stay valid for good. */
@@ -171,7 +179,8 @@ assay_plugin_v1(void);
 /* A NULL-terminated list of strings, for use in a descriptor. */
 #define ASSAY_LIST(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-/* Defines the descriptor and the entry point from designated initialisers. */
+/* Defines the descriptor and the entry point from designated initialisers. No level has added to
+ * the host's table, so a host of level 1 will do. */
 #define ASSAY_PLUGIN(...)                                                                          \
 	static const struct assay_plugin assay_descriptor;                                         \
 	const struct assay_plugin *assay_plugin_v1(void)                                           \
@@ -179,7 +188,7 @@ assay_plugin_v1(void);
 		return &assay_descriptor;                                                          \
 	}                                                                                          \
 	static const struct assay_plugin assay_descriptor = { .size = sizeof(struct assay_plugin), \
-							      .abi_level = ASSAY_ABI_LEVEL,        \
+							      .abi_level = 1,                      \
 							      .option_size =                       \
 								      sizeof(struct assay_option), \
 							      .check_size =                        \

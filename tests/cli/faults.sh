@@ -10,7 +10,7 @@ make_plugin() {
 }
 mkdir "$PLUGINS"
 make_plugin faulty
-make_plugin future -DLEVEL=2
+make_plugin future -DLEVEL=99
 make_plugin half -DKIND=ASSAY_REPORTER
 
 # An engagement with one requirement that rests on the faulty step and one that does not.
@@ -81,7 +81,7 @@ test_plugins_that_cannot_be_loaded_leave_nothing_met() {
 	engage_fault none
 	collector 'plugin = "future";' && collector 'plugin = "cut";' && collector 'plugin = "text";'
 	judge 3 --plugin-dir "$PLUGINS" --plugin-dir broken
-	has err '"future" needs ABI level 2'
+	has err '"future" needs ABI level 99'
 	has err 'step "cut" failed'
 	has err '"text" cannot be loaded'
 	statuses rests=inconclusive apart=inconclusive

@@ -1,4 +1,4 @@
-/* Level 1 of the ABI, which may never change. This file only has to compile. Offsets are in terms
+/* The ABI so far, which may only be added to. This file only has to compile. Offsets are in terms
  * of the size of a pointer, so that they hold on every platform. */
 #include <assay/plugin.h>
 
@@ -81,6 +81,8 @@ AT(assay_plugin, produces, HEAD + 5 * P);
 AT(assay_plugin, checks, HEAD + 6 * P);
 AT(assay_plugin, check, HEAD + 7 * P);
 AT(assay_plugin, run, HEAD + 8 * P);
+AT(assay_plugin, file_names, HEAD + 9 * P);
+AT(assay_plugin, recognise, HEAD + 10 * P);
 
 TYPED(assay_host, settings, const char *(*)(const assay_host *));
 TYPED(assay_host, engagement, const char *(*)(const assay_host *));
@@ -103,3 +105,4 @@ TYPED(assay_host, progress, void (*)(const assay_host *, const char *, uint64_t,
 TYPED(assay_host, fail, int32_t (*)(const assay_host *, const char *));
 TYPED(assay_plugin, check, int32_t (*)(const assay_host *));
 TYPED(assay_plugin, run, int32_t (*)(const assay_host *));
+TYPED(assay_plugin, recognise, int32_t (*)(const assay_host *));
