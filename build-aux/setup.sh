@@ -4,9 +4,9 @@
 SRC=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 JOBS=$(nproc)
 
-# Programs that some tests run and Debian lacks. conda-forge has them.
+# Programs that some tests of images run and Debian lacks. build-aux/peers installs them.
 # shellcheck disable=SC2034
-PEERS=(cosign oras syft trivy)
+IMAGE_TOOLS=(cosign oras syft trivy)
 
 # Libtool is a large script that runs for every file, and dash reads it faster than bash does.
 [ ! -x /bin/dash ] || export CONFIG_SHELL=/bin/dash

@@ -1,5 +1,7 @@
 # Both kinds of test speak TAP. A plugin's local.mk lists its own tests and benchmarks.
-TESTS = $(UNIT_TESTS) $(SHELL_TESTS)
+# RUNTIME_TESTS start clusters, engines and virtual machines. They mostly wait, so they come first.
+OWN_TESTS = $(UNIT_TESTS) $(SHELL_TESTS)
+TESTS = $(RUNTIME_TESTS) $(OWN_TESTS)
 check_PROGRAMS += $(UNIT_TESTS)
 SHELL_TESTS += tests/cli/engagement.sh tests/cli/examples.sh tests/cli/faults.sh tests/cli/manuals.sh \
 	tests/cli/input.sh tests/cli/property.sh tests/cli/runs.sh
@@ -22,7 +24,7 @@ tests_unit_glob_index_LDADD = plugins/mappers/gap-map/glob-index.lo $(KIT) $(CMO
 UNIT_TESTS += tests/unit/vocabulary
 tests_unit_vocabulary_LDADD = sdk/libassay-test.la $(KIT) $(CMOCKA_LIBS)
 
-EXTRA_DIST += $(SHELL_TESTS) $(BENCHMARKS) tests/cli/plant.py tests/cli/property.py tests/lib tests/run \
+EXTRA_DIST += $(RUNTIME_TESTS) $(SHELL_TESTS) $(BENCHMARKS) tests/cli/plant.py tests/cli/property.py tests/lib tests/run \
 	tests/bench/many-files.py tests/stored-runs
 
 SHELL_TESTS += tests/sandboxes/generated.sh

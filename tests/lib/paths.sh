@@ -17,3 +17,7 @@ export PATH=$PATH:/usr/sbin:/sbin
 unset NO_COLOR SOURCE_DATE_EPOCH ASSAY_PLUGIN_PATH ASSAY_DATA_DIR
 
 assay() { "$ASSAY" "$@"; }
+
+# What build-aux/peers installed.
+PEERS=${ASSAY_PEERS:-$SRC/build/peers}
+PATH=$PEERS/bin:$PATH:$PEERS/usr/bin:$PEERS/usr/sbin

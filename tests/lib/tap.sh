@@ -49,6 +49,13 @@ need_program() {
 	local program
 	for program; do type -P "$program" >/dev/null || skip "$program is not installed"; done
 }
+# For a program that build-aux/peers installs, so that the skip can say so.
+need_peer() {
+	local program
+	for program; do
+		type -P "$program" >/dev/null || skip "without build-aux/peers, $program is not installed"
+	done
+}
 
 # Runs a command when the test ends, however it ends; the last one deferred runs first.
 defer() { DEFERRED="$(printf '%q ' "$@") || :; $DEFERRED"; }
