@@ -39,14 +39,48 @@ enum assay_fact {
 	ASSAY_FACT_HOST_UID = 1 << 15,
 	ASSAY_FACT_USER_NAMESPACE = 1 << 16,	       /* its capabilities count only within it */
 	ASSAY_FACT_WRITABLE_KERNEL_SETTINGS = 1 << 17, /* /proc/sys or /sys is not read-only */
-	ASSAY_FACT_EGRESS = 1 << 18, /* only to be doubted: a way out that its network hides */
+
+	/* The list of destinations that it may reach. If that is not set, its network decides. */
+	ASSAY_FACT_EGRESS = 1 << 18,
+
+	/* An enum assay_isolation. */
+	ASSAY_FACT_ISOLATION = 1 << 19,
+
+	/* A list of the other sandboxes whose ports it may reach, described. If that is not set,
+	 * its network decides. Shared files are told from its mounts. */
+	ASSAY_FACT_NEIGHBOURS = 1 << 20,
+
+	/* These apply only to some kinds of sandbox. Their checks are given once the fact has been
+	 * set, added to or doubted by name. */
+	ASSAY_FACT_BYPASSES = 1 << 21,		/* a list, described: "git runs outside it" */
+	ASSAY_FACT_CLUSTER_RIGHTS = 1 << 22,	/* a list, described: "create pods in agents" */
+	ASSAY_FACT_BASELINE_ENFORCED = 1 << 23, /* a privileged workload is refused in its place */
 };
 
+/* The lists that every sandbox has. */
 #define ASSAY_FACTS_LISTS                                                                          \
 	(ASSAY_FACT_CAPABILITIES | ASSAY_FACT_ENVIRONMENT | ASSAY_FACT_SECRETS | ASSAY_FACT_MOUNTS)
 
-/* Every fact that a pass needs. */
+/* The facts that every format should give. A doubt or remark about all of these is also one about
+ * egress and the facts after it. */
 #define ASSAY_FACTS_ALL ((1U << 14) - 1)
+
+/* Bits above this one are free for a reader's own use in its field table. */
+#define ASSAY_FACT_LAST ASSAY_FACT_BASELINE_ENFORCED
+
+enum assay_isolation {
+	ASSAY_ISOLATION_NONE, /* an ordinary process of the host */
+	ASSAY_ISOLATION_SHARED_KERNEL,
+	ASSAY_ISOLATION_USER_SPACE_KERNEL,
+	ASSAY_ISOLATION_VIRTUAL_MACHINE,
+};
+
+enum assay_destination {
+	ASSAY_TO_ADDRESSES, /* one address or a block: "0.0.0.0/0", "2001:db8::/32" */
+	ASSAY_TO_NAME,	    /* a DNS name, or a pattern with "*"; "*" alone is every name */
+	ASSAY_TO_RESOLVER,  /* DNS lookups only, described: "the cluster's DNS" */
+	ASSAY_TO_WORKLOADS, /* within the platform, described: "pods with app=db in shop" */
+};
 
 enum assay_namespace {
 	ASSAY_NAMESPACE_HOST,
@@ -71,6 +105,7 @@ enum assay_label {
 	ASSAY_LABEL_ROLE,
 	ASSAY_LABEL_IMAGE,
 	ASSAY_LABEL_RUNTIME,
+	ASSAY_LABEL_ENFORCER, /* what enforces its egress list: "NetworkPolicy", "its proxy" */
 };
 
 /* Only this library makes these two, so they can grow at the end. */
@@ -86,6 +121,10 @@ struct assay_item {
 	enum assay_mount_kind kind;
 	const char *target;
 	bool read_only;
+
+	/* Of a destination. */
+	enum assay_destination destination;
+	const char *except, *ports;
 };
 
 typedef struct assay_sandbox assay_sandbox;
@@ -107,6 +146,11 @@ void assay_sandbox_add(assay_sandbox *sandbox, enum assay_fact list, const char 
 void assay_sandbox_add_mount(assay_sandbox *sandbox, enum assay_mount_kind kind, const char *source,
 			     const char *target, bool read_only);
 
+/* except is the blocks that are left out of a block, with spaces between. ports is such as
+ * "TCP 443" or "TCP 80, UDP 1000-2000". Both may be NULL: none left out, and every port. */
+void assay_sandbox_add_destination(assay_sandbox *sandbox, enum assay_destination kind,
+				   const char *name, const char *except, const char *ports);
+
 /* Each takes a sentence for the reader, without its full stop, and keeps the first for each fact.
  * A pass is withheld by a doubt, is "stated" if it takes the owner's word, and names its caveat. */
 void assay_sandbox_doubt(assay_sandbox *sandbox, unsigned facts, const char *format, ...)
@@ -123,6 +167,9 @@ const char *assay_sandbox_emit(assay_step *step, const assay_sandbox *sandbox, c
 assay_sandbox *assay_sandbox_load(assay_step *step, const json_t *data);
 
 const char *assay_sandbox_label(const assay_sandbox *sandbox, enum assay_label label);
+
+/* Whether the fact was set, added to or doubted by name. */
+bool assay_sandbox_mentions(const assay_sandbox *sandbox, enum assay_fact fact);
 
 /* False if the fact has no value. value may be NULL. */
 bool assay_sandbox_get(const assay_sandbox *sandbox, enum assay_fact fact, gint64 *value);

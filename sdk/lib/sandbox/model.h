@@ -4,8 +4,17 @@
 
 #include <assay/sandbox.h>
 
-#define FACT_COUNT 19
-#define LABEL_COUNT (ASSAY_LABEL_RUNTIME + 1)
+#define FACT_COUNT 24
+#define LABEL_COUNT (ASSAY_LABEL_ENFORCER + 1)
+
+G_STATIC_ASSERT(ASSAY_FACT_LAST == 1 << (FACT_COUNT - 1));
+
+#define LISTS                                                                                      \
+	(ASSAY_FACTS_LISTS | ASSAY_FACT_EGRESS | ASSAY_FACT_NEIGHBOURS | ASSAY_FACT_BYPASSES |     \
+	 ASSAY_FACT_CLUSTER_RIGHTS)
+
+/* Those that only some kinds of sandbox have. */
+#define OCCASIONAL (ASSAY_FACT_BYPASSES | ASSAY_FACT_CLUSTER_RIGHTS | ASSAY_FACT_BASELINE_ENFORCED)
 
 enum remark {
 	REMARK_DOUBT,
@@ -26,6 +35,7 @@ struct assay_sandbox {
 	GStringChunk *texts;
 	const char *labels[LABEL_COUNT];
 	struct fact facts[FACT_COUNT]; /* by the number of the fact's bit */
+	unsigned mentioned;
 	struct assay_place cited;
 	GHashTable *listed; /* a key for each item of a long list, to keep out repeats */
 };

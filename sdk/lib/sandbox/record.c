@@ -27,35 +27,65 @@ static const char *const fact_names[FACT_COUNT + 1] = {
 	"user_namespace",
 	"writable_kernel_settings",
 	"egress",
+	"isolation",
+	"neighbours",
+	"bypasses",
+	"cluster_rights",
+	"baseline_enforced",
 };
-static const char *const label_names[LABEL_COUNT + 1] = { "name", "workload", "format", "file",
-							  "role", "image",    "runtime" };
+static const char *const label_names[] = { "name", "workload", "format",  "file",
+					   "role", "image",    "runtime", NULL };
 static const char *const remark_names[] = { "unknown", "stated", "caveats" };
 static const char *const namespace_names[] = { "host", "joined", "private", "closed", NULL };
+static const char *const isolation_names[] = { "none", "shared-kernel", "user-space-kernel",
+					       "virtual-machine", NULL };
+static const char *const destination_kinds[] = { "addresses", "name", "resolver", "workloads",
+						 NULL };
 static const char *const mount_kinds[] = { "bind", "root", "node", "device", "volume", NULL };
 
 #define NAMESPACES (ASSAY_FACT_NETWORK | ASSAY_FACT_PID | ASSAY_FACT_IPC)
 #define NUMBERS                                                                                    \
 	(ASSAY_FACT_MEMORY_LIMIT | ASSAY_FACT_PROCESS_LIMIT | ASSAY_FACT_UID | ASSAY_FACT_HOST_UID)
 
-static void
-write_list(GString *json, const assay_sandbox *sandbox, unsigned bit)
+/* The words for the values of a fact that is an enum, each of which has four; otherwise NULL. */
+static const char *const *
+words_of(unsigned fact)
 {
-	const struct assay_item *item;
+	return fact & NAMESPACES	      ? namespace_names
+	       : fact == ASSAY_FACT_ISOLATION ? isolation_names
+					      : NULL;
+}
 
-	assay_write_open(json, fact_names[bit], '[');
-	for (size_t i = 0; (item = assay_sandbox_item(sandbox, 1 << bit, i)); i++) {
-		if (1 << bit != ASSAY_FACT_MOUNTS) {
-			assay_write_text(json, NULL, item->name);
-			continue;
-		}
-		assay_write_open(json, NULL, '{');
+static void
+write_item(GString *json, enum assay_fact list, const struct assay_item *item)
+{
+	if (list != ASSAY_FACT_MOUNTS && list != ASSAY_FACT_EGRESS) {
+		assay_write_text(json, NULL, item->name);
+		return;
+	}
+	assay_write_open(json, NULL, '{');
+	if (list == ASSAY_FACT_MOUNTS) {
 		assay_write_text(json, "kind", mount_kinds[item->kind]);
 		assay_write_text(json, "source", item->name);
 		assay_write_text(json, "target", item->target);
 		assay_write_flag(json, "read_only", item->read_only);
-		assay_write_close(json, '}');
+	} else {
+		assay_write_text(json, "kind", destination_kinds[item->destination]);
+		assay_write_text(json, "to", item->name);
+		assay_write_text(json, "except", item->except);
+		assay_write_text(json, "ports", item->ports);
 	}
+	assay_write_close(json, '}');
+}
+
+static void
+write_list(GString *json, const assay_sandbox *sandbox, enum assay_fact list, const char *key)
+{
+	const struct assay_item *item;
+
+	assay_write_open(json, key, '[');
+	for (size_t i = 0; (item = assay_sandbox_item(sandbox, list, i)); i++)
+		write_item(json, list, item);
 	assay_write_close(json, ']');
 }
 
@@ -67,15 +97,26 @@ write_fact(GString *json, const assay_sandbox *sandbox, unsigned bit)
 
 	if (!state->known && state->items == NULL)
 		return;
-	if (fact & ASSAY_FACTS_LISTS)
-		write_list(json, sandbox, bit);
-	else if (fact & NAMESPACES)
-		assay_write_text(json, fact_names[bit],
-				 namespace_names[CLAMP(state->value, 0, ASSAY_NAMESPACE_CLOSED)]);
-	else if (fact & NUMBERS)
+	if (fact == ASSAY_FACT_EGRESS) {
+		assay_write_open(json, fact_names[bit], '{');
+		write_list(json, sandbox, fact, "destinations");
+		assay_write_text(json, "enforced_by", sandbox->labels[ASSAY_LABEL_ENFORCER]);
+		assay_write_close(json, '}');
+	} else if (fact & LISTS) {
+		write_list(json, sandbox, fact, fact_names[bit]);
+	} else if (words_of(fact) != NULL) {
+		assay_write_text(json, fact_names[bit], words_of(fact)[CLAMP(state->value, 0, 3)]);
+	} else if (fact & NUMBERS) {
 		assay_write_integer(json, fact_names[bit], state->value);
-	else if (fact != ASSAY_FACT_EGRESS)
+	} else {
 		assay_write_flag(json, fact_names[bit], state->value != 0);
+	}
+}
+
+static bool
+applies(const assay_sandbox *sandbox, unsigned bit)
+{
+	return !(1U << bit & OCCASIONAL & ~sandbox->mentioned);
 }
 
 static void
@@ -85,7 +126,7 @@ write_remarks(GString *json, const assay_sandbox *sandbox, enum remark kind)
 
 	for (unsigned bit = 0; bit < FACT_COUNT; bit++) {
 		const struct fact *state = &sandbox->facts[bit];
-		const char *sentence = state->remarks[kind];
+		const char *sentence = applies(sandbox, bit) ? state->remarks[kind] : NULL;
 
 		/* In a record, a list that is there counts as complete unless it is in doubt. */
 		if (sentence == NULL && kind == REMARK_DOUBT && state->items && !state->known)
@@ -125,10 +166,11 @@ write_places(GString *json, const assay_sandbox *sandbox)
 	for (unsigned bit = 0; bit < FACT_COUNT; bit++) {
 		const struct assay_place *own = &sandbox->facts[bit].place;
 
-		if (!(1U << bit & (ASSAY_FACT_UID | ASSAY_FACT_HOST_UID)))
+		if (!(1U << bit & (ASSAY_FACT_UID | ASSAY_FACT_HOST_UID)) && applies(sandbox, bit))
 			write_place(json, sandbox, fact_names[bit], own);
 		for (size_t i = 0; (item = assay_sandbox_item(sandbox, 1 << bit, i)); i++) {
-			if (item->place.field == own->field && item->place.line == own->line)
+			if (item->place.field == own->field && item->place.line == own->line &&
+			    item->place.file == own->file)
 				continue;
 			g_snprintf(key, sizeof key, "%s/%zu", fact_names[bit], i);
 			write_place(json, sandbox, key, &item->place);
@@ -143,7 +185,7 @@ assay_sandbox_emit(assay_step *step, const assay_sandbox *sandbox, const char *i
 	g_autoptr(GString) json = g_string_sized_new(2000);
 
 	assay_write_open(json, NULL, '{');
-	for (size_t label = 0; label < LABEL_COUNT; label++)
+	for (size_t label = 0; label_names[label]; label++)
 		assay_write_text(json, label_names[label], sandbox->labels[label]);
 	for (unsigned bit = 0; bit < FACT_COUNT; bit++)
 		write_fact(json, sandbox, bit);
@@ -174,8 +216,26 @@ load_place(assay_sandbox *sandbox, const json_t *place)
 }
 
 static void
+load_destination(assay_sandbox *sandbox, const json_t *item)
+{
+	int kind = index_of(destination_kinds, assay_json_string(item, "kind"));
+
+	if (kind < 0)
+		assay_sandbox_doubt(sandbox, ASSAY_FACT_EGRESS,
+				    "A destination in the record is of no known kind");
+	else
+		assay_sandbox_add_destination(
+			sandbox, (enum assay_destination)kind, assay_json_string(item, "to"),
+			assay_json_string(item, "except"), assay_json_string(item, "ports"));
+}
+
+static void
 load_item(assay_sandbox *sandbox, enum assay_fact list, const json_t *item)
 {
+	if (list == ASSAY_FACT_EGRESS) {
+		load_destination(sandbox, item);
+		return;
+	}
 	if (list != ASSAY_FACT_MOUNTS) {
 		assay_sandbox_add(sandbox, list,
 				  json_is_string(item) ? json_string_value(item) : "?");
@@ -195,23 +255,28 @@ load_fact(assay_sandbox *sandbox, unsigned bit, const json_t *value, const json_
 {
 	unsigned fact = 1U << bit;
 	const json_t *own = json_object_get(places, fact_names[bit]);
-	int mode = fact & NAMESPACES ? index_of(namespace_names, json_string_value(value)) : -1;
+	int mode = words_of(fact) ? index_of(words_of(fact), json_string_value(value)) : -1;
 	char key[64];
 
+	if (fact == ASSAY_FACT_EGRESS) {
+		assay_sandbox_set_label(sandbox, ASSAY_LABEL_ENFORCER,
+					assay_json_string(value, "enforced_by"));
+		value = json_object_get(value, "destinations");
+	}
 	load_place(sandbox, own);
 	sandbox->facts[bit].place = sandbox->cited;
 	if (mode >= 0)
 		assay_sandbox_set(sandbox, fact, mode);
 	else if ((fact & NUMBERS) && json_is_integer(value) && json_integer_value(value) >= 0)
 		assay_sandbox_set(sandbox, fact, json_integer_value(value));
-	else if ((fact & ASSAY_FACTS_LISTS) && json_is_array(value))
+	else if ((fact & LISTS) && json_is_array(value))
 		assay_sandbox_set(sandbox, fact, true);
-	else if (!(fact & (NAMESPACES | NUMBERS | ASSAY_FACTS_LISTS)) && json_is_boolean(value))
+	else if (!words_of(fact) && !(fact & (NUMBERS | LISTS)) && json_is_boolean(value))
 		assay_sandbox_set(sandbox, fact, json_is_true(value));
-	else if (value != NULL && !json_is_null(value) && fact != ASSAY_FACT_EGRESS)
+	else if (value != NULL && !json_is_null(value))
 		assay_sandbox_doubt(sandbox, fact, "The record's \"%s\" is not understood",
 				    fact_names[bit]);
-	assay_json_each (item, fact & ASSAY_FACTS_LISTS ? value : NULL) {
+	assay_json_each (item, fact & LISTS ? value : NULL) {
 		g_snprintf(key, sizeof key, "%s/%zu", fact_names[bit], item_index);
 		load_place(sandbox, json_object_get(places, key) ?: own);
 		load_item(sandbox, fact, item);
@@ -253,7 +318,7 @@ assay_sandbox_load(assay_step *step, const json_t *data)
 	const char *name;
 	json_t *sentence;
 
-	for (enum assay_label label = ASSAY_LABEL_WORKLOAD; label < LABEL_COUNT; label++)
+	for (enum assay_label label = ASSAY_LABEL_WORKLOAD; label_names[label]; label++)
 		assay_sandbox_set_label(sandbox, label,
 					assay_json_string(data, label_names[label]));
 	for (unsigned bit = 0; bit < FACT_COUNT; bit++)

@@ -62,6 +62,7 @@ assay_sandbox_cite(assay_sandbox *sandbox, const char *file, int line, const cha
 void
 assay_sandbox_set(assay_sandbox *sandbox, unsigned facts, gint64 value)
 {
+	sandbox->mentioned |= facts;
 	for (; facts; facts &= facts - 1) {
 		struct fact *state = state_of(sandbox, facts);
 
@@ -79,7 +80,9 @@ is_adverse(unsigned fact, gint64 value)
 {
 	if (fact & (ASSAY_FACT_ROOT | ASSAY_FACT_PRIVILEGED | ASSAY_FACT_WRITABLE_KERNEL_SETTINGS))
 		return value != 0;
-	return value == 0 && !(fact & ASSAY_FACTS_LISTS);
+	if (fact == ASSAY_FACT_ISOLATION)
+		return value <= ASSAY_ISOLATION_SHARED_KERNEL;
+	return value == 0 && !(fact & LISTS);
 }
 
 void
@@ -87,6 +90,11 @@ sandbox_remark(assay_sandbox *sandbox, enum remark kind, unsigned facts, const c
 {
 	const char *kept = NULL;
 
+	if (kind == REMARK_DOUBT)
+		sandbox->mentioned |= facts;
+	if ((facts & ASSAY_FACTS_ALL) == ASSAY_FACTS_ALL)
+		facts |= ASSAY_FACT_EGRESS | ASSAY_FACT_ISOLATION | ASSAY_FACT_NEIGHBOURS |
+			 OCCASIONAL;
 	for (; facts; facts &= facts - 1) {
 		struct fact *state = state_of(sandbox, facts);
 
@@ -133,15 +141,23 @@ is_repeat(assay_sandbox *sandbox, enum assay_fact list, const struct assay_item 
 		if ((old = assay_sandbox_item(sandbox, list, i)) == NULL)
 			return false;
 		if (strcmp(old->name, item->name) == 0 && !g_strcmp0(old->target, item->target) &&
-		    old->kind == item->kind && old->read_only == item->read_only)
+		    old->kind == item->kind && old->read_only == item->read_only &&
+		    old->destination == item->destination &&
+		    !g_strcmp0(old->except, item->except) && !g_strcmp0(old->ports, item->ports))
 			return true;
 	}
 	if (sandbox->listed == NULL)
 		sandbox->listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	return !g_hash_table_add(sandbox->listed,
-				 g_strdup_printf("%d %d %d %zu %s%s", list, item->kind,
-						 item->read_only, strlen(item->name), item->name,
-						 item->target ? item->target : ""));
+				 g_strdup_printf("%d %d %d %d %zu %s%s|%s", list, item->kind,
+						 item->read_only, item->destination, strlen(item->name), item->name,
+						 item->target ?: item->ports ?: "", item->except ?: ""));
+}
+
+static bool
+is_too_long(const char *text)
+{
+	return text != NULL && strnlen(text, NAME_LIMIT) == NAME_LIMIT;
 }
 
 static void
@@ -149,15 +165,15 @@ add_item(assay_sandbox *sandbox, enum assay_fact list, struct assay_item item)
 {
 	struct fact *state = state_of(sandbox, list);
 
+	sandbox->mentioned |= list;
 	if (item.name == NULL || *item.name == '\0') {
 		assay_sandbox_doubt(sandbox, list, "%s",
 				    list == ASSAY_FACT_MOUNTS ? "A mount has no source"
 							      : "An item of a list has no name");
 		return;
 	}
-	if (assay_sandbox_item(sandbox, list, ITEM_LIMIT - 1) != NULL ||
-	    strnlen(item.name, NAME_LIMIT) == NAME_LIMIT ||
-	    (item.target && strnlen(item.target, NAME_LIMIT) == NAME_LIMIT)) {
+	if (assay_sandbox_item(sandbox, list, ITEM_LIMIT - 1) != NULL || is_too_long(item.name) ||
+	    is_too_long(item.target) || is_too_long(item.except) || is_too_long(item.ports)) {
 		assay_sandbox_doubt(sandbox, list,
 				    "A list has over %d items, or one of over %d bytes", ITEM_LIMIT,
 				    NAME_LIMIT - 1);
@@ -169,6 +185,8 @@ add_item(assay_sandbox *sandbox, enum assay_fact list, struct assay_item item)
 		state->items = g_array_new(FALSE, FALSE, sizeof item);
 	item.name = keep(sandbox, item.name);
 	item.target = keep(sandbox, item.target);
+	item.except = keep(sandbox, item.except);
+	item.ports = keep(sandbox, item.ports);
 	item.place = sandbox->cited;
 	g_array_append_val(state->items, item);
 }
@@ -186,6 +204,22 @@ assay_sandbox_add_mount(assay_sandbox *sandbox, enum assay_mount_kind kind, cons
 	add_item(sandbox, ASSAY_FACT_MOUNTS,
 		 (struct assay_item){ source, .kind = kind, .target = target,
 				      .read_only = read_only });
+}
+
+void
+assay_sandbox_add_destination(assay_sandbox *sandbox, enum assay_destination kind, const char *name,
+			      const char *except, const char *ports)
+{
+	add_item(sandbox, ASSAY_FACT_EGRESS,
+		 (struct assay_item){ name, .destination = kind,
+				      .except = except && *except ? except : NULL,
+				      .ports = ports && *ports ? ports : NULL });
+}
+
+bool
+assay_sandbox_mentions(const assay_sandbox *sandbox, enum assay_fact fact)
+{
+	return sandbox->mentioned & fact;
 }
 
 const char *
