@@ -414,5 +414,5 @@ read_arguments(struct survey *survey, const struct capture_item *item, GError **
 	return true;
 }
 
-const struct format bwrap_format = { "bwrap", arguments_parse, arguments_are_bwraps, tables,
-				     read_arguments };
+const struct format bwrap_format = { "bwrap", arguments_parse, arguments_are_bwraps,
+				     tables,  read_arguments,  ASSAY_LIST("*.args") };

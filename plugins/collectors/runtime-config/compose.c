@@ -702,5 +702,6 @@ read_file(struct survey *survey, const struct capture_item *item, GError **error
 	return true;
 }
 
-const struct format compose_format = { "compose", NULL, recognises, FORMAT_TABLES(file_fields),
-				       read_file };
+const struct format compose_format = { "compose",  NULL,
+				       recognises, FORMAT_TABLES(file_fields),
+				       read_file,  ASSAY_LIST("*.yaml", "*.yml") };

@@ -194,3 +194,36 @@ confinement_read_runtime(struct reader *reader, const char *name)
 		assay_sandbox_doubt(reader->sandbox, ASSAY_FACT_SYSCALL_FILTER,
 				    "Its runtime handles system calls in a way of its own");
 }
+
+/* Whole names, and the starts of those that vary by hypervisor or platform. */
+static const struct {
+	const char *pattern;
+	enum assay_isolation isolation;
+} runtimes[] = {
+	{ "runc", ASSAY_ISOLATION_SHARED_KERNEL },
+	{ "crun", ASSAY_ISOLATION_SHARED_KERNEL },
+	{ "youki", ASSAY_ISOLATION_SHARED_KERNEL },
+	{ "nvidia*", ASSAY_ISOLATION_SHARED_KERNEL },
+	{ "sysbox-runc", ASSAY_ISOLATION_SHARED_KERNEL },
+	{ "io.containerd.runc.v?", ASSAY_ISOLATION_SHARED_KERNEL },
+	{ "runsc", ASSAY_ISOLATION_USER_SPACE_KERNEL },
+	{ "runsc-kvm", ASSAY_ISOLATION_USER_SPACE_KERNEL },
+	{ "gvisor", ASSAY_ISOLATION_USER_SPACE_KERNEL },
+	{ "io.containerd.runsc.v1", ASSAY_ISOLATION_USER_SPACE_KERNEL },
+	{ "kata", ASSAY_ISOLATION_VIRTUAL_MACHINE },
+	{ "kata-*", ASSAY_ISOLATION_VIRTUAL_MACHINE },
+	{ "io.containerd.kata*.v2", ASSAY_ISOLATION_VIRTUAL_MACHINE },
+	{ "krun", ASSAY_ISOLATION_VIRTUAL_MACHINE },
+};
+
+void
+confinement_set_runtime(assay_sandbox *sandbox, const char *name)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
+		if (g_pattern_match_simple(runtimes[i].pattern, name)) {
+			assay_sandbox_set(sandbox, ASSAY_FACT_ISOLATION, runtimes[i].isolation);
+			return;
+		}
+	assay_sandbox_doubt(sandbox, ASSAY_FACT_ISOLATION,
+			    "The runtime \"%.253s\" is not one that assay knows", name);
+}

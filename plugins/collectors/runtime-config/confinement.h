@@ -28,6 +28,9 @@ bool confinement_covers_kernel(const json_t *masked, const json_t *read_only);
  * be NULL. */
 void confinement_read_runtime(struct reader *reader, const char *name);
 
+/* Sets the isolation that a runtime's name stands for, or doubts it if the name is unfamiliar. */
+void confinement_set_runtime(assay_sandbox *sandbox, const char *name);
+
 /* The annotations that runtimes, device plugins and common admission hooks act on. */
 extern const struct assay_field_rule annotation_fields[];
 

@@ -505,9 +505,11 @@ read_inspect(struct survey *survey, const struct capture_item *item, GError **er
 	return true;
 }
 
-const struct format docker_format = { "docker", NULL, is_inspect, FORMAT_TABLES(inspect_fields),
-				      read_inspect };
+const struct format docker_format = { "docker",	    NULL,
+				      is_inspect,   FORMAT_TABLES(inspect_fields),
+				      read_inspect, ASSAY_LIST("*.json") };
 const struct format podman_format = {
-	"podman", NULL, is_podmans, FORMAT_TABLES(inspect_fields, podman_switches, podman_options),
-	read_inspect
+	"podman",     NULL,
+	is_podmans,   FORMAT_TABLES(inspect_fields, podman_switches, podman_options),
+	read_inspect, ASSAY_LIST("*.json")
 };

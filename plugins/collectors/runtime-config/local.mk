@@ -26,8 +26,11 @@ plugins_collectors_runtime_config_libformats_la_SOURCES = \
 	plugins/collectors/runtime-config/podman-command.h \
 	plugins/collectors/runtime-config/reader.c \
 	plugins/collectors/runtime-config/reader.h \
+	plugins/collectors/runtime-config/survey.c \
+	plugins/collectors/runtime-config/survey.h \
 	plugins/collectors/runtime-config/unknown-fields.c \
 	plugins/collectors/runtime-config/unknown-fields.h
+include plugins/collectors/runtime-config/cluster/local.mk
 SANDBOX_FORMATS = plugins/collectors/runtime-config/libformats.la plugins/common/libkube.la \
 	sdk/libassay-yaml.la sdk/libassay-sandbox.la $(KIT)
 

@@ -1,4 +1,5 @@
 /* A Kubernetes pod or pod template. A container's own setting overrides its pod's. */
+#include "cluster/cluster.h"
 #include "confinement.h"
 #include "formats.h"
 #include "other-kinds.h"
@@ -659,8 +660,11 @@ read_pod(struct survey *survey, const struct capture_item *item, const struct ku
 		read_container(&readers[i], &pod, entry);
 	}
 	pod_siblings_doubt(found->spec, containers, readers);
+
+	struct cluster_pod *joined = cluster_add_pod(survey->cluster, item, found);
+
 	for (guint i = 0; i < containers->len; i++) {
-		reader_emit(&readers[i], item->line);
+		g_ptr_array_add(joined->sandboxes, g_steal_pointer(&readers[i].sandbox));
 		reader_clear(&readers[i]);
 	}
 	if (mistyped)
@@ -675,12 +679,15 @@ read_resource(struct survey *survey, const struct capture_item *item, GError **e
 	g_autoptr(GPtrArray) pods = kube_pods(item->value, error);
 	bool sound = pods != NULL;
 
-	if (sound && pods->len == 0)
+	if (cluster_take(survey->cluster, item))
+		survey->other_resources++;
+	else if (sound && pods->len == 0)
 		other_kinds_note(survey, item);
 	for (guint i = 0; pods && i < pods->len; i++)
 		sound &= read_pod(survey, item, pods->pdata[i], sound ? error : NULL);
 	return sound;
 }
 
-const struct format pod_format = { "kubernetes", NULL, kube_is_resource,
-				   FORMAT_TABLES(holder_fields), read_resource };
+const struct format pod_format = { "kubernetes",     NULL,
+				   kube_is_resource, FORMAT_TABLES(holder_fields),
+				   read_resource,    ASSAY_LIST("*.yaml", "*.yml", "*.json") };

@@ -31,7 +31,7 @@ reader_emit(struct reader *reader, int line)
 void
 reader_clear(struct reader *reader)
 {
-	assay_sandbox_free(reader->sandbox);
+	g_clear_pointer(&reader->sandbox, assay_sandbox_free);
 	g_string_free(reader->field, TRUE);
 }
 
@@ -168,7 +168,7 @@ reader_cast_doubt(const struct assay_field_doubt *doubt, void *state)
 	struct reader *reader = state;
 
 	/* A table may have bits of its own, above those of the facts. */
-	unsigned facts = doubt->facts & (ASSAY_FACT_EGRESS * 2 - 1);
+	unsigned facts = doubt->facts & (ASSAY_FACT_LAST * 2 - 1);
 
 	reader_cite_key(reader, doubt->parent, doubt->key);
 	if (doubt->why != NULL)
@@ -182,6 +182,27 @@ reader_account(struct reader *reader, const struct assay_field_rule *table, cons
 	       unsigned facts)
 {
 	assay_field_table_walk(table, value, facts, reader_cast_doubt, reader);
+}
+
+void
+sandbox_copy_remarks(assay_sandbox *sandbox, const assay_sandbox *notes)
+{
+	for (unsigned fact = 1; fact <= ASSAY_FACT_LAST; fact *= 2) {
+		const struct assay_place *place = assay_sandbox_place_of(notes, fact);
+		const char *doubt = assay_sandbox_doubt_of(notes, fact);
+
+		/* A doubt of everything does not give a sandbox a fact that its kind lacks. */
+		if (fact >= ASSAY_FACT_BYPASSES && !assay_sandbox_mentions(notes, fact) &&
+		    !assay_sandbox_mentions(sandbox, fact))
+			continue;
+		if (assay_sandbox_word_of(notes, fact) != NULL)
+			assay_sandbox_take_word(sandbox, fact, assay_sandbox_word_of(notes, fact));
+		if (doubt == NULL)
+			continue;
+		if (place != NULL)
+			assay_sandbox_cite(sandbox, place->file, place->line, place->field);
+		assay_sandbox_doubt(sandbox, fact, "%s", doubt);
+	}
 }
 
 void
@@ -202,18 +223,7 @@ reader_account_shared(struct reader *reader, const struct assay_field_rule *tabl
 		reader_account(&blank, table, value, facts);
 		g_hash_table_insert(reader->survey->accounts, g_steal_pointer(&key), account);
 	}
-	for (unsigned fact = 1; fact <= ASSAY_FACT_EGRESS; fact *= 2) {
-		const struct assay_place *place = assay_sandbox_place_of(account, fact);
-
-		if (assay_sandbox_word_of(account, fact) != NULL)
-			assay_sandbox_take_word(reader->sandbox, fact,
-						assay_sandbox_word_of(account, fact));
-		if (place == NULL)
-			continue;
-		assay_sandbox_cite(reader->sandbox, NULL, place->line, place->field);
-		assay_sandbox_doubt(reader->sandbox, fact, "%s",
-				    assay_sandbox_doubt_of(account, fact));
-	}
+	sandbox_copy_remarks(reader->sandbox, account);
 }
 
 void

@@ -3,6 +3,8 @@
 #ifndef RUNTIME_CONFIG_READER_H
 #define RUNTIME_CONFIG_READER_H
 
+#include "survey.h"
+
 #include <assay/fields.h>
 #include <assay/sandbox.h>
 #include <common/kube/capture.h>
@@ -13,18 +15,6 @@
 #define FACTS_PRIVILEGES                                                                           \
 	(ASSAY_FACT_ROOT | ASSAY_FACT_PRIVILEGED | ASSAY_FACT_CAPABILITIES |                       \
 	 ASSAY_FACT_NO_NEW_PRIVILEGES | ASSAY_FACT_SYSCALL_FILTER)
-
-/* What the files of one step have in common. */
-struct survey {
-	assay_step *step;
-	GPtrArray *ignored;   /* the entries of ignore_fields, as keys joined by dots */
-	GHashTable *named;    /* the unknown fields that have been reported */
-	GPtrArray *engines;   /* of struct engine */
-	json_t *kinds;	      /* the current file's resources without a pod: may one start some? */
-	GHashTable *accounts; /* what reader_account_shared has found in the current item */
-	size_t sandboxes;
-	size_t other_resources;
-};
 
 struct reader {
 	struct survey *survey;
@@ -37,6 +27,8 @@ struct reader {
 struct reader reader_start(struct survey *survey, const struct capture_item *item, const char *name,
 			   const char *format);
 void reader_emit(struct reader *reader, int line);
+
+/* To keep its sandbox, take that first with g_steal_pointer. */
 void reader_clear(struct reader *reader);
 #define reader_auto __attribute__((cleanup(reader_clear))) struct reader
 
@@ -72,6 +64,10 @@ void reader_account(struct reader *reader, const struct assay_field_rule *table,
 /* The same for a part that many sandboxes of an item share, which is walked only once. */
 void reader_account_shared(struct reader *reader, const struct assay_field_rule *table,
 			   const json_t *value, unsigned facts);
+
+/* Copies each doubt, with its place, and each word of the owner, from a sandbox that stands for a
+ * resource on which this one rests. */
+void sandbox_copy_remarks(assay_sandbox *sandbox, const assay_sandbox *notes);
 
 /* The handler with which those walk; its state is the reader. */
 assay_field_doubt_handler reader_cast_doubt;
