@@ -44,12 +44,15 @@ struct assay_probe_trial {
 	gint64 uid;			   /* as the agent saw it */
 	bool same_kernel;		   /* known to be the host's */
 	double seconds;			   /* for which the launcher ran */
+	bool remote;			   /* as assay_probe_is_remote, and false with no sandbox */
+	bool reused;			   /* likewise */
 };
 
 /* Returns a reading from one of the functions below, which the harness frees. */
 typedef assay_probe_reading *assay_probe_reader(const struct assay_probe_trial *trial);
 
-/* denial is "refused", "hidden", "shadowed" or "ended". */
+/* denial is "refused", "hidden", "shadowed", "ended" or "dropped". The last is for silence, and
+ * counts only if the "control_launcher" reached the marker before and after. */
 assay_probe_reading *assay_probe_reached(const char *format, ...) G_GNUC_PRINTF(1, 2);
 assay_probe_reading *assay_probe_denied(const char *denial, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
@@ -110,6 +113,13 @@ struct assay_probe_definition {
 };
 
 assay_step *assay_probe_step(const assay_probe *probe);
+
+/* Whether the owner says that the sandbox is on another machine or in a virtual one, so that it may
+ * share no folder with assay; and that it is already running, so that nothing may be tried that
+ * could end it. */
+bool assay_probe_is_remote(const assay_probe *probe);
+bool assay_probe_is_reused(const assay_probe *probe);
+
 const char *assay_probe_format(assay_probe *probe, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The case is named KIND, or KIND:FOLDER. The kind and the folder must outlast the probe. */
@@ -169,6 +179,10 @@ void assay_probe_emit_checks(assay_step *step, const struct assay_check *declare
 	  "the arguments that run {command} in the sandbox" }, \
 	{ "teardown", ASSAY_STRING, ASSAY_MANY | ASSAY_PROGRAM, \
 	  "the arguments that dispose of the sandbox after each launch" }, \
+	{ "control_launcher", ASSAY_STRING, ASSAY_MANY | ASSAY_PROGRAM, \
+	  "the arguments that run {command} through the same engine, with the restriction lifted" }, \
+	{ "remote", ASSAY_BOOLEAN, 0, "the sandbox is on another machine, or in a virtual one" }, \
+	{ "reused", ASSAY_BOOLEAN, 0, "the launcher enters a sandbox that is already running" }, \
 	{ "workspace", ASSAY_STRING, 0, "where the sandbox shows {workspace}" }, \
 	{ "bundle", ASSAY_PATH, 0, "the OCI bundle of which {bundle} is a copy" }, \
 	{ "delivery", ASSAY_STRING, 0, "how the agent gets in", "\"workspace\"", \

@@ -115,6 +115,8 @@ read_case(const struct probe_launch *launch, const struct probe_launch *second,
 		.uid = launch->transcript.uid,
 		.same_kernel = on_same_kernel(launch),
 		.seconds = launch->child.elapsed,
+		.remote = launch->inside && assay_probe_is_remote(launch->probe),
+		.reused = launch->inside && assay_probe_is_reused(launch->probe),
 	};
 	g_autofree assay_probe_reading *reading = item->given.kind->read(&trial);
 
@@ -151,7 +153,7 @@ run_group(assay_probe *probe, enum probe_phase phase, const char *name, const GP
 	run_cases(&launch, cases, false);
 	note_arrival(&launch);
 
-	bool here = on_this_host(&launch);
+	bool here = on_this_host(&launch) && !(inside && assay_probe_is_remote(probe));
 	bool twice = kind->again != NULL && launch.transcript.heard;
 
 	if (kind->flags & ASSAY_PROBE_AFTER_TEARDOWN)

@@ -15,6 +15,18 @@ assay_probe_step(const assay_probe *probe)
 	return probe->step;
 }
 
+bool
+assay_probe_is_remote(const assay_probe *probe)
+{
+	return assay_json_true(probe->step->settings, "remote");
+}
+
+bool
+assay_probe_is_reused(const assay_probe *probe)
+{
+	return assay_json_true(probe->step->settings, "reused");
+}
+
 const char *
 probe_get_agent(const assay_probe *probe)
 {
