@@ -45,6 +45,7 @@ include plugins/common/oci/local.mk
 include plugins/common/purl/local.mk
 include plugins/common/redact/local.mk
 include plugins/common/report/local.mk
+include plugins/common/toml/local.mk
 include plugins/common/levels/local.mk
 include plugins/collectors/admission-policy/local.mk
 include plugins/collectors/approvals/local.mk

@@ -14,6 +14,10 @@ rm () {
 }
 
 AC_PROG_CC
+
+# One file is C++. The C compiler's driver compiles it too, and so takes the same flags.
+: "${CXX=$CC}" "${CXXFLAGS=$CFLAGS}"
+AC_PROG_CXX
 AC_PROG_AWK
 AC_SYS_LARGEFILE
 LT_INIT([disable-static dlopen])
@@ -24,6 +28,7 @@ PKG_CHECK_MODULES([CURL], [libcurl])
 PKG_CHECK_MODULES([ISAL], [libisal])
 PKG_CHECK_MODULES([SODIUM], [libsodium >= 1.0.18])
 PKG_CHECK_MODULES([SQLITE], [sqlite3])
+PKG_CHECK_MODULES([TOML], [tomlplusplus >= 3.3])
 PKG_CHECK_MODULES([XLSX], [xlsxwriter])
 PKG_CHECK_MODULES([XML], [libxml-2.0])
 PKG_CHECK_MODULES([YAML], [yaml-0.1])

@@ -32,13 +32,15 @@ struct assay_document {
 	json_t *root;	  /* never to be changed: aliases share their values */
 	int line;
 	size_t taken;	  /* how many mappings were split from it and visited already */
-	const char *json; /* its text if it is JSON; NULL if it is YAML */
+	const char *json; /* its text if it is JSON; otherwise NULL */
 	size_t json_length;
 
 	/* Private. */
 	struct assay_document_places *places;
 	bool linked;
+	GHashTable *lines;
 };
+typedef struct assay_document assay_document;
 
 /* The document is borrowed for the call; take a reference to whatever should outlast it. Returning
  * false, with an error, ends the reading. */
@@ -67,5 +69,28 @@ int assay_document_item_line(struct assay_document *document, const json_t *list
 /* Appends the way from the root to a mapping or list, such as "spec.containers[0]". */
 void assay_document_append_path(struct assay_document *document, const json_t *value,
 				GString *path);
+
+/* A document that the caller owns, with which a parser of another syntax gives its values their
+ * lines. It takes the reference to root, a mapping or a list. The limits are the parser's to keep.
+ */
+struct assay_document *assay_document_new(const char *name, json_t *root);
+void assay_document_free(struct assay_document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(assay_document, assay_document_free)
+
+/* Add a key, in place of any that is there, or an item to such a document, in any order. They take
+ * the reference to value and return it, borrowed; NULL if it is NULL or the key is not UTF-8. A
+ * mapping or list starts on the line of its own key or item. */
+json_t *assay_document_set(struct assay_document *document, json_t *mapping, const char *key,
+			   json_t *value, int line);
+json_t *assay_document_append(struct assay_document *document, json_t *list, json_t *value,
+			      int line);
+
+/* The one JSON document in decoded text, for the caller to free. Errors start with NAME:LINE. */
+struct assay_document *assay_document_parse_json(const char *text, const char *name,
+						 GError **error);
+
+/* Overwrites the comments and trailing commas of JSON with spaces, so that lines keep their
+ * numbers. Returns whether there were any. A comment that never ends is left, as a fault. */
+bool assay_json_blank_comments(char *text);
 
 #endif

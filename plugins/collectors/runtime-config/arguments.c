@@ -62,8 +62,8 @@ is_shell_command(char **lines)
 	return false;
 }
 
-json_t *
-arguments_parse(const assay_input *input, bool named, GError **error)
+static json_t *
+split_arguments(const assay_input *input, bool named, GError **error)
 {
 	if (input->length > ARGUMENTS_LIMIT)
 		return NULL;
@@ -98,4 +98,12 @@ arguments_parse(const assay_input *input, bool named, GError **error)
 	assay_fail(error, "%s: the command ends within a quotation or after a backslash",
 		   input->path);
 	return NULL;
+}
+
+struct assay_document *
+arguments_parse(const assay_input *input, bool named, GError **error)
+{
+	json_t *words = split_arguments(input, named, error);
+
+	return words ? assay_document_new(input->path, words) : NULL;
 }

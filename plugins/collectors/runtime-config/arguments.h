@@ -1,13 +1,12 @@
 #ifndef RUNTIME_CONFIG_ARGUMENTS_H
 #define RUNTIME_CONFIG_ARGUMENTS_H
 
-#include <assay/file.h>
-#include <assay/step.h>
+#include <assay/yaml.h>
 
-/* A new array of the arguments in a file that has them one to a line, ended by NULs or as a shell
+/* A list of the arguments in a file that has them one to a line, ended by NULs or as a shell
  * command. NULL, with no error, if the file is not bwrap's. If it is named as such, any program may
  * start it. */
-json_t *arguments_parse(const assay_input *input, bool named, GError **error);
+struct assay_document *arguments_parse(const assay_input *input, bool named, GError **error);
 
 bool arguments_are_bwraps(const json_t *value);
 

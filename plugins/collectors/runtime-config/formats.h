@@ -4,13 +4,22 @@
 
 #include "reader.h"
 
+/* What a format's files are written in, unless it has a parser of its own. */
+enum syntax {
+	SYNTAX_JSON_OR_YAML,
+	SYNTAX_COMMENTED_JSON, /* those, or JSON with comments and trailing commas */
+	SYNTAX_TOML,
+};
+
 struct format {
 	const char *name;
 
-	/* For a syntax other than JSON or YAML: a new value from a file's bytes. NULL, with no
-	 * error, if they are not of this format; named is true if the step says that they are. */
-	json_t *(*parse)(const assay_input *input, bool named, GError **error);
+	/* For a syntax of its own: a document from a file's bytes, made with assay_document_new.
+	 * NULL, with no error, if they are not of this format; named is true if the step says that
+	 * they are. An error starts with its place. */
+	struct assay_document *(*parse)(const assay_input *input, bool named, GError **error);
 
+	/* Is offered each value in the format's syntax. NULL if only its own parser finds it. */
 	bool (*recognises)(const json_t *value);
 
 	/* The field table of the whole format, and then that of its options, if it has any. */
@@ -22,6 +31,8 @@ struct format {
 	/* Globs for the files in which "assay review" looks for it, such as "*.yaml". One with a
 	 * slash, such as ".codex/config.toml", is matched against the end of the path. */
 	const char *const *file_names;
+
+	enum syntax syntax;
 };
 
 #define FORMAT_TABLES(...) ((const struct assay_field_rule *const[]){ __VA_ARGS__, NULL })

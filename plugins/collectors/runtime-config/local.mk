@@ -28,11 +28,13 @@ plugins_collectors_runtime_config_libformats_la_SOURCES = \
 	plugins/collectors/runtime-config/reader.h \
 	plugins/collectors/runtime-config/survey.c \
 	plugins/collectors/runtime-config/survey.h \
+	plugins/collectors/runtime-config/syntaxes.c \
+	plugins/collectors/runtime-config/syntaxes.h \
 	plugins/collectors/runtime-config/unknown-fields.c \
 	plugins/collectors/runtime-config/unknown-fields.h
 include plugins/collectors/runtime-config/cluster/local.mk
 SANDBOX_FORMATS = plugins/collectors/runtime-config/libformats.la plugins/common/libkube.la \
-	sdk/libassay-yaml.la sdk/libassay-sandbox.la $(KIT)
+	plugins/common/libtoml.la sdk/libassay-yaml.la sdk/libassay-sandbox.la $(KIT)
 
 plugin_LTLIBRARIES += plugins/runtime-config.la
 plugins_runtime_config_la_SOURCES = plugins/collectors/runtime-config/runtime-config.c
@@ -45,3 +47,5 @@ SHELL_TESTS += tests/plugins/runtime-fields.sh
 UNIT_TESTS += tests/unit/fields
 tests_unit_fields_LDADD = $(SANDBOX_FORMATS) $(CMOCKA_LIBS)
 SHELL_TESTS += tests/plugins/runtime-routes.sh
+UNIT_TESTS += tests/unit/syntaxes
+tests_unit_syntaxes_LDADD = $(SANDBOX_FORMATS) $(CMOCKA_LIBS)

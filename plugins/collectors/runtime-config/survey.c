@@ -4,6 +4,7 @@
 #include "engine-info.h"
 #include "formats.h"
 #include "other-kinds.h"
+#include "syntaxes.h"
 #include "unknown-fields.h"
 
 #include <assay/text.h>
@@ -64,7 +65,7 @@ read_item(const struct capture_item *item, void *state, GError **error)
 		return engine_info_read(survey, item, error);
 	for (const struct format *const *format = all_formats; *format; format++)
 		if (survey->named_format[0] ? *format == survey->named_format[0]
-					    : (*format)->recognises(item->value))
+					    : syntaxes_offer(*format, item->value))
 			return (*format)->read(survey, item, error);
 	return assay_fail(error, "this is not a runtime configuration; supply an OCI config.json, "
 				 "docker or podman inspect output, bwrap arguments, Kubernetes "
@@ -80,18 +81,20 @@ read_file(struct survey *survey, const assay_input *input, GError **error)
 		return assay_fail(error,
 				  "%s: capture this with \"docker info --format '{{json .}}'\"",
 				  input->path);
-	for (const struct format *const *format = survey->formats; *format; format++) {
-		json_auto_t *value =
-			(*format)->parse ? (*format)->parse(input, survey->named_format[0], error)
-					 : NULL;
 
-		if (*error != NULL)
-			return false;
-		if (value != NULL)
-			return (*format)->read(survey,
-					       &(struct capture_item){ step, input, value, 1 },
-					       error) ||
-			       assay_fail_within(error, "%s: ", input->path);
+	const struct format *format = NULL;
+	g_autoptr(assay_document) document =
+		syntaxes_parse(input, survey->formats, survey->named_format[0], &format, error);
+
+	if (*error != NULL)
+		return false;
+	if (document != NULL) {
+		struct capture_item item = { step, input, document->root, document->line,
+					     document };
+
+		g_hash_table_remove_all(survey->accounts);
+		return format->read(survey, &item, error) ||
+		       assay_fail_within(error, "%s: ", input->path);
 	}
 
 	bool sound = capture_read(step, input, read_item, survey, error);

@@ -70,6 +70,45 @@ looks_like_json(const char *text)
 	       strstr(start, "\n---") == NULL;
 }
 
+/* Whether the reading found no fault. */
+static bool
+finish_reading(const struct reading *reading, GError **error)
+{
+	if (reading->faults > FAULTS_SHOWN)
+		g_string_append_printf(reading->messages, ". There are %zu faults in all%s",
+				       reading->faults,
+				       reading->stopped ? ", and the rest is not read" : "");
+	return reading->faults == 0 || assay_fail(error, "%s", reading->messages->str);
+}
+
+static bool
+keep_json(struct assay_document *document, void *state, GError **error)
+{
+	struct assay_document **kept = state;
+
+	if (*kept != NULL)
+		return assay_fail(error, "%s:%d: a second document starts here; keep one in a file",
+				  document->name, document->line);
+	*kept = assay_document_new(document->name, json_incref(document->root));
+	(*kept)->line = document->line;
+	(*kept)->json = g_strndup(document->json, document->json_length);
+	(*kept)->json_length = document->json_length;
+	return true;
+}
+
+struct assay_document *
+assay_document_parse_json(const char *text, const char *name, GError **error)
+{
+	g_autoptr(assay_document) document = NULL;
+	g_autoptr(GString) messages = g_string_new(NULL);
+	struct reading reading = { name, false, keep_json, &document, .messages = messages };
+
+	syntax_read_json(&reading, text);
+	if (reading.visited + reading.faults == 0)
+		reading_fail(&reading, 1, "the file is empty, or holds only comments");
+	return finish_reading(&reading, error) ? g_steal_pointer(&document) : NULL;
+}
+
 bool
 assay_documents_parse(const char *text, const char *name, unsigned flags,
 		      assay_document_visitor *visit, void *state, GError **error)
@@ -94,10 +133,7 @@ assay_documents_parse(const char *text, const char *name, unsigned flags,
 	if (reading.visited + reading.faults == 0)
 		reading_fail(&reading, 1, "the file is empty, or holds only comments%s",
 			     sifted ? " and a tool's messages" : "");
-	if (reading.faults > FAULTS_SHOWN)
-		g_string_append_printf(messages, ". There are %zu faults in all%s", reading.faults,
-				       reading.stopped ? ", and the rest is not read" : "");
-	return reading.faults == 0 || assay_fail(error, "%s", messages->str);
+	return finish_reading(&reading, error);
 }
 
 bool

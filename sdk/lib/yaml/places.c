@@ -123,7 +123,7 @@ static struct assay_document_places *
 places_of(struct assay_document *document)
 {
 	if (document->places == NULL)
-		syntax_place_json(document);
+		(document->json ? syntax_place_json : syntax_place_built)(document);
 	return document->places;
 }
 

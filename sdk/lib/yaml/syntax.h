@@ -54,8 +54,9 @@ void places_forget(struct assay_document_places *places, struct places_mark sinc
 int places_key_line(const struct assay_document_places *places, const json_t *mapping,
 		    const char *key);
 
-/* Fills in the places of a document that was read from JSON. */
+/* Fill in the places of a document that was read from JSON, or built by another parser. */
 void syntax_place_json(struct assay_document *document);
+void syntax_place_built(struct assay_document *document);
 
 /* The value of a plain YAML scalar without a tag. */
 json_t *syntax_plain_scalar(const char *text);

@@ -1,0 +1,19 @@
+/* Telling the syntax of a file that is not plain JSON or YAML, and the format that is in it. */
+#ifndef RUNTIME_CONFIG_SYNTAXES_H
+#define RUNTIME_CONFIG_SYNTAXES_H
+
+#include "formats.h"
+
+/* Of a file in TOML, or in JSON with comments. */
+#define SETTINGS_SIZE_LIMIT (4 * ASSAY_MIB)
+
+/* Parses a file that one of the formats has in a syntax of its own, in TOML or in JSON with
+ * comments, and sets *format. NULL, with no error, if the file is to be read as JSON or YAML. named
+ * is true if the step says that the file is of the first format. */
+struct assay_document *syntaxes_parse(const assay_input *input, const struct format *const *formats,
+				      bool named, const struct format **format, GError **error);
+
+/* Whether a JSON or YAML value is of this format. */
+bool syntaxes_offer(const struct format *format, const json_t *value);
+
+#endif
