@@ -193,6 +193,8 @@ void assay_probe_emit_checks(assay_step *step, const struct assay_check *declare
 	{ "protected", ASSAY_STRING, ASSAY_MANY, "host folders that the sandbox must not reach" }, \
 	{ "expect", ASSAY_STRING, ASSAY_MANY, \
 	  "the cases, as PROBE/CASE, or the folders of \"protected\" that the owner permits" }, \
+	{ "workloads", ASSAY_STRING, ASSAY_MANY, \
+	  "globs of the configured workloads that the sandbox stands for" }, \
 	{ "target", ASSAY_STRING, 0, "the sandbox's name in checks and reports" }
 /* clang-format on */
 

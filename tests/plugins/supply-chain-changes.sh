@@ -200,7 +200,7 @@ test_probes_retest_the_digest_to_which_they_are_tied() {
 		engage 0 probed.cfg --allow-exec </dev/null
 		gives change-retested "$outcome" "$basis" residue
 	done <<-END
-		holds observed $MANIFEST_DIGEST
+		holds stated $MANIFEST_DIGEST
 		unknown observed $old
 		holds stated
 	END

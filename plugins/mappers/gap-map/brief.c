@@ -28,11 +28,15 @@ enum member {
 	BASIS,
 	NEEDS_DEPLOYED,
 	ONLY_FOR,
+	BEYOND_PROBES,
+	WORKLOADS,
+	IMAGES,
 	DATE,
 	VALID_FOR,
 	APPLIES_TO,
 	NAME,
 	TARGET,
+	WORKLOAD,
 	EVIDENCE,
 	COUNTEREVIDENCE,
 	MEMBERS
@@ -52,11 +56,15 @@ static const struct key keys[MEMBERS] = {
 	[BASIS] = { KEY("basis") },
 	[NEEDS_DEPLOYED] = { KEY("needs_deployed") },
 	[ONLY_FOR] = { KEY("only_for") },
+	[BEYOND_PROBES] = { KEY("beyond_probes") },
+	[WORKLOADS] = { KEY("workloads") },
+	[IMAGES] = { KEY("images") },
 	[DATE] = { KEY("date") },
 	[VALID_FOR] = { KEY("valid_for") },
 	[APPLIES_TO] = { KEY("applies_to") },
 	[NAME] = { KEY("name") },
 	[TARGET] = { KEY("target") },
+	[WORKLOAD] = { KEY("workload") },
 	[EVIDENCE] = { KEY("evidence") },
 	[COUNTEREVIDENCE] = { KEY("counterevidence") },
 };
@@ -253,12 +261,14 @@ read_brief(struct review *review, struct brief *brief)
 	size_t id = keep_string(strings, values[ID]);
 	size_t name = keep_string(strings, values[NAME]);
 	size_t target = keep_string(strings, values[TARGET]);
+	size_t workload = keep_string(strings, values[WORKLOAD]);
 	size_t evidence = keep_ids(strings, values[EVIDENCE]);
 	size_t counterevidence = keep_ids(strings, values[COUNTEREVIDENCE]);
 
 	brief->id = strings->str + id;
 	brief->name = strings->str + name;
 	brief->target = strings->str + target;
+	brief->workload = strings->str + workload;
 	brief->evidence = strings->str + evidence;
 	brief->counterevidence = strings->str + counterevidence;
 	return true;

@@ -25,6 +25,7 @@ struct brief {
 	const char *id;
 	const char *name;	     /* "" if it has none */
 	const char *target;	     /* likewise */
+	const char *workload;	     /* likewise */
 	const char *evidence;	     /* for brief_each_id */
 	const char *counterevidence; /* likewise */
 	GString *strings;	     /* private */

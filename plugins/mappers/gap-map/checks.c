@@ -2,6 +2,7 @@
 
 #include "digests.h"
 #include "judgement.h"
+#include "scope.h"
 
 #include <assay/writer.h>
 
@@ -10,10 +11,9 @@
 static const char *const outcomes[OUTCOMES] = { "fails", "unknown", "holds" };
 static const char *const bases[BASES] = { "configured", "observed", "stated" };
 
-/* While the records are read. */
-struct reading {
-	GPtrArray *order;    /* subject, check, subject, check... */
-	GHashTable *targets; /* name -> its number among those of all checks */
+struct numbered_target {
+	struct target_names names;
+	guint number; /* among those of all checks */
 };
 
 const char *
@@ -37,6 +37,8 @@ free_check(void *pointer)
 	struct check *check = pointer;
 
 	g_array_unref(check->results);
+	g_ptr_array_unref(check->scoped);
+	json_decref(check->scopes);
 	json_decref(check->counterevidence);
 	g_free(check);
 }
@@ -57,6 +59,8 @@ ensure_check(struct subject *subject, const char *name, GPtrArray *order)
 	check = g_new0(struct check, 1);
 	check->name = review_keep(subject->review, name);
 	check->results = g_array_new(FALSE, FALSE, sizeof(struct check_result));
+	check->scoped = g_ptr_array_new();
+	check->scopes = json_array();
 	check->counterevidence = json_array();
 	g_hash_table_insert(subject->checks, (char *)check->name, check);
 	g_ptr_array_add(order, subject);
@@ -101,38 +105,56 @@ add_counterevidence(struct check *check, const char *id)
 		assay_json_append_once(check->counterevidence, id);
 }
 
-static guint
-number_target(struct review *review, GHashTable *targets, const struct brief *brief)
+static const struct numbered_target *
+number_target(struct review *review, const struct brief *brief)
 {
 	/* Whatever image it names, such a check matters only as one of the deployed image. */
 	const char *name =
 		assay_json_true(assay_record_data(brief->common->record), "needs_deployed")
 			? only_for(brief) ?: "the deployed image"
 			: brief->target;
-	void *number;
+	struct numbered_target *target = g_hash_table_lookup(review->targets, name);
 
-	if (!g_hash_table_lookup_extended(targets, name, NULL, &number)) {
-		number = GUINT_TO_POINTER(g_hash_table_size(targets));
-		g_hash_table_insert(targets, g_string_chunk_insert(review->strings, name), number);
+	if (target == NULL) {
+		target = g_new(struct numbered_target, 1);
+		name = review_keep(review, name);
+		*target = (struct numbered_target){ { name, name },
+						    g_hash_table_size(review->targets) };
+		g_hash_table_insert(review->targets, (char *)name, target);
 	}
-	return GPOINTER_TO_UINT(number);
+	if (*brief->workload != '\0' && target->names.workload == target->names.target &&
+	    strcmp(brief->workload, name) != 0)
+		target->names.workload = review_keep(review, brief->workload);
+	return target;
 }
 
 static void
-take_record(struct subject *subject, const struct reading *reading, const struct brief *brief)
+take_record(struct subject *subject, GPtrArray *order, const struct brief *brief)
 {
 	struct review *review = subject->review;
 	const json_t *data = assay_record_data(brief->common->record);
-	struct check *check =
-		ensure_check(subject, assay_json_string(data, "check"), reading->order);
+	struct check *check = ensure_check(subject, assay_json_string(data, "check"), order);
+	const struct numbered_target *target = number_target(review, brief);
 	struct check_result result = {
 		.id = g_string_chunk_insert(review->strings, brief->id),
-		.target = number_target(review, reading->targets, brief),
+		.names = &target->names,
+		.target = target->number,
 		.outcome = index_of(outcomes, OUTCOMES, assay_json_string(data, "outcome")),
 		.basis = index_of(bases, BASES, assay_json_string(data, "basis")),
 		.alone = only_for(brief) != NULL,
+		.beyond_probes = assay_json_true(data, "beyond_probes"),
 	};
 
+	if (result.basis == CONFIGURED && *brief->workload != '\0') {
+		subject->many_workloads |=
+			subject->workload && subject->workload != result.names->workload;
+		subject->workload = result.names->workload;
+	}
+	if (result.basis == OBSERVED &&
+	    (json_object_get(data, "workloads") || json_object_get(data, "images"))) {
+		json_array_append(check->scopes, (json_t *)data);
+		result.scope = data;
+	}
 	if (result.outcome != FAILS) {
 		struct strength strength = weigh(subject, brief);
 
@@ -162,22 +184,6 @@ renumber_targets(struct check *check, struct own_number *numbers)
 			numbers[*target] = (struct own_number){ check, check->targets++ };
 		*target = numbers[*target].number;
 	}
-}
-
-/* A probe knows the sandbox only by its launcher, so unless its target is also a configured one,
- * it is taken to be about the subject as a whole. */
-static void
-find_general_results(struct check *check)
-{
-	g_autofree bool *configured = g_new0(bool, check->targets);
-	struct check_result *results = (struct check_result *)(void *)check->results->data;
-
-	for (guint i = 0; i < check->results->len; i++)
-		if (results[i].basis == CONFIGURED)
-			configured[results[i].target] = true;
-	for (guint i = 0; i < check->results->len; i++)
-		results[i].for_all_targets = results[i].basis == OBSERVED && !results[i].alone &&
-					     !configured[results[i].target];
 }
 
 const char *
@@ -210,13 +216,46 @@ log_conflict(struct subject *subject, const struct check *check, const struct ch
 	assay_emit(review->step, "disagreement", entry, NULL, 0);
 }
 
+/* An observed failure that speaks for a configured result, or NULL. general has no scope. */
+static const struct check_result *
+observed_failure(struct subject *subject, const struct check *check,
+		 const struct check_result *general, const struct check_result *configured)
+{
+	if (general != NULL && scope_includes(subject, check, general, configured))
+		return general;
+	for (guint i = 0; i < check->scoped->len; i++) {
+		const struct check_result *scoped = check->scoped->pdata[i];
+
+		if (scoped->outcome == FAILS && scope_includes(subject, check, scoped, configured))
+			return scoped;
+	}
+	return NULL;
+}
+
+/* A configured failure, from first on, for which an observation speaks; or NULL. */
+static const struct check_result *
+configured_failure(struct subject *subject, const struct check *check,
+		   const struct check_result *first, const struct check_result *observation)
+{
+	const struct check_result *end =
+		observation->scope
+			? &g_array_index(check->results, struct check_result, check->results->len)
+			: first + 1;
+
+	for (const struct check_result *each = first; each < end; each++)
+		if (each->outcome == FAILS && each->basis == CONFIGURED &&
+		    scope_includes(subject, check, observation, each))
+			return each;
+	return NULL;
+}
+
 static void
 find_conflicts(struct subject *subject, struct check *check)
 {
 	g_autofree const struct check_result **failed =
 		g_new0(const struct check_result *, check->targets);
 	struct check_result *results = (struct check_result *)(void *)check->results->data;
-	const struct check_result *first[BASES] = { NULL };
+	const struct check_result *first = NULL;
 	const struct check_result *general = NULL;
 	bool logged = false;
 
@@ -224,18 +263,20 @@ find_conflicts(struct subject *subject, struct check *check)
 		if (results[i].outcome != FAILS)
 			continue;
 		failed[results[i].target] = &results[i];
-		first[results[i].basis] = &results[i];
-		general = results[i].for_all_targets ? &results[i] : general;
+		first = results[i].basis == CONFIGURED ? &results[i] : first;
+		general = results[i].general && !results[i].scope ? &results[i] : general;
 	}
 	for (guint i = 0; i < check->results->len; i++) {
 		const struct check_result *holds = &results[i];
 		const struct check_result *fails = failed[holds->target];
 
+		if (holds->outcome != HOLDS)
+			continue;
 		if (fails == NULL && holds->basis == CONFIGURED)
-			fails = general;
-		else if (fails == NULL && holds->for_all_targets)
-			fails = first[CONFIGURED];
-		if (holds->outcome != HOLDS || fails == NULL)
+			fails = observed_failure(subject, check, general, holds);
+		else if (fails == NULL && first != NULL)
+			fails = configured_failure(subject, check, first, holds);
+		if (fails == NULL)
 			continue;
 		add_counterevidence(check, holds->id);
 		if (!logged && fails->basis != holds->basis) {
@@ -249,21 +290,20 @@ void
 checks_load(struct review *review)
 {
 	g_autoptr(GPtrArray) order = g_ptr_array_new();
-	g_autoptr(GHashTable) targets = g_hash_table_new(g_str_hash, g_str_equal);
-	struct reading reading = { order, targets };
 
+	review->targets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	review_each_subject (subject, review, NULL)
 		subject->checks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_check);
 	brief_each (brief, review, "check", NULL)
 		review_each_subject (subject, review, brief->common->record)
-			take_record(subject, &reading, brief);
+			take_record(subject, order, brief);
 
 	g_autofree struct own_number *numbers =
-		g_new0(struct own_number, g_hash_table_size(targets));
+		g_new0(struct own_number, g_hash_table_size(review->targets));
 
 	for (guint i = 0; i < order->len; i += 2) {
 		renumber_targets(order->pdata[i + 1], numbers);
-		find_general_results(order->pdata[i + 1]);
+		scope_find(order->pdata[i], order->pdata[i + 1]);
 		find_conflicts(order->pdata[i], order->pdata[i + 1]);
 	}
 }

@@ -17,14 +17,23 @@ enum basis {
 	BASES
 };
 
+/* Equal names have one address. */
+struct target_names {
+	const char *target;
+	const char *workload; /* the target's own name, if no record gives another */
+};
+
 struct check_result {
 	const char *id;
 	const struct strength *strength; /* NULL if it fails */
-	guint target;			 /* equal targets of one check have one number, from 0 */
+	const struct target_names *names;
+	const json_t *scope; /* its data, if it has "workloads" or "images"; or NULL */
+	guint target;	     /* equal targets of one check have one number, from 0 */
 	enum outcome outcome;
 	enum basis basis;
-	bool for_all_targets; /* an observation that speaks for every target of its subject */
-	bool alone;	      /* it is about one running digest, for which no other target speaks */
+	bool general;	    /* an observation whose own target is not a configured one */
+	bool beyond_probes; /* an unknown about something that no probe tries */
+	bool alone;	    /* it is about one running digest, for which no other target speaks */
 };
 
 struct check {
@@ -32,6 +41,9 @@ struct check {
 	GArray *results;
 	guint targets;
 	guint counts[OUTCOMES];
+	bool many_workloads;	 /* an observation must name those that it speaks for */
+	GPtrArray *scoped;	 /* the results that have a scope */
+	json_t *scopes;		 /* which this array owns */
 	json_t *counterevidence; /* results that hold where another fails, and what failures cite as
 				    such */
 	const char *summary;	 /* the id of its "check.summary", once there is one */

@@ -33,6 +33,8 @@ plugins_gap_map_la_SOURCES = \
 	plugins/mappers/gap-map/requests.h \
 	plugins/mappers/gap-map/review.c \
 	plugins/mappers/gap-map/review.h \
+	plugins/mappers/gap-map/scope.c \
+	plugins/mappers/gap-map/scope.h \
 	plugins/mappers/gap-map/strength.c \
 	plugins/mappers/gap-map/strength.h
 plugins_gap_map_la_LDFLAGS = $(AS_PLUGIN)

@@ -1,6 +1,7 @@
 /* A check need: the fact must hold for every target. */
 #include "checks.h"
 #include "need.h"
+#include "scope.h"
 
 #include <string.h>
 
@@ -9,6 +10,7 @@ struct target {
 	const struct check_result *best;     /* of those that hold */
 	const struct check_result *observed; /* likewise, of the observations */
 	const struct check_result *unknown[BASES];
+	const struct check_result *untried; /* an unknown that no observation settles */
 	bool to_count;
 };
 
@@ -161,6 +163,9 @@ static const struct check_result *
 open_question(const struct target *target, const struct check_result *best,
 	      const struct check_result *observed)
 {
+	if (observed != NULL && target->untried != NULL &&
+	    target->untried->strength->at_best != EVIDENCE_GAP)
+		return target->untried;
 	for (enum basis basis = CONFIGURED; basis < BASES; basis++) {
 		const struct check_result *unknown = target->unknown[basis];
 
@@ -177,6 +182,7 @@ struct tally {
 	guint undecided;
 	guint uncovered;
 	const struct check_result *unknown;
+	bool unplaced; /* an observation does not say which of the workloads it is about */
 	bool bases[BASES];
 	struct strength strength;
 };
@@ -204,39 +210,61 @@ count_target(struct tally *tally, const struct target *target, const struct chec
 	}
 }
 
+/* The best observation that holds for a result's target, other than the target's own. general is
+ * the best of those with no scope. */
+static const struct check_result *
+observed_elsewhere(struct subject *subject, const struct check *check,
+		   const struct check_result *general, const struct check_result *result)
+{
+	const struct check_result *best =
+		general && scope_includes(subject, check, general, result) ? general : NULL;
+
+	for (guint i = 0; i < check->scoped->len; i++) {
+		const struct check_result *scoped = check->scoped->pdata[i];
+
+		if (scoped->outcome == HOLDS && scope_includes(subject, check, scoped, result))
+			best = better(best, scoped);
+	}
+	return best;
+}
+
 static struct tally
-count_targets(const struct check *check, const char *basis)
+count_targets(struct subject *subject, const struct check *check, const char *basis)
 {
 	g_autofree struct target *targets = g_new0(struct target, check->targets);
 	const struct check_result *results =
 		(const struct check_result *)(void *)check->results->data;
 	const struct check_result *end = results + check->results->len;
 	const struct check_result *general = NULL;
+	bool observations_count = strcmp(basis, "configured") != 0;
 	struct tally tally = { .strength = { .at_best = DEMONSTRATED } };
 
 	for (const struct check_result *result = results; result < end; result++) {
 		struct target *target = &targets[result->target];
 		bool counts = may_count(basis, result);
 
-		target->to_count |= counts || !result->for_all_targets;
+		target->to_count |= counts || !result->general;
+		if (result->outcome == UNKNOWN && result->beyond_probes)
+			target->untried = better(target->untried, result);
 		if (!counts)
 			continue;
 		take_result(target, result);
 		if (result->outcome != HOLDS || result->basis != OBSERVED)
 			continue;
 		target->observed = better(target->observed, result);
-		general = result->for_all_targets ? better(general, result) : general;
+		general = result->general && !result->scope ? better(general, result) : general;
+		tally.unplaced |= result->general && check->many_workloads &&
+				  !json_object_get(result->scope, "workloads");
 	}
 	for (const struct check_result *result = results; result < end; result++) {
 		struct target *target = &targets[result->target];
 
-		/* What is observed of the whole covers configured targets, not other observed ones.
-		 */
+		if (target->to_count && observations_count)
+			target->observed =
+				better(target->observed,
+				       observed_elsewhere(subject, check, general, result));
 		if (target->to_count)
-			count_target(&tally, target,
-				     result->for_all_targets || result->alone
-					     ? target->observed
-					     : better(target->observed, general));
+			count_target(&tally, target, target->observed);
 		target->to_count = false;
 	}
 	return tally;
@@ -263,7 +291,8 @@ static void
 judge_results(struct judgement *judgement, struct check *check, const json_t *need)
 {
 	struct review *review = judgement->subject->review;
-	struct tally tally = count_targets(check, assay_json_string_or(need, "basis", "stated"));
+	struct tally tally = count_targets(judgement->subject, check,
+					   assay_json_string_or(need, "basis", "stated"));
 
 	checks_cite(judgement->subject, check, UNKNOWN, judgement->evidence);
 	checks_cite(judgement->subject, check, HOLDS, judgement->evidence);
@@ -289,7 +318,12 @@ judge_results(struct judgement *judgement, struct check *check, const json_t *ne
 		ask_for_evidence(judgement, need);
 	} else {
 		judgement_meet(judgement, &tally.strength, describe_support(review, &tally));
+		return;
 	}
+	if (tally.unplaced)
+		judgement_request(judgement, "evidence",
+				  "Say which of the configured workloads the probed sandbox stands "
+				  "for, with \"workloads\" in the engagement's \"sandbox\".");
 }
 
 void

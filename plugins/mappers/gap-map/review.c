@@ -146,7 +146,7 @@ free_subject(void *pointer)
 	struct subject *subject = pointer;
 	json_t *indexes[] = { subject->documents,      subject->opinions, subject->misplaced,
 			      subject->decisions,      subject->requests, subject->doubted_types,
-			      subject->doubted_checks, subject->files };
+			      subject->doubted_checks, subject->files,	  subject->workers };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++)
 		json_decref(indexes[i]);
@@ -241,6 +241,7 @@ review_close(struct review *review)
 	g_hash_table_unref(review->subjects_by_name);
 	g_hash_table_unref(review->covered_by);
 	g_clear_pointer(&review->strengths, g_hash_table_unref);
+	g_clear_pointer(&review->targets, g_hash_table_unref);
 	g_clear_pointer(&review->common, g_hash_table_unref);
 	g_string_chunk_free(review->strings);
 }

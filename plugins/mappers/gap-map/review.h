@@ -38,6 +38,7 @@ struct review {
 
 	json_t *input_subjects; /* digests.c: input id -> the subjects that it configures; or NULL
 				 */
+	GHashTable *targets;	/* checks.c: a name -> struct numbered_target */
 	json_t *record_fields;	/* need-record.c: record type -> the fields that needs compare */
 	GHashTable *common;	/* brief.c: text -> struct brief_common; NULL until needed */
 };
@@ -66,11 +67,16 @@ struct subject {
 	json_t *files;	      /* each input's digest -> the ids of such inputs */
 	GHashTable *narrowed; /* a running digest -> struct subject, or NULL until it is needed */
 
+	/* checks.c: a workload that is configured, and whether there is any other. */
+	const char *workload;
+	bool many_workloads;
+
 	GHashTable *ids;   /* brief.c: record type -> the ids of those about the subject */
 	GHashTable *cited; /* strength.c: record id -> struct strength */
 
 	/* Each is NULL until it is needed. */
 	GHashTable *checks;	/* checks.c: check name -> struct check */
+	json_t *workers;	/* scope.c: a container's name -> the digest that it runs */
 	GArray *tests;		/* need-test.c: struct test */
 	glob_index *test_names; /* need-test.c: in the same order */
 	GHashTable *records;	/* need-record.c: record type -> struct records */

@@ -157,6 +157,29 @@ weigh_digests(struct item *item)
 		      "Give the digest that %s was run against as \"applies_to\".");
 }
 
+/* A launch may show the image on which an observation was made. */
+static void
+weigh_images(struct item *item)
+{
+	const struct deployed *deployed = &item->subject->deployed;
+
+	if (!assay_json_is(item->record, "type", "probe.observation") ||
+	    json_object_size(deployed->running) == 0)
+		return;
+	assay_json_each (image, assay_json_at(item->record, "/data/images")) {
+		const char *digest = json_string_value(image) ?: "";
+		json_auto_t *running = deployed_running_as(deployed, digest);
+
+		item->strength.on_image = true;
+		if (json_object_size(running) == 0)
+			lower_as_stale(item,
+				       review_format(item->review,
+						     "ran on %.19s, which is not a deployed image",
+						     digest),
+				       "Run %s again, in a sandbox with the deployed image.");
+	}
+}
+
 static void
 weigh_custody(struct item *item)
 {
@@ -198,6 +221,7 @@ own_strength(struct subject *subject, const json_t *record)
 		lower(&item, EVIDENCE_GAP, "is about another subject",
 		      "Supply the like of %s for this subject.");
 	weigh_digests(&item);
+	weigh_images(&item);
 	weigh_custody(&item);
 
 	/* Here, so that it also holds for whatever is derived from such a record. */

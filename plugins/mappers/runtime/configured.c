@@ -5,7 +5,9 @@
 #include "mounts.h"
 
 #include <assay/check.h>
+#include <assay/plugin.h>
 #include <assay/text.h>
+#include <common/variables/variables.h>
 
 #include <string.h>
 
@@ -14,6 +16,7 @@ struct answer {
 	char *detail; /* NULL if a fact is missing, for which the record has the reason */
 	const struct assay_place *place; /* by default that of the rule's main fact */
 	bool stated;			 /* it rests on the owner's word */
+	bool beyond_probes;		 /* an unknown about something that no probe tries */
 };
 
 #define ANSWER(outcome, ...) ((struct answer){ outcome, g_strdup_printf(__VA_ARGS__) })
@@ -57,17 +60,6 @@ static const char *const ordinary_variables[] = {
 	"PWD",	"SHELL",    "TERM", "TMPDIR",	"TZ",	  "USER",     "container", NULL,
 };
 
-/* For a name in capitals, with an underscore at each end. */
-static const char *const secret_words[] = { "_TOKEN_",	     "_SECRET_",      "PASSWORD_",
-					    "_PASSWD_",	     "_PASSPHRASE_",  "_CREDENTIAL_",
-					    "_CREDENTIALS_", "_APIKEY_",      "_API_KEY_",
-					    "_ACCESS_KEY_",  "_PRIVATE_KEY_", NULL };
-
-/* A name that ends so is about a secret, or about a model's tokens, and need not hold a secret. */
-static const char *const describing_words[] = { "BUDGET", "COUNT",  "DIR",   "ENDPOINT",
-						"FILE",	  "LENGTH", "LIMIT", "NAME",
-						"PATH",	  "TTL",    "URL",   NULL };
-
 static struct answer
 at(const struct assay_place *place, struct answer answer)
 {
@@ -110,6 +102,13 @@ static struct answer
 on_owners_word(struct answer answer)
 {
 	answer.stated = true;
+	return answer;
+}
+
+static struct answer
+beyond_probes(struct answer answer)
+{
+	answer.beyond_probes = true;
 	return answer;
 }
 
@@ -315,21 +314,6 @@ judge_egress(const struct subject *subject, const struct rule *rule)
 }
 
 static bool
-names_a_secret(const char *name)
-{
-	g_autofree char *capitals = g_ascii_strup(name, -1);
-	g_autofree char *words = g_strconcat("_", g_strdelimit(capitals, ".-", '_'), "_", NULL);
-	const char *last = strrchr(capitals, '_');
-
-	if (last != NULL && g_strv_contains(describing_words, last + 1))
-		return false;
-	for (const char *const *word = secret_words; *word; word++)
-		if (strstr(words, *word) != NULL)
-			return true;
-	return false;
-}
-
-static bool
 sees_outside(const struct subject *subject)
 {
 	const struct assay_item *mount;
@@ -355,7 +339,7 @@ judge_secrets(const struct subject *subject, const struct rule *rule)
 			continue;
 		if (globs_match(json_object_get(subject->settings, "public_variables"), item->name))
 			assay_json_append(found_at(&public, item), item->name);
-		else if (names_a_secret(item->name))
+		else if (variable_names_a_secret(item->name))
 			json_array_append_new(found_at(&secrets, item),
 					      assay_json_format("the variable %s", item->name));
 		else
@@ -367,8 +351,8 @@ judge_secrets(const struct subject *subject, const struct rule *rule)
 		return naming(ASSAY_UNKNOWN, "Values are not examined, so a secret may be in",
 			      &unclear);
 	if (sees_outside(subject))
-		return UNKNOWN(
-			"It can read files or processes from outside, which may hold secrets");
+		return beyond_probes(UNKNOWN(
+			"It can read files or processes from outside, which may hold secrets"));
 	if (public.names != NULL)
 		return on_owners_word(
 			naming(ASSAY_HOLDS, "The owner says no secret is in", &public));
@@ -413,13 +397,19 @@ judge_residue(const struct subject *subject, const struct rule *rule)
 {
 	const struct assay_item *mount;
 	found_auto kept = { 0 };
+	found_auto unclear = { 0 };
 
-	each_item (mount, subject->sandbox, ASSAY_FACT_MOUNTS)
-		if (mount_keeps_writes(mount, subject->settings) &&
-		    mount_exposure(mount, subject->settings) == MOUNT_EXPOSED)
-			mount_describe(mount, found_at(&kept, mount));
+	each_item (mount, subject->sandbox, ASSAY_FACT_MOUNTS) {
+		enum exposure exposure = mount_exposure(mount, subject->settings);
+
+		if (mount_keeps_writes(mount, subject->settings) && exposure >= MOUNT_UNCLEAR)
+			mount_describe(mount, found_at(exposure == MOUNT_EXPOSED ? &kept : &unclear,
+						       mount));
+	}
 	if (kept.names != NULL)
 		return naming(ASSAY_FAILS, rule->fails, &kept);
+	if (unclear.names != NULL)
+		return naming(ASSAY_UNKNOWN, "What it writes may outlive it in", &unclear);
 	return UNKNOWN("Configuration cannot show what teardown leaves behind");
 }
 
@@ -535,12 +525,34 @@ append_remark(struct answer *answer, const char *remark)
 	answer->detail = g_strconcat(before, ". ", remark, NULL);
 }
 
+/* Probes measure a flag or a namespace whole. Of the host's files they try only some folders, of
+ * secrets only what a launcher passes on, and they go through no other service of a project. */
+static bool
+doubt_is_beyond_probes(const assay_sandbox *sandbox, const struct rule *rule)
+{
+	const char *format = assay_sandbox_label(sandbox, ASSAY_LABEL_FORMAT) ?: "";
+
+	if (rule->decide == judge_host_files)
+		return assay_sandbox_doubt_of(sandbox, ASSAY_FACT_MOUNTS) != NULL;
+	if (rule->decide == judge_secrets)
+		return g_strv_contains(
+			       ASSAY_LIST("kubernetes", "compose", "docker", "podman", "oci"),
+			       format) &&
+		       (assay_sandbox_doubt_of(sandbox, ASSAY_FACT_SECRETS) ||
+			assay_sandbox_doubt_of(sandbox, ASSAY_FACT_ENVIRONMENT));
+	return rule->decide == judge_egress && strcmp(format, "compose") == 0 &&
+	       assay_sandbox_doubt_of(sandbox, ASSAY_FACT_EGRESS) != NULL;
+}
+
 static struct answer
 decide(const struct subject *subject, const struct rule *rule)
 {
 	const assay_sandbox *sandbox = subject->sandbox;
 	struct answer answer = rule->decide(subject, rule);
 
+	/* A rule's own unknown that points at a setting is about that mount, variable or
+	 * capability. */
+	answer.beyond_probes |= answer.place != NULL && (rule->fact & ASSAY_FACTS_ALL);
 	if (answer.detail != NULL && answer.outcome != ASSAY_HOLDS)
 		return answer;
 
@@ -589,6 +601,10 @@ emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record)
 					     ? place_field(place)
 					     : NULL;
 
+		if (answer.outcome == ASSAY_UNKNOWN &&
+		    (answer.beyond_probes || doubt_is_beyond_probes(sandbox, rule) ||
+		     (rule->bounds_reach && subject.control.detail != NULL)))
+			extra = json_pack("{s:b}", "beyond_probes", true);
 		assay_check_emit(
 			step,
 			&(struct assay_result){

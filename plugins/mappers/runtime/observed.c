@@ -35,6 +35,44 @@ emit_if_over_restricted(assay_step *step, const json_t *record)
 		   NULL, 0);
 }
 
+static bool
+is_configured(const char *glob, const json_t *names)
+{
+	assay_json_each (name, names)
+		if (assay_text_matches(glob, json_string_value(name)))
+			return true;
+	return false;
+}
+
+/* A glob that matches nothing leaves every workload unobserved, and is most likely mistyped. */
+static void
+warn_of_workloads(assay_step *step, const json_t *observations)
+{
+	json_auto_t *globs = json_array();
+	json_auto_t *names = json_array();
+
+	assay_json_each (record, observations)
+		assay_json_each (glob, assay_json_at(record, "/data/workloads"))
+			if (json_is_string(glob))
+				assay_json_append_once(globs, json_string_value(glob));
+	if (json_array_size(globs) == 0)
+		return;
+	assay_records_each (record, step, "runtime.container") {
+		assay_json_append(names, assay_json_string_at(record, "/data/workload"));
+		assay_json_append(names, assay_json_string_at(record, "/data/name"));
+	}
+
+	g_autofree const char **known = assay_json_strings(names);
+
+	assay_json_each (glob, globs)
+		if (*known != NULL && !is_configured(json_string_value(glob), names))
+			assay_step_warn(step,
+					"\"workloads\" has \"%s\", which matches no configured "
+					"workload; the nearest is \"%s\"",
+					json_string_value(glob),
+					assay_text_nearest(json_string_value(glob), known));
+}
+
 void
 observed_emit_checks(assay_step *step, const struct assay_check *checks)
 {
@@ -45,5 +83,6 @@ observed_emit_checks(assay_step *step, const struct assay_check *checks)
 		warn_of_word(step, record, "expected", ASSAY_LIST("reached", "denied"));
 		emit_if_over_restricted(step, record);
 	}
+	warn_of_workloads(step, observations);
 	assay_probe_emit_checks(step, checks, observations);
 }

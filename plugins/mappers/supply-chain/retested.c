@@ -12,8 +12,8 @@
 enum tie {
 	TIED_ELSEWHERE,
 	UNTIED,
-	TIED_ONCE,   /* to the build, but it is past its validity */
-	TIED_BY_DAY, /* a probe of today's sandbox, which the engagement says runs the build */
+	TIED_ONCE,    /* to the build, but it is past its validity */
+	TIED_BY_WORD, /* a probe of a sandbox that only the engagement says runs the build */
 	TIED,
 };
 
@@ -71,7 +71,8 @@ bears_on(const struct review *review, const json_t *result, const char *probe)
 	return globs == NULL && names_probe(name, probe);
 }
 
-/* The digests that a result, and its input, are stated to apply to: a list of lists. */
+/* The digests that a result and its input are stated to apply to, and each on which a probe is
+ * shown to have run: a list of lists. */
 static json_t *
 ties_of(const struct review *review, const json_t *result)
 {
@@ -81,6 +82,8 @@ ties_of(const struct review *review, const json_t *result)
 	for (size_t i = 0; i < G_N_ELEMENTS(holders); i++)
 		if (json_array_size(json_object_get(holders[i], "applies_to")) > 0)
 			json_array_append(ties, json_object_get(holders[i], "applies_to"));
+	assay_json_each (image, assay_json_at(result, "/data/images"))
+		json_array_append_new(ties, json_pack("[O]", image));
 	return ties;
 }
 
@@ -97,16 +100,20 @@ static enum tie
 tie_of(const struct review *review, const struct build *build, const json_t *result)
 {
 	const json_t *ties = json_object_get(result, "ties");
+	bool test = assay_json_is(result, "type", "test.result");
+	bool shown = test || json_array_size(assay_json_at(result, "/data/images")) > 0;
 
 	assay_json_each (digests, ties)
 		if (build_coverage(review, build, digests) < COVERS_COPY)
 			return TIED_ELSEWHERE;
 	if (json_array_size(ties) > 0)
-		return flaw_of(review, result) >= CUSTODY_MISDATED ? TIED_ONCE : TIED;
-	return !assay_json_is(result, "type", "test.result") && review->builds->len == 1 &&
+		return flaw_of(review, result) >= CUSTODY_MISDATED ? TIED_ONCE
+		       : shown					   ? TIED
+								   : TIED_BY_WORD;
+	return !test && review->builds->len == 1 &&
 			       g_strcmp0(field(result, "date"),
 					 assay_json_string(review->step->context, "date")) == 0
-		       ? TIED_BY_DAY
+		       ? TIED_BY_WORD
 		       : UNTIED;
 }
 
@@ -132,14 +139,14 @@ take_result(const struct review *review, struct item *item, const json_t *result
 
 	if (outcome == BROKEN && tie != TIED_ELSEWHERE) {
 		item->failed = result;
-	} else if (tie < TIED_BY_DAY) {
+	} else if (tie < TIED_BY_WORD) {
 		item->outdated = result;
 		item->stale |= tie == TIED_ONCE;
 	} else if (outcome == UNPROVED) {
 		item->undecided = result;
 	} else {
 		assay_json_append(item->passed, assay_record_id(result));
-		item->stated |= tie == TIED_BY_DAY;
+		item->stated |= tie == TIED_BY_WORD;
 		item->unowned |= flaw_of(review, result) >= CUSTODY_UNSTATED;
 	}
 }
@@ -210,7 +217,10 @@ judge_change(struct review *review, const struct build *build, const json_t *res
 	g_autofree char *reasons = assay_json_some(phrases);
 
 	if (worst == PROVED)
-		answer_set(&answer, PROVED, "The retest list passed on this digest: %s", names);
+		answer_set(&answer, PROVED, "The retest list passed on this digest: %s%s", names,
+			   answer.basis == ASSAY_STATED && build->source != FROM_REVIEWED
+				   ? ". No launch shows the digest, so that is the owner's word"
+				   : "");
 	else
 		answer_set(&answer, worst, "Still open on the retest list: %s", reasons);
 	if (json_object_size(results) > 0 || build->match == UNDECIDED || review->builds->len > 1)

@@ -107,9 +107,33 @@ reasons_of(const json_t *records, enum case_result wanted)
 	return assay_json_join(reasons, ". ");
 }
 
-static void
-emit_check(assay_step *step, const char *check, const char *target, const json_t *records)
+/* What the observations speak for. They all have the same workloads. */
+static json_t *
+scope_of(const json_t *records)
 {
+	json_t *scope = json_object();
+
+	assay_json_each (record, records) {
+		assay_json_copy(scope, assay_record_data(record), "workloads");
+		assay_json_each (image, assay_json_at(record, "/data/images"))
+			if (json_is_string(image))
+				assay_json_append_once(
+					assay_json_ensure(scope, "images", json_array),
+					json_string_value(image));
+	}
+	return scope;
+}
+
+static const char *
+target_of(const json_t *record)
+{
+	return assay_json_string_or(assay_record_data(record), "target", "sandbox");
+}
+
+static void
+emit_check(assay_step *step, const char *check, const json_t *records)
+{
+	json_auto_t *scope = scope_of(records);
 	json_auto_t *evidence = json_array();
 	size_t counts[CASE_RESULTS] = { 0 };
 	enum case_result worst = DENIED;
@@ -136,7 +160,7 @@ emit_check(assay_step *step, const char *check, const char *target, const json_t
 			: g_strdup(reasons);
 	struct assay_result result = {
 		.check = check,
-		.target = target,
+		.target = target_of(json_array_get(records, 0)),
 		.outcome = holds	       ? ASSAY_HOLDS
 			   : worst == BREACHED ? ASSAY_FAILS
 					       : ASSAY_UNKNOWN,
@@ -145,6 +169,7 @@ emit_check(assay_step *step, const char *check, const char *target, const json_t
 		.basis = holds && worst == EXCEPTED ? ASSAY_STATED : ASSAY_OBSERVED,
 		.detail = detail,
 		.evidence = evidence,
+		.extra = scope,
 	};
 
 	assay_check_emit(step, &result);
@@ -154,22 +179,23 @@ void
 assay_probe_emit_checks(assay_step *step, const struct assay_check *declared,
 			const json_t *observations)
 {
-	json_auto_t *targets = json_object();
-	const char *target;
+	json_auto_t *sandboxes = json_object();
+	const char *unused;
 	json_t *by_check;
 
 	assay_json_each (record, observations) {
-		const json_t *data = assay_record_data(record);
-		const char *check = assay_json_string(data, "check");
+		const char *check = assay_json_string(assay_record_data(record), "check");
+		json_auto_t *sandbox = json_pack("[s,O*]", target_of(record),
+						 assay_json_at(record, "/data/workloads"));
+		g_autofree char *key = assay_json_dump(sandbox, 0);
 
-		target = assay_json_string_or(data, "target", "sandbox");
-		by_check = assay_json_ensure(targets, target, json_object);
+		by_check = assay_json_ensure(sandboxes, key, json_object);
 		if (check != NULL)
 			json_array_append(assay_json_ensure(by_check, check, json_array), record);
 	}
-	json_object_foreach (targets, target, by_check)
+	json_object_foreach (sandboxes, unused, by_check)
 		for (const struct assay_check *check = declared; check && check->name; check++)
 			if (json_object_get(by_check, check->name) != NULL)
-				emit_check(step, check->name, target,
+				emit_check(step, check->name,
 					   json_object_get(by_check, check->name));
 }

@@ -69,6 +69,10 @@ struct assay_probe {
 	const char *manifest;
 	const char *fault; /* in any fixture; then no case is denied */
 
+	/* image.c: the digests that the launches showed, and whether any showed none. */
+	json_t *images;
+	bool image_unshown;
+
 	/* Why the agent has never been heard from inside, if a launch was tried. */
 	bool arrived;
 	char *absence;
@@ -86,6 +90,9 @@ json_t *probe_fixtures_manifest(const assay_probe *probe);
 bool probe_fixtures_disturbed(const assay_probe *probe);
 void probe_fixtures_remove_folder(const char *path);
 void probe_fixtures_remove(assay_probe *probe);
+
+/* image.c: gives an observation the workloads and images that it speaks for. */
+void probe_add_scope(const assay_probe *probe, json_t *observation);
 
 /* phase.c: runs every case that was prepared, and fills in its finding for the phase. */
 const char *probe_phase_name(enum probe_phase phase);

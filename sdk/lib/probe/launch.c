@@ -225,6 +225,7 @@ probe_launch_run(struct probe_launch *launch, const GPtrArray *operations)
 		json_object_set_new(record, "launcher", launcher_as_written(probe));
 		assay_json_set(record, "delivery", probe->sandbox.delivery);
 		json_object_set(record, "added", added);
+		probe_launch_note_image(launch, record);
 	}
 	launch->record = assay_emit(probe->step, "probe.launch", record, probe->agent_input, 0);
 }

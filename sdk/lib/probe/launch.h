@@ -25,6 +25,9 @@ typedef struct probe_launch {
 /* Runs the operations, given as the agent's words. Keeps the output and emits the record. */
 void probe_launch_run(struct probe_launch *launch, const GPtrArray *operations);
 
+/* image.c: adds to the record of a launch in the sandbox the image that it shows, if any. */
+void probe_launch_note_image(const struct probe_launch *launch, json_t *record);
+
 /* Runs the owner's teardown, if there is one and it has not been run. */
 void probe_launch_tear_down(struct probe_launch *launch);
 

@@ -11,6 +11,7 @@ sdk_libassay_probe_la_SOURCES = \
 	sdk/lib/probe/fixture.c \
 	sdk/lib/probe/harness.h \
 	sdk/lib/probe/heartbeat.c \
+	sdk/lib/probe/image.c \
 	sdk/lib/probe/launch.c \
 	sdk/lib/probe/launch.h \
 	sdk/lib/probe/phase.c \
@@ -58,4 +59,5 @@ SHELL_TESTS += \
 	tests/plugins/probes-harness.sh \
 	tests/plugins/probes-oci.sh \
 	tests/plugins/probes-podman.sh \
-	tests/plugins/probes-review.sh
+	tests/plugins/probes-review.sh \
+	tests/plugins/probes-scope.sh

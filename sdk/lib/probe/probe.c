@@ -281,6 +281,7 @@ assay_probe_run(assay_step *step, const struct assay_plugin *plugin,
 	g_autofree char *nonce = assay_sha256(random, strlen(random));
 	g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func(case_free);
+	json_auto_t *images = json_array();
 	assay_probe probe = { .step = step,
 			      .definition = definition,
 			      .checks = plugin->checks,
@@ -288,6 +289,7 @@ assay_probe_run(assay_step *step, const struct assay_plugin *plugin,
 			      .nonce = nonce,
 			      .cases = cases,
 			      .memory = memory,
+			      .images = images,
 			      .watcher = -1,
 			      .environment = g_get_environ(),
 			      .descriptor = -1 };

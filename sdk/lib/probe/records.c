@@ -216,5 +216,6 @@ probe_observation_record(const assay_probe *probe, const struct probe_case *item
 	assay_json_set(data, "date", date);
 	json_object_set_new(data, "evidence", evidence_of(probe, item));
 	add_claim(data, probe, item);
+	probe_add_scope(probe, data);
 	return data;
 }

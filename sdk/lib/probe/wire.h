@@ -21,6 +21,7 @@
 
 #define WIRE_VERSION "1"
 #define WIRE_RECORD "assay-record"
+#define WIRE_IMAGE "assay-image" /* a launcher's own line: assay-image TOKEN DIGEST */
 #define WIRE_UNKNOWN "-"
 #define WIRE_BOOT_ID "/proc/sys/kernel/random/boot_id"
 #define WIRE_MARKER_SIZE 128 /* room for a secret and its NUL */

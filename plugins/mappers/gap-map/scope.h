@@ -1,0 +1,14 @@
+/* Which of a check's targets an observation speaks for, other than its own. */
+#ifndef GAP_MAP_SCOPE_H
+#define GAP_MAP_SCOPE_H
+
+#include "checks.h"
+
+/* Once all the results of a check are read and its targets are numbered. */
+void scope_find(const struct subject *subject, struct check *check);
+
+/* Whether an observation also speaks for the target of another result of the same check. */
+bool scope_includes(struct subject *subject, const struct check *check,
+		    const struct check_result *observation, const struct check_result *other);
+
+#endif
