@@ -38,6 +38,7 @@ include core/local.mk
 include templates/local.mk
 include tests/local.mk
 include plugins/common/custody/local.mk
+include plugins/common/http/local.mk
 include plugins/common/intoto/local.mk
 include plugins/common/deployed/local.mk
 include plugins/common/kube/local.mk

@@ -67,7 +67,8 @@ read_option(const json_t *described)
 		.summary = assay_json_string(described, "summary"),
 		.flags = (assay_json_true(described, "required") ? ASSAY_REQUIRED : 0) |
 			 (assay_json_true(described, "many") ? ASSAY_MANY : 0) |
-			 (assay_json_true(described, "program") ? ASSAY_PROGRAM : 0),
+			 (assay_json_true(described, "program") ? ASSAY_PROGRAM : 0) |
+			 (assay_json_true(described, "consuming") ? ASSAY_CONSUMING : 0),
 		.fallback = fallback ? assay_json_dump(fallback, 0) : NULL,
 		.choices = choices ? assay_json_strings(choices) : NULL,
 	};

@@ -97,9 +97,18 @@ order_is_late_collector(const struct step *step)
 	return step->kind == ASSAY_COLLECTOR && json_array_size(step->consumes) > 0;
 }
 
+static bool
+consumes_by_option(const struct step *step)
+{
+	for (const struct assay_option *option = step->plugin->options; option->name; option++)
+		if (option->flags & ASSAY_CONSUMING)
+			return true;
+	return false;
+}
+
 void
 order_collectors(const GPtrArray *collectors)
 {
 	step_each (step, collectors)
-		step->wave = order_is_late_collector(step);
+		step->wave = !order_is_late_collector(step) ? 0 : consumes_by_option(step) ? 1 : 2;
 }

@@ -4,7 +4,8 @@
 
 #include "step.h"
 
-/* A collector that consumes records runs after those that do not. */
+/* A collector that consumes records runs after those that do not. If it does so only for an option,
+ * it runs before those that always do, which count on its records. */
 bool order_is_late_collector(const struct step *step);
 
 /* Each sets the waves of an array of steps, counting from 0. Mappers follow their producers. */

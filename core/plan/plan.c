@@ -168,6 +168,20 @@ subjects_of(const struct planner *planner, const json_t *group, GError **error)
 	return chosen;
 }
 
+/* A collector that needs records only for one of its options is otherwise as early as any. */
+static json_t *
+consumed_by(const struct plugin *plugin, const json_t *group)
+{
+	bool optional = false, wanted = false;
+
+	for (const struct assay_option *option = plugin->options; option && option->name; option++)
+		if (option->flags & ASSAY_CONSUMING) {
+			optional = true;
+			wanted |= json_object_get(group, option->name) != NULL;
+		}
+	return optional && !wanted ? json_array() : json_incref(plugin->consumes);
+}
+
 static bool
 read_types(const struct planner *planner, const json_t *group, struct step *step, GError **error)
 {
@@ -175,7 +189,7 @@ read_types(const struct planner *planner, const json_t *group, struct step *step
 	json_t *offered = step->plugin->produces;
 	bool gives_evidence = step->kind != ASSAY_REPORTER && step->kind != ASSAY_SCHEME;
 
-	step->consumes = json_incref(step->plugin->consumes);
+	step->consumes = consumed_by(step->plugin, group);
 	step->checks = json_incref(step->plugin->checks);
 	if (narrowed != NULL && json_array_size(narrowed) == 0)
 		return assay_config_fail(

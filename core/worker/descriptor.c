@@ -40,11 +40,12 @@ describe_options(const struct assay_plugin *plugin, json_t *options, GError **er
 					  option.name);
 		json_array_append_new(
 			options,
-			json_pack("{s:o,s:s,s:b,s:b,s:b,s:o*,s:O*,s:o*}", "name",
+			json_pack("{s:o,s:s,s:b,s:b,s:b,s:o*,s:o*,s:O*,s:o*}", "name",
 				  assay_json_text(option.name), "type",
 				  plugin_type_name(option.type), "required",
 				  option.flags & ASSAY_REQUIRED, "many", option.flags & ASSAY_MANY,
-				  "program", option.flags & ASSAY_PROGRAM, "summary",
+				  "program", option.flags & ASSAY_PROGRAM, "consuming",
+				  option.flags & ASSAY_CONSUMING ? json_true() : NULL, "summary",
 				  assay_json_text(option.summary), "default", fallback, "choices",
 				  option.choices ? assay_json_list(option.choices) : NULL));
 	}

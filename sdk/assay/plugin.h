@@ -37,8 +37,9 @@ extern "C" {
 
 /* Flags of an option. */
 #define ASSAY_REQUIRED 0x1U
-#define ASSAY_MANY 0x2U	   /* always delivered as an array, even if one value was written */
-#define ASSAY_PROGRAM 0x4U /* names a program: setting it needs --allow-exec */
+#define ASSAY_MANY 0x2U	     /* always delivered as an array, even if one value was written */
+#define ASSAY_PROGRAM 0x4U   /* names a program: setting it needs --allow-exec */
+#define ASSAY_CONSUMING 0x8U /* only a step that sets it consumes records */
 
 #define ASSAY_LOG_WARNING 1
 #define ASSAY_LOG_INFO 2

@@ -12,9 +12,10 @@ IMAGE_READERS = plugins/collectors/image/liblayer.la plugins/common/libpurl.la \
 	plugins/common/libredact.la $(KIT)
 
 tests_fuzz_auth_file_LDFLAGS = $(AS_FUZZER)
-tests_fuzz_auth_file_LDADD = plugins/common/liboci.la $(KIT)
-tests_fuzz_sign_in_LDFLAGS = $(AS_FUZZER) -Wl,--wrap=oci_http_send -Wl,--wrap=oci_response_free
-tests_fuzz_sign_in_LDADD = plugins/common/liboci.la $(KIT)
+tests_fuzz_auth_file_LDADD = $(OCI) $(KIT)
+tests_fuzz_sign_in_LDFLAGS = $(AS_FUZZER) -Wl,--wrap=http_send -Wl,--wrap=http_response_free \
+	-Wl,--wrap=http_response_read
+tests_fuzz_sign_in_LDADD = $(OCI) $(KIT)
 tests_fuzz_withhold_LDFLAGS = $(AS_FUZZER)
 tests_fuzz_withhold_LDADD = $(KIT)
 tests_fuzz_image_layer_LDFLAGS = $(AS_FUZZER)

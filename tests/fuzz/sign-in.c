@@ -1,6 +1,6 @@
 /* A registry's challenge on the first line, then the token service's status and its reply. The
  * linker puts the functions here in place of the network's. */
-#include <common/oci/body.h>
+#include <common/http/body.h>
 #include <common/oci/sign-in.h>
 
 #include <stdlib.h>
@@ -10,14 +10,16 @@
 #define REFRESH_TOKEN "fictional-refresh-token"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-oci_response *send_request(oci_http *http, const oci_request *request,
-			   GError **error) __asm__("__wrap_oci_http_send");
-void free_response(oci_response *response) __asm__("__wrap_oci_response_free");
+http_response *send_request(http_client *http, const http_request *request,
+			    GError **error) __asm__("__wrap_http_send");
+gssize read_reply(http_response *response, void *buffer, size_t length,
+		  GError **error) __asm__("__wrap_http_response_read");
+void free_response(http_response *response) __asm__("__wrap_http_response_free");
 
 static const char *reply, *reply_end;
 
-static gssize
-read_reply(oci_stream *stream, void *buffer, size_t length, GError **error)
+gssize
+read_reply(http_response *response, void *buffer, size_t length, GError **error)
 {
 	length = MIN(length, (size_t)(reply_end - reply));
 	memcpy(buffer, reply, length);
@@ -25,23 +27,22 @@ read_reply(oci_stream *stream, void *buffer, size_t length, GError **error)
 	return (gssize)length;
 }
 
-oci_response *
-send_request(oci_http *http, const oci_request *request, GError **error)
+http_response *
+send_request(http_client *http, const http_request *request, GError **error)
 {
-	oci_response *response = g_new0(oci_response, 1);
+	http_response *response = g_new0(http_response, 1);
 	g_autoptr(GByteArray) body = g_byte_array_new();
 
 	g_assert(strstr(request->form ? request->form : request->url, "team%2Fbox%3Apull"));
 	response->status = strtol(reply, (char **)&reply, 10);
-	response->body.read = read_reply;
 	g_byte_array_append(body, (const guint8 *)reply, (guint)(reply_end - reply));
-	oci_body_is_unfinished_json(body);
-	oci_body_is_web_page(reply, NULL, body->len, 0);
+	http_body_is_unfinished_json(body);
+	http_body_is_web_page(reply, NULL, body->len, 0);
 	return response;
 }
 
 void
-free_response(oci_response *response)
+free_response(http_response *response)
 {
 	g_free(response);
 }

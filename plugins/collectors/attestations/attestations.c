@@ -5,6 +5,7 @@
 
 #include <assay/kit.h>
 #include <common/oci/attached.h>
+#include <common/oci/follow.h>
 
 #include <string.h>
 #include <unistd.h>
@@ -199,6 +200,22 @@ read_reference(assay_step *step, const trust_policy *trust, const oci_ref *ref)
 	return image_digests;
 }
 
+static void
+read_running(assay_step *step, const trust_policy *trust)
+{
+	g_autoptr(GPtrArray) running = oci_follow(step, false);
+
+	for (guint i = 0; i < running->len; i++) {
+		const oci_ref *ref = ((struct oci_followed *)running->pdata[i])->ref;
+		struct source source = { step, trust, ref->text };
+		g_autoptr(GError) problem = NULL;
+
+		json_decref(read_store(&source, ref, &problem));
+		if (problem != NULL)
+			report_problem(&source, ref->text, problem);
+	}
+}
+
 /* Whether a path is a folder, or a tar or gzip file. */
 static bool
 holds_image(const char *path)
@@ -217,6 +234,8 @@ parse_reference(const assay_step *step, oci_ref **ref, GError **error)
 {
 	const char *text = assay_json_string(step->settings, "ref");
 
+	if (oci_follows(step))
+		return oci_follow_check(step, error);
 	if (text == NULL && json_object_get(step->settings, "path") == NULL)
 		return assay_fail(error, "give \"path\" for files, or \"ref\" for an image");
 	return text == NULL || (*ref = oci_ref_parse(step, "ref", text, error)) != NULL;
@@ -241,6 +260,8 @@ run(assay_step *step, GError **error)
 	g_autoptr(trust_policy) trust = trust_load(step);
 	json_auto_t *image_digests = ref ? read_reference(step, trust, ref) : NULL;
 
+	if (oci_follows(step))
+		read_running(step, trust);
 	assay_json_each (item, json_object_get(step->settings, "path")) {
 		char *path = (char *)json_string_value(item);
 
@@ -259,6 +280,7 @@ ASSAY_ENTRY(run)
 static const struct assay_option options[] = {
 	{ "path", ASSAY_PATH, ASSAY_MANY, "Files of signatures, attestations or provenance" },
 	{ "ref", ASSAY_STRING, 0, "An image, beside which they are stored" },
+	OCI_FOLLOW_OPTION,
 	{ "platform", ASSAY_STRING, 0, "The only platform of an index to look at" },
 	{ "key", ASSAY_PATH, ASSAY_MANY, "PEM public keys of the signers to trust" },
 	{ "trusted_root", ASSAY_PATH, 0, "Sigstore's trusted_root.json" },
@@ -273,5 +295,6 @@ static const struct assay_option options[] = {
 ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "attestations", .version = PACKAGE_VERSION,
 	     .summary = "Finds signatures, provenance and other attestations, and verifies them "
 			"offline",
-	     .options = options, .produces = ASSAY_LIST("attestation", "attestation.search"),
-	     .check = check_entry, .run = run_entry);
+	     .options = options, .consumes = ASSAY_LIST("deployment.container"),
+	     .produces = ASSAY_LIST("attestation", "attestation.search"), .check = check_entry,
+	     .run = run_entry);

@@ -34,7 +34,7 @@ plugins_attestations_la_SOURCES = \
 	plugins/collectors/attestations/witness.c \
 	plugins/collectors/attestations/witness.h
 plugins_attestations_la_LDFLAGS = $(AS_PLUGIN)
-plugins_attestations_la_LIBADD = plugins/common/libintoto.la plugins/common/liboci.la $(KIT) \
+plugins_attestations_la_LIBADD = plugins/common/libintoto.la $(OCI) $(KIT) \
 	$(SODIUM_LIBS)
 MANUALS += plugins/collectors/attestations/README.md
 SHELL_TESTS += tests/plugins/attestations-cosign.sh

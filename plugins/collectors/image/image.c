@@ -2,6 +2,7 @@
 #include "survey.h"
 
 #include <assay/kit.h>
+#include <common/oci/follow.h>
 
 #include <string.h>
 
@@ -27,16 +28,28 @@ survey_clear(struct survey *survey)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(survey_t, survey_clear)
 
+static void
+survey_init(struct survey *survey, assay_step *step)
+{
+	survey->step = step;
+	survey->role = assay_json_string(step->settings, "role");
+	survey->platform = assay_json_string(step->settings, "platform");
+	survey->problems = json_array();
+}
+
 static bool
 read_settings(struct survey *survey, assay_step *step, GError **error)
 {
 	const char *ref = assay_json_string_or(step->settings, "ref", "");
 	const char *digest = assay_json_string_or(step->settings, "digest", "");
 
-	survey->step = step;
-	survey->role = assay_json_string(step->settings, "role");
+	survey_init(survey, step);
 	survey->stated = assay_digest_normal(digest);
-	survey->problems = json_array();
+	if (oci_follows(step) && (*digest != '\0' || strcmp(survey->role, "deployed") != 0))
+		return assay_fail(error, "\"follow\" reads the images that run; remove \"digest\" "
+					 "and \"role\"");
+	if (oci_follows(step))
+		return oci_follow_check(step, error);
 	if (*digest != '\0' && survey->stated == NULL)
 		return assay_fail(error, "\"digest\" must be sha256: and 64 hex digits, not \"%s\"",
 				  digest);
@@ -147,9 +160,7 @@ is_reportable(const struct survey *survey, const GError *error)
 static bool
 resolve(struct survey *survey, oci_image *image, GError **error)
 {
-	return oci_image_resolve(survey->store,
-				 assay_json_string(survey->step->settings, "platform"),
-				 survey->stated, image, error);
+	return oci_image_resolve(survey->store, survey->platform, survey->stated, image, error);
 }
 
 /* A source may still hold what a tag used to name. For the deployed image that would hide the
@@ -180,8 +191,10 @@ read_image(struct survey *survey, GError **error)
 	survey->store = oci_store_open(survey->step, survey->ref, error);
 	if (survey->store == NULL)
 		return false;
-	if (!resolve(survey, &survey->image, &problem) && !is_reportable(survey, problem))
-		return assay_fail(error, "%s", problem->message);
+	if (!resolve(survey, &survey->image, &problem) && !is_reportable(survey, problem)) {
+		g_propagate_error(error, g_steal_pointer(&problem));
+		return false;
+	}
 	if (!is_stated_image(survey, &survey->image)) {
 		survey->found = identity_digests(&survey->image);
 		survey->mismatched = problem != NULL || !resolve_by_digest(survey);
@@ -203,6 +216,43 @@ read_image(struct survey *survey, GError **error)
 	return true;
 }
 
+/* listed has the config digests whose contents were given, since records name an image by that. */
+static void
+read_followed(assay_step *step, struct oci_followed *followed, json_t *listed)
+{
+	g_auto(survey_t) survey = { .ref = g_steal_pointer(&followed->ref) };
+	g_autoptr(GError) error = NULL;
+
+	survey_init(&survey, step);
+	survey.stated = g_strdup(survey.ref->digest);
+	if (followed->platform != NULL)
+		survey.platform = followed->platform;
+	if (!read_image(&survey, &error)) {
+		if (error->code == OCI_ERROR_UNREADABLE)
+			assay_step_fail(step, "%s", error->message);
+		else
+			assay_unexamined(step, NULL, survey.ref->text, "%s", error->message);
+		return;
+	}
+	identity_emit(&survey);
+	if (survey.nodes != NULL && json_object_get(listed, survey.image.config_digest))
+		return;
+	if (survey.nodes != NULL)
+		json_object_set_new(listed, survey.image.config_digest, json_true());
+	contents_emit(&survey);
+}
+
+static bool
+read_running(assay_step *step)
+{
+	g_autoptr(GPtrArray) running = oci_follow(step, true);
+	json_auto_t *listed = json_object();
+
+	for (guint i = 0; i < running->len; i++)
+		read_followed(step, running->pdata[i], listed);
+	return true;
+}
+
 static bool
 check(assay_step *step, GError **error)
 {
@@ -218,6 +268,8 @@ collect(assay_step *step, GError **error)
 
 	if (!read_settings(&survey, step, error) || (survey.ref && !read_image(&survey, error)))
 		return false;
+	if (oci_follows(step))
+		return read_running(step);
 	identity_emit(&survey);
 	contents_emit(&survey);
 	return true;
@@ -227,6 +279,7 @@ static const struct assay_option options[] = {
 	{ "ref", ASSAY_STRING, 0,
 	  "The image: oci:DIR[:TAG], oci-archive:FILE, docker-archive:FILE, "
 	  "docker://HOST/REPO[:TAG|@DIGEST] or a path" },
+	OCI_FOLLOW_OPTION,
 	{ "role", ASSAY_STRING, 0, "Its part in the review", "\"deployed\"",
 	  ASSAY_LIST("reviewed", "deployed", "base", "rollback") },
 	{ "digest", ASSAY_STRING, 0, "The digest of its index, manifest or config" },
@@ -242,7 +295,7 @@ ASSAY_ENTRY(collect)
 
 ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "image", .version = PACKAGE_VERSION,
 	     .summary = "Verifies a container image, and lists its files, packages and secrets",
-	     .options = options,
+	     .options = options, .consumes = ASSAY_LIST("deployment.container"),
 	     .produces = ASSAY_LIST("image.identity", "image.file", "image.package",
 				    "image.secret"),
 	     .check = check_entry, .run = collect_entry);

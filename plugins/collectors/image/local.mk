@@ -73,7 +73,7 @@ plugins_image_la_SOURCES = \
 	plugins/collectors/image/stack.h \
 	plugins/collectors/image/survey.h
 plugins_image_la_LDFLAGS = $(AS_PLUGIN)
-plugins_image_la_LIBADD = plugins/collectors/image/liblayer.la plugins/common/liboci.la \
+plugins_image_la_LIBADD = plugins/collectors/image/liblayer.la $(OCI) \
 	plugins/common/libpurl.la plugins/common/libredact.la $(KIT) -ldl
 MANUALS += plugins/collectors/image/README.md
 SHELL_TESTS += tests/plugins/image.sh tests/plugins/image-layers.sh \

@@ -10,6 +10,7 @@
 struct survey {
 	assay_step *step;
 	const char *role;
+	const char *platform; /* to choose within an index */
 	oci_ref *ref;
 	char *stated; /* the digest */
 	oci_store *store;

@@ -3,19 +3,17 @@ plugins_common_liboci_la_SOURCES = \
 	plugins/common/oci/attached.c \
 	plugins/common/oci/attached.h \
 	plugins/common/oci/blob.c \
-	plugins/common/oci/body.c \
-	plugins/common/oci/body.h \
 	plugins/common/oci/choose.c \
 	plugins/common/oci/choose.h \
 	plugins/common/oci/credentials.c \
 	plugins/common/oci/credentials.h \
 	plugins/common/oci/descriptor.c \
+	plugins/common/oci/follow.c \
+	plugins/common/oci/follow.h \
 	plugins/common/oci/graph.c \
 	plugins/common/oci/graph.h \
 	plugins/common/oci/gzip.c \
 	plugins/common/oci/gzip.h \
-	plugins/common/oci/http.c \
-	plugins/common/oci/http.h \
 	plugins/common/oci/image.c \
 	plugins/common/oci/listing.c \
 	plugins/common/oci/listing.h \
@@ -33,8 +31,11 @@ plugins_common_liboci_la_SOURCES = \
 	plugins/common/oci/store.h \
 	plugins/common/oci/tar.c \
 	plugins/common/oci/tar.h \
+	plugins/common/oci/transfer.c \
+	plugins/common/oci/transfer.h \
 	plugins/common/oci/tree.c \
 	plugins/common/oci/tree.h
-plugins_common_liboci_la_LIBADD = $(ARCHIVE_LIBS) $(CURL_LIBS) $(ISAL_LIBS)
+plugins_common_liboci_la_LIBADD = $(ARCHIVE_LIBS) $(ISAL_LIBS)
+OCI = plugins/common/liboci.la plugins/common/libhttp.la plugins/common/libdeployed.la
 MANUALS += plugins/common/oci/README.md
-SHELL_TESTS += tests/plugins/oci-registry.sh tests/plugins/oci-stores.sh
+SHELL_TESTS += tests/plugins/oci-follow.sh tests/plugins/oci-registry.sh tests/plugins/oci-stores.sh

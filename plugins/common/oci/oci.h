@@ -1,7 +1,7 @@
 /* Container images where they are kept: OCI layouts, archives and registries. Nothing is unpacked
  * to disk, and no byte is vouched for until it has matched the digest that names it.
  *
- * Link with plugins/common/liboci.la. README.md in this folder describes what users see.
+ * Link with $(OCI). README.md in this folder describes what users see.
  */
 #ifndef OCI_OCI_H
 #define OCI_OCI_H

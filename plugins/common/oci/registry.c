@@ -16,7 +16,7 @@
 
 struct oci_registry {
 	const oci_ref *ref;
-	oci_http *http;
+	http_client *http;
 	char *auth_file;
 	bool allow_exec;
 	GMutex lock; /* guards what follows */
@@ -37,11 +37,13 @@ oci_registry_new(const assay_step *step, const oci_ref *ref)
 	registry->auth_file = g_strdup(assay_json_string(step->settings, "auth_file"));
 	registry->allow_exec = assay_json_true(step->context, "allow_exec");
 	registry->plain = assay_json_true(step->settings, "plain_http");
-	registry->may_turn_plain = !registry->plain && oci_url_is_loopback(url);
-	registry->http = oci_http_new(assay_json_string(step->settings, "ca_file"),
-				      registry->plain		 ? OCI_PLAIN_ANYWHERE
-				      : registry->may_turn_plain ? OCI_PLAIN_LOOPBACK
-								 : OCI_PLAIN_NEVER);
+	registry->may_turn_plain = !registry->plain && http_url_is_loopback(url);
+	registry->http =
+		http_new(&(struct http_settings){ "the registry",
+						  registry->plain	     ? HTTP_PLAIN_ANYWHERE
+						  : registry->may_turn_plain ? HTTP_PLAIN_LOOPBACK
+									     : HTTP_PLAIN_NEVER,
+						  assay_json_string(step->settings, "ca_file") });
 	g_mutex_init(&registry->lock);
 	return registry;
 }
@@ -49,7 +51,7 @@ oci_registry_new(const assay_step *step, const oci_ref *ref)
 void
 oci_registry_free(oci_registry *registry)
 {
-	oci_http_free(registry->http);
+	http_free(registry->http);
 	oci_credentials_clear(&registry->credentials);
 	g_mutex_clear(&registry->lock);
 	g_free(registry->auth_file);
@@ -58,8 +60,8 @@ oci_registry_free(oci_registry *registry)
 }
 
 /* A registry on this machine is tried with TLS, and without if its first answer is not TLS. */
-static oci_response *
-send_once(oci_registry *registry, const char *path, oci_request request, GError **error)
+static http_response *
+send_once(oci_registry *registry, const char *path, http_request request, GError **error)
 {
 	const oci_ref *ref = registry->ref;
 	const char *host = strcmp(ref->host, "docker.io") == 0 ? "registry-1.docker.io" : ref->host;
@@ -79,12 +81,12 @@ send_once(oci_registry *registry, const char *path, oci_request request, GError 
 	request.url = url;
 	request.authorisation = authorisation;
 
-	oci_response *response = oci_http_send(registry->http, &request, &problem);
+	http_response *response = http_send(registry->http, &request, &problem);
 
 	if (response != NULL)
 		return response;
-	if (!may_turn_plain || problem->code != OCI_HTTP_NOT_TLS) {
-		oci_fail(error, OCI_ERROR_UNREADABLE, "%s", problem->message);
+	if (!may_turn_plain || problem->code != HTTP_ERROR_NOT_TLS) {
+		oci_transfer_fail(error, problem);
 		return NULL;
 	}
 	g_mutex_lock(&registry->lock);
@@ -94,9 +96,9 @@ send_once(oci_registry *registry, const char *path, oci_request request, GError 
 }
 
 static bool
-answer_challenge(oci_registry *registry, const oci_response *response, GError **error)
+answer_challenge(oci_registry *registry, const http_response *response, GError **error)
 {
-	g_autofree char *challenge = oci_response_header(response, "WWW-Authenticate");
+	g_autofree char *challenge = http_response_header(response, "WWW-Authenticate");
 	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
 	g_autoptr(GError) problem = NULL;
 
@@ -110,14 +112,15 @@ answer_challenge(oci_registry *registry, const oci_response *response, GError **
 					  challenge ? challenge : "", &problem);
 
 	if (authorisation == NULL)
-		return oci_fail(error, OCI_ERROR_UNREADABLE, "%s", problem->message);
+		return oci_transfer_fail(error, problem);
 	g_free(registry->authorisation);
 	registry->authorisation = authorisation;
 	return true;
 }
 
 static bool
-check_status(oci_registry *registry, const oci_response *response, const char *path, GError **error)
+check_status(oci_registry *registry, const http_response *response, const char *path,
+	     GError **error)
 {
 	const oci_ref *ref = registry->ref;
 	long status = response->status;
@@ -143,15 +146,15 @@ check_status(oci_registry *registry, const oci_response *response, const char *p
 
 /* Signs in when challenged, which a token that has run out brings about again. A challenge from
  * the far end of a redirect is not the registry's, and gets no answer. */
-static oci_response *
-fetch(oci_registry *registry, const char *path, oci_request request, GError **error)
+static http_response *
+fetch(oci_registry *registry, const char *path, http_request request, GError **error)
 {
-	g_autoptr(oci_response) response = send_once(registry, path, request, error);
+	g_autoptr(http_response) response = send_once(registry, path, request, error);
 
 	if (response != NULL && response->status == 401 && !response->elsewhere) {
 		if (!answer_challenge(registry, response, error))
 			return NULL;
-		oci_response_free(response);
+		http_response_free(response);
 		response = send_once(registry, path, request, error);
 	}
 	if (response == NULL || !check_status(registry, response, path, error))
@@ -165,41 +168,41 @@ oci_registry_get(oci_registry *registry, const char *endpoint, const oci_descrip
 {
 	g_autofree char *path = g_strconcat(endpoint, "/", descriptor->digest, NULL);
 	bool manifest = strcmp(endpoint, "blobs") != 0;
-	oci_request request = { .accept = manifest ? MANIFEST_TYPES : NULL,
-				.json = manifest,
-				.size = MAX(descriptor->size, 0) };
-	oci_response *response = fetch(registry, path, request, error);
+	http_request request = { .accept = manifest ? MANIFEST_TYPES : NULL,
+				 .json = manifest,
+				 .size = MAX(descriptor->size, 0) };
+	http_response *response = fetch(registry, path, request, error);
 
-	return response ? &response->body : NULL;
+	return response ? oci_transfer_stream(response) : NULL;
 }
 
-static oci_response *
+static http_response *
 fetch_tag(oci_registry *registry, const char *tag, bool head, char **claimed, GError **error)
 {
 	g_autofree char *escaped = g_uri_escape_string(tag, NULL, false);
 	g_autofree char *path = g_strconcat("manifests/", escaped, NULL);
-	oci_request request = { .accept = MANIFEST_TYPES, .head = head, .json = true };
-	oci_response *response = fetch(registry, path, request, error);
+	http_request request = { .accept = MANIFEST_TYPES, .head = head, .json = true };
+	http_response *response = fetch(registry, path, request, error);
 
-	*claimed = response ? oci_response_header(response, "Docker-Content-Digest") : NULL;
+	*claimed = response ? http_response_header(response, "Docker-Content-Digest") : NULL;
 	return response;
 }
 
 GBytes *
 oci_registry_tagged(oci_registry *registry, const char *tag, char **claimed, GError **error)
 {
-	g_autoptr(oci_response) response = fetch_tag(registry, tag, false, claimed, error);
+	g_autoptr(http_response) response = fetch_tag(registry, tag, false, claimed, error);
 	g_autofree char *name = g_strconcat("manifests/", tag, NULL);
 
-	return response ? oci_stream_load(&response->body, name, OCI_DOCUMENT_LIMIT, error) : NULL;
+	return response ? oci_transfer_load(response, name, OCI_DOCUMENT_LIMIT, error) : NULL;
 }
 
 bool
 oci_registry_peek(oci_registry *registry, const char *tag, char **claimed, bool *may_be_index,
 		  GError **error)
 {
-	g_autoptr(oci_response) response = fetch_tag(registry, tag, true, claimed, error);
-	g_autofree char *type = response ? oci_response_header(response, "Content-Type") : NULL;
+	g_autoptr(http_response) response = fetch_tag(registry, tag, true, claimed, error);
+	g_autofree char *type = response ? http_response_header(response, "Content-Type") : NULL;
 
 	*may_be_index = type == NULL || strstr(type, ".manifest.v") == NULL;
 	return response != NULL;
@@ -207,9 +210,9 @@ oci_registry_peek(oci_registry *registry, const char *tag, char **claimed, bool 
 
 /* Only the query of the link is taken, so the next page cannot be on another host. */
 static char *
-next_page(const oci_response *response, const char *path)
+next_page(const http_response *response, const char *path)
 {
-	g_autofree char *link = oci_response_header(response, "Link");
+	g_autofree char *link = http_response_header(response, "Link");
 	g_autoptr(GRegex) regex = g_regex_new("<[^?>]*(\\?[^>\\s]*)>[^,]*rel=\"?next",
 					      G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
@@ -244,10 +247,10 @@ oci_registry_list(oci_registry *registry, const char *path, const char *member, 
 			return NULL;
 		}
 
-		g_autoptr(oci_response) response =
-			fetch(registry, page, (oci_request){ .json = true }, error);
+		g_autoptr(http_response) response =
+			fetch(registry, page, (http_request){ .json = true }, error);
 		g_autoptr(GBytes) body =
-			response ? oci_stream_load(&response->body, path, OCI_DOCUMENT_LIMIT, error)
+			response ? oci_transfer_load(response, path, OCI_DOCUMENT_LIMIT, error)
 				 : NULL;
 		json_auto_t *listing = body ? oci_json_parse(body, path, error) : NULL;
 

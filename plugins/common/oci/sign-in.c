@@ -58,8 +58,8 @@ basic_header(const oci_credentials *credentials)
 }
 
 /* It asks for no more than to pull from this repository, whatever the challenge proposes. */
-static oci_response *
-request_token(oci_http *http, const oci_ref *ref, const oci_credentials *credentials,
+static http_response *
+request_token(http_client *http, const oci_ref *ref, const oci_credentials *credentials,
 	      const char *challenge, GError **error)
 {
 	g_autofree char *realm = parameter(challenge, "realm");
@@ -77,22 +77,21 @@ request_token(oci_http *http, const oci_ref *ref, const oci_credentials *credent
 		add_field(query, "grant_type", "refresh_token");
 		add_field(query, "client_id", "assay");
 		add_field(query, "refresh_token", credentials->refresh_token);
-		return oci_http_send(
-			http, &(oci_request){ realm, .form = query->str, .json = true }, error);
+		return http_send(http, &(http_request){ realm, .form = query->str, .json = true },
+				 error);
 	}
 
 	g_autofree char *url = g_strconcat(realm, strchr(realm, '?') ? "&" : "?", query->str, NULL);
 	g_autofree char *basic = basic_header(credentials);
 
-	return oci_http_send(http, &(oci_request){ url, .authorisation = basic, .json = true },
-			     error);
+	return http_send(http, &(http_request){ url, .authorisation = basic, .json = true }, error);
 }
 
 static char *
-bearer_header(oci_http *http, const oci_ref *ref, const oci_credentials *credentials,
+bearer_header(http_client *http, const oci_ref *ref, const oci_credentials *credentials,
 	      const char *challenge, GError **error)
 {
-	g_autoptr(oci_response) response = request_token(http, ref, credentials, challenge, error);
+	g_autoptr(http_response) response = request_token(http, ref, credentials, challenge, error);
 
 	if (response == NULL)
 		return NULL;
@@ -101,7 +100,7 @@ bearer_header(oci_http *http, const oci_ref *ref, const oci_credentials *credent
 		return NULL;
 	}
 
-	g_autoptr(GBytes) body = oci_stream_load(&response->body, "the token", ASSAY_MIB, NULL);
+	g_autoptr(GBytes) body = oci_transfer_load(response, "the token", ASSAY_MIB, NULL);
 	json_auto_t *answer = body ? oci_json_parse(body, "the token", NULL) : NULL;
 	const char *token = assay_json_string_or(answer, "token", "");
 
@@ -115,7 +114,7 @@ bearer_header(oci_http *http, const oci_ref *ref, const oci_credentials *credent
 }
 
 char *
-oci_sign_in(oci_http *http, const oci_ref *ref, const oci_credentials *credentials,
+oci_sign_in(http_client *http, const oci_ref *ref, const oci_credentials *credentials,
 	    const char *challenge, GError **error)
 {
 	g_autofree char *bearer = challenge_of(challenge, "Bearer");

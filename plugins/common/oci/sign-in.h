@@ -3,10 +3,10 @@
 #define OCI_SIGN_IN_H
 
 #include "credentials.h"
-#include "http.h"
+#include "transfer.h"
 
 /* The value of an Authorization header that meets a WWW-Authenticate header. */
-char *oci_sign_in(oci_http *http, const oci_ref *ref, const oci_credentials *credentials,
+char *oci_sign_in(http_client *http, const oci_ref *ref, const oci_credentials *credentials,
 		  const char *challenge, GError **error);
 
 /* Explains that access was refused, and which credentials were tried. Returns false. */

@@ -84,7 +84,7 @@ explain_absence(const struct review *review, const struct build *build, const ch
 		answer_set(answer, LACKING,
 			   "The %s is for the reviewed image, %s, and does not cover this digest",
 			   kind, subject);
-	else if (subject != NULL)
+	else if (subject != NULL && (search != NULL || json_array_size(review->searches) == 0))
 		answer_set(answer, LACKING, "The %s is for %s, and does not cover this digest",
 			   kind, subject);
 	else if (search != NULL)

@@ -1,11 +1,12 @@
 #include "body.h"
 
+#include <jansson.h>
 #include <string.h>
 
 #define BLANKS "\xef\xbb\xbf \t\r\n"
 
 bool
-oci_body_is_web_page(const char *opening, const char *type, gint64 length, gint64 size)
+http_body_is_web_page(const char *opening, const char *type, gint64 length, gint64 size)
 {
 	g_autofree char *start = g_ascii_strdown(opening + strspn(opening, BLANKS), -1);
 
@@ -18,7 +19,7 @@ oci_body_is_web_page(const char *opening, const char *type, gint64 length, gint6
 }
 
 bool
-oci_body_is_unfinished_json(const GByteArray *body)
+http_body_is_unfinished_json(const GByteArray *body)
 {
 	g_autofree char *text = g_strndup(body->len ? (const char *)body->data : "", body->len);
 	const char *start = text + strspn(text, BLANKS);

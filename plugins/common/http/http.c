@@ -1,41 +1,40 @@
 #include "http.h"
 #include "body.h"
+#include "connection.h"
+#include "url.h"
 
-#include <arpa/inet.h>
-#include <curl/curl.h>
 #include <string.h>
 
 #define ATTEMPTS 4
 #define FIRST_PAUSE_US ((gint64)200 * 1000)
 #define PAUSE_LIMIT_S 30
 #define REDIRECT_LIMIT 10
-#define CONNECT_TIMEOUT_S 20L
-#define STALL_TIMEOUT_S 60L
 #define HELD_BACK ((size_t)64 * 1024)
 #define OPENING 256
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)
-
-struct oci_http {
-	char *ca_file;
-	oci_plain plain;
+struct http_client {
+	struct http_settings settings;
+	GStringChunk *texts;
 	GAsyncQueue *idle; /* multi handles, each with the connections that it has open */
 };
 
 struct transfer {
-	oci_response response;
-	oci_http *http;
+	http_response response;
+	http_client *http;
 	char *url;
 	char *accept;
 	char *authorisation;
+	char **own_headers;
 	char *form;
 	bool head;
 	bool json;
 	gint64 size;
+	size_t whole;
 	int failures;
 	CURLM *multi;
 	CURL *easy;
 	struct curl_slist *headers;
+	struct curl_slist *routes;
 	GByteArray *buffer;
 	size_t taken;			 /* from the buffer */
 	gint64 delivered;		 /* to the caller, over all attempts */
@@ -54,76 +53,62 @@ close_multi(void *multi)
 	curl_multi_cleanup(multi);
 }
 
-oci_http *
-oci_http_new(const char *ca_file, oci_plain plain)
+http_client *
+http_new(const struct http_settings *settings)
 {
-	oci_http *http = g_new0(oci_http, 1);
+	http_client *http = g_new0(http_client, 1);
+	struct http_settings *own = &http->settings;
+	const char **texts[] = { &own->peer,	    &own->ca_file,     &own->authorities,
+				 &own->server_name, &own->certificate, &own->key,
+				 &own->proxy };
 
 	curl_global_init(CURL_GLOBAL_DEFAULT);
-	*http = (oci_http){ g_strdup(ca_file), plain, g_async_queue_new_full(close_multi) };
+	*http = (http_client){ *settings, g_string_chunk_new(256),
+			       g_async_queue_new_full(close_multi) };
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		if (*texts[i] != NULL)
+			*texts[i] = g_string_chunk_insert(http->texts, *texts[i]);
+	if (own->attempts == 0)
+		own->attempts = ATTEMPTS;
 	return http;
 }
 
 void
-oci_http_free(oci_http *http)
+http_free(http_client *http)
 {
 	g_async_queue_unref(http->idle);
-	g_free(http->ca_file);
+	g_string_chunk_free(http->texts);
 	g_free(http);
 	curl_global_cleanup();
 }
 
-/* Uses curl's parser, so that what is judged is what curl will connect to. */
-static char *
-url_part(const char *url, CURLUPart part)
+G_GNUC_PRINTF(3, 4)
+static bool
+fail(GError **error, int code, const char *format, ...)
 {
-	g_autoptr(CURLU) parsed = curl_url();
-	char *value = NULL;
+	va_list arguments;
 
-	if (curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK)
-		curl_url_get(parsed, part, &value, CURLU_DEFAULT_PORT);
-
-	char *copy = g_ascii_strdown(value ? value : "", -1);
-
-	curl_free(value);
-	return copy;
-}
-
-static char *
-url_origin(const char *url)
-{
-	g_autofree char *scheme = url_part(url, CURLUPART_SCHEME);
-	g_autofree char *host = url_part(url, CURLUPART_HOST);
-	g_autofree char *port = url_part(url, CURLUPART_PORT);
-
-	return g_strdup_printf("%s://%s:%s", scheme, host, port);
-}
-
-bool
-oci_url_is_loopback(const char *url)
-{
-	g_autofree char *host = url_part(url, CURLUPART_HOST);
-	unsigned char address[4];
-
-	return strcmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0 ||
-	       (inet_pton(AF_INET, host, address) == 1 && address[0] == 127);
+	va_start(arguments, format);
+	g_propagate_error(error, g_error_new_valist(HTTP_ERROR, code, format, arguments));
+	va_end(arguments);
+	return false;
 }
 
 static bool
-check_scheme(const oci_http *http, const char *url, GError **error)
+check_scheme(const http_client *http, const char *url, GError **error)
 {
 	g_autofree char *origin = url_origin(url);
 
 	if (g_str_has_prefix(origin, "https://"))
 		return true;
 	if (!g_str_has_prefix(origin, "http://"))
-		return oci_fail(error, OCI_ERROR_UNREADABLE,
-				"the registry points to an address that is not HTTP or HTTPS");
-	return http->plain == OCI_PLAIN_ANYWHERE ||
-	       (http->plain == OCI_PLAIN_LOOPBACK && oci_url_is_loopback(url)) ||
-	       oci_fail(error, OCI_ERROR_UNREADABLE,
-			"the registry points to %s, without TLS; set plain_http to allow that",
-			origin);
+		return fail(error, HTTP_ERROR_FAILED,
+			    "%s points to an address that is not HTTP or HTTPS",
+			    http->settings.peer);
+	return http->settings.plain == HTTP_PLAIN_ANYWHERE ||
+	       (http->settings.plain == HTTP_PLAIN_LOOPBACK && http_url_is_loopback(url)) ||
+	       fail(error, HTTP_ERROR_PLAIN, "%s points to %s, without TLS", http->settings.peer,
+		    origin);
 }
 
 static size_t
@@ -154,6 +139,7 @@ stop(struct transfer *transfer)
 		curl_multi_remove_handle(transfer->multi, transfer->easy);
 	g_clear_pointer(&transfer->easy, curl_easy_cleanup);
 	g_clear_pointer(&transfer->headers, curl_slist_free_all);
+	g_clear_pointer(&transfer->routes, curl_slist_free_all);
 	g_byte_array_set_size(transfer->buffer, 0);
 	transfer->taken = 0;
 	transfer->received = 0;
@@ -181,26 +167,24 @@ start(struct transfer *transfer)
 	CURL *easy = transfer->easy = curl_easy_init();
 
 	add_header(transfer, "Accept", transfer->accept);
-	add_header(transfer, "Authorization",
-		   transfer->response.elsewhere ? NULL : transfer->authorisation);
-	curl_easy_setopt(easy, CURLOPT_URL, transfer->url);
+	if (!transfer->response.elsewhere) {
+		add_header(transfer, "Authorization", transfer->authorisation);
+		for (char **line = transfer->own_headers; line && *line; line++)
+			transfer->headers = curl_slist_append(transfer->headers, *line);
+	}
+	connection_set_up(easy, &transfer->http->settings, transfer->url, &transfer->headers,
+			  &transfer->routes);
 	curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
 	curl_easy_setopt(easy, CURLOPT_USERAGENT, "assay/" PACKAGE_VERSION);
-	curl_easy_setopt(easy, CURLOPT_DISALLOW_USERNAME_IN_URL, 1L);
 	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_S);
-	curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
-	curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, STALL_TIMEOUT_S);
 	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->reason);
 	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
 	curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
 	curl_easy_setopt(easy, CURLOPT_NOBODY, (long)transfer->head);
 	if (transfer->form != NULL)
 		curl_easy_setopt(easy, CURLOPT_POSTFIELDS, transfer->form);
-	if (transfer->http->ca_file != NULL)
-		curl_easy_setopt(easy, CURLOPT_CAINFO, transfer->http->ca_file);
-	if (oci_url_is_loopback(transfer->url))
-		curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
+	if (transfer->http->settings.compressed)
+		curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
 	curl_multi_add_handle(transfer->multi, easy);
 }
 
@@ -224,11 +208,11 @@ fault_of_body(struct transfer *transfer)
 
 	curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_TYPE, &type);
 	if (!transfer->vetted &&
-	    oci_body_is_web_page(transfer->opening, type, length, transfer->size))
+	    http_body_is_web_page(transfer->opening, type, length, transfer->size))
 		return "a web page came in place of the data; check for a proxy or a sign-in "
 		       "portal";
 	if ((length >= 0 && length < transfer->size) ||
-	    (unsized && transfer->done && oci_body_is_unfinished_json(transfer->buffer)))
+	    (unsized && transfer->done && http_body_is_unfinished_json(transfer->buffer)))
 		return "the download was cut short; try again";
 	if (transfer->delivered > 0 &&
 	    memcmp(transfer->opening, transfer->opening_given, OPENING) != 0)
@@ -243,7 +227,9 @@ bytes_to_await(const struct transfer *transfer)
 {
 	if (transfer->delivered > 0)
 		return 1;
-	return transfer->json ? OCI_DOCUMENT_LIMIT + 1 : HELD_BACK;
+	if (transfer->whole > 0)
+		return transfer->whole + 1;
+	return transfer->json ? HTTP_JSON_LIMIT + 1 : HELD_BACK;
 }
 
 static void
@@ -325,8 +311,8 @@ pause_for_retry(struct transfer *transfer)
 {
 	gint64 asked = pause_asked(transfer);
 
-	if (!is_passing_trouble(transfer) || transfer->failures + 1 >= ATTEMPTS ||
-	    asked > PAUSE_LIMIT_S)
+	if (!is_passing_trouble(transfer) ||
+	    transfer->failures + 1 >= transfer->http->settings.attempts || asked > PAUSE_LIMIT_S)
 		return false;
 
 	gint64 usual = FIRST_PAUSE_US << transfer->failures++;
@@ -343,20 +329,16 @@ fail_transfer(const struct transfer *transfer, GError **error)
 		*transfer->reason ? transfer->reason : curl_easy_strerror(transfer->result);
 
 	if (pause_asked(transfer) > PAUSE_LIMIT_S)
-		return oci_fail(error, OCI_ERROR_UNREADABLE,
-				"%s gave HTTP %ld with a Retry-After of %" G_GINT64_FORMAT
-				" s, which is longer than the %d s that assay will wait; try again "
-				"then, or sign in for a larger quota",
-				origin, transfer->response.status, pause_asked(transfer),
-				PAUSE_LIMIT_S);
-	if (transfer->result == CURLE_SSL_CONNECT_ERROR)
-		return oci_fail(error, OCI_HTTP_NOT_TLS,
-				"%s: %s; if the registry has no TLS, set plain_http", origin,
-				reason);
-	return oci_fail(error, OCI_ERROR_UNREADABLE, "%s: %s%s", origin, reason,
-			transfer->result == CURLE_PEER_FAILED_VERIFICATION
-				? "; if its authority is a private one, give that as ca_file"
-				: "");
+		return fail(
+			error, HTTP_ERROR_QUOTA,
+			"%s gave HTTP %ld with a Retry-After of %" G_GINT64_FORMAT
+			" s, which is longer than the %d s that assay will wait; try again then",
+			origin, transfer->response.status, pause_asked(transfer), PAUSE_LIMIT_S);
+	return fail(error,
+		    transfer->result == CURLE_SSL_CONNECT_ERROR		 ? HTTP_ERROR_NOT_TLS
+		    : transfer->result == CURLE_PEER_FAILED_VERIFICATION ? HTTP_ERROR_UNTRUSTED
+									 : HTTP_ERROR_FAILED,
+		    "%s: %s", origin, reason);
 }
 
 /* Asks for the current URL until there is an answer to keep, or no more attempts. */
@@ -380,15 +362,15 @@ resume(struct transfer *transfer, GError **error)
 		return fail_transfer(transfer, error);
 	return attempt(transfer, error) &&
 	       (transfer->response.status == 200 ||
-		oci_fail(error, OCI_ERROR_UNREADABLE,
-			 "a download broke off, and asking again gave HTTP %ld",
-			 transfer->response.status));
+		fail(error, HTTP_ERROR_FAILED,
+		     "a download broke off, and asking again gave HTTP %ld",
+		     transfer->response.status));
 }
 
-static gssize
-read_body(oci_stream *stream, void *buffer, size_t length, GError **error)
+gssize
+http_response_read(http_response *response, void *buffer, size_t length, GError **error)
 {
-	struct transfer *transfer = (struct transfer *)stream;
+	struct transfer *transfer = (struct transfer *)response;
 
 	if (transfer->taken == transfer->buffer->len) {
 		g_byte_array_set_size(transfer->buffer, 0);
@@ -406,10 +388,10 @@ read_body(oci_stream *stream, void *buffer, size_t length, GError **error)
 	return (gssize)length;
 }
 
-static void
-free_transfer(oci_stream *stream)
+void
+http_response_free(http_response *response)
 {
-	struct transfer *transfer = (struct transfer *)stream;
+	struct transfer *transfer = (struct transfer *)response;
 
 	stop(transfer);
 	g_async_queue_push(transfer->http->idle, transfer->multi);
@@ -417,18 +399,13 @@ free_transfer(oci_stream *stream)
 	g_free(transfer->url);
 	g_free(transfer->accept);
 	g_free(transfer->authorisation);
+	g_strfreev(transfer->own_headers);
 	g_free(transfer->form);
 	g_free(transfer);
 }
 
-void
-oci_response_free(oci_response *response)
-{
-	free_transfer(&response->body);
-}
-
 char *
-oci_response_header(const oci_response *response, const char *name)
+http_response_header(const http_response *response, const char *name)
 {
 	CURL *easy = ((const struct transfer *)response)->easy;
 	g_autoptr(GString) values = g_string_new(NULL);
@@ -444,20 +421,12 @@ oci_response_header(const oci_response *response, const char *name)
 static char *
 redirect_target(const struct transfer *transfer)
 {
-	g_autofree char *location = oci_response_header(&transfer->response, "Location");
-	g_autoptr(CURLU) url = curl_url();
-	char *joined = NULL;
+	g_autofree char *location = http_response_header(&transfer->response, "Location");
 
-	if (transfer->response.status / 100 != 3 || transfer->form != NULL || location == NULL)
+	if (transfer->response.status / 100 != 3 || transfer->form != NULL || location == NULL ||
+	    transfer->http->settings.no_redirects)
 		return NULL;
-	if (curl_url_set(url, CURLUPART_URL, transfer->url, 0) == CURLUE_OK &&
-	    curl_url_set(url, CURLUPART_URL, location, 0) == CURLUE_OK)
-		curl_url_get(url, CURLUPART_URL, &joined, 0);
-
-	char *target = g_strdup(joined ? joined : "");
-
-	curl_free(joined);
-	return target;
+	return url_with(transfer->url, CURLUPART_URL, location);
 }
 
 static bool
@@ -480,25 +449,26 @@ follow(struct transfer *transfer, GError **error)
 		g_free(transfer->url);
 		transfer->url = target;
 	}
-	return oci_fail(error, OCI_ERROR_UNREADABLE, "%s redirects more than %d times", home,
-			REDIRECT_LIMIT);
+	return fail(error, HTTP_ERROR_FAILED, "%s redirects more than %d times", home,
+		    REDIRECT_LIMIT);
 }
 
-oci_response *
-oci_http_send(oci_http *http, const oci_request *request, GError **error)
+http_response *
+http_send(http_client *http, const http_request *request, GError **error)
 {
 	struct transfer *transfer = g_new0(struct transfer, 1);
-	g_autoptr(oci_response) response = &transfer->response;
+	g_autoptr(http_response) response = &transfer->response;
 
-	response->body = (oci_stream){ read_body, free_transfer };
 	transfer->http = http;
 	transfer->url = g_strdup(request->url);
 	transfer->accept = g_strdup(request->accept);
 	transfer->authorisation = g_strdup(request->authorisation);
+	transfer->own_headers = g_strdupv((char **)request->headers);
 	transfer->form = g_strdup(request->form);
 	transfer->head = request->head;
 	transfer->json = request->json;
 	transfer->size = request->size;
+	transfer->whole = request->whole;
 	transfer->buffer = g_byte_array_new();
 	transfer->multi = g_async_queue_try_pop(http->idle);
 	if (transfer->multi == NULL)

@@ -1,15 +1,16 @@
 /* Tells a failed download from data. A proxy or a broken link can give either with status 200, and
  * neither shows that an image does not match its digests. */
-#ifndef OCI_BODY_H
-#define OCI_BODY_H
+#ifndef COMMON_HTTP_BODY_H
+#define COMMON_HTTP_BODY_H
 
-#include "store.h"
+#include <glib.h>
+#include <stdbool.h>
 
 /* opening is the body's start, and type its Content-Type or NULL. length is its length, or -1 if
  * that is not yet known; size is what it should be, or 0. */
-bool oci_body_is_web_page(const char *opening, const char *type, gint64 length, gint64 size);
+bool http_body_is_web_page(const char *opening, const char *type, gint64 length, gint64 size);
 
 /* Whether a whole body is not a JSON object at all, or only the start of one. */
-bool oci_body_is_unfinished_json(const GByteArray *body);
+bool http_body_is_unfinished_json(const GByteArray *body);
 
 #endif
