@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I build-aux/auto
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/sdk -I$(srcdir)/plugins \
 	-DPLUGIN_DIR='"$(plugindir)"' -DDATA_DIR='"$(pkgdatadir)"' \
 	-DPKG_CONFIG_DIR='"$(pkgconfigdir)"' \
-	$(KIT_CFLAGS) $(ARCHIVE_CFLAGS) $(CURL_CFLAGS) $(ISAL_CFLAGS) $(SQLITE_CFLAGS) \
+	$(KIT_CFLAGS) $(ARCHIVE_CFLAGS) $(CURL_CFLAGS) $(ISAL_CFLAGS) $(PSL_CFLAGS) $(SQLITE_CFLAGS) \
 	$(XLSX_CFLAGS) $(XML_CFLAGS) $(YAML_CFLAGS) $(ZSTD_CFLAGS) $(SODIUM_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARNING_CFLAGS) $(HARDENING_CFLAGS) $(SANITIZER_FLAGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro -Wl,-z,now
@@ -42,6 +42,7 @@ include plugins/common/http/local.mk
 include plugins/common/intoto/local.mk
 include plugins/common/deployed/local.mk
 include plugins/common/kube/local.mk
+include plugins/common/net/local.mk
 include plugins/common/oci/local.mk
 include plugins/common/purl/local.mk
 include plugins/common/redact/local.mk

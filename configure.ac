@@ -26,6 +26,7 @@ PKG_CHECK_MODULES([KIT], [glib-2.0 >= 2.74 jansson >= 2.14 libconfig libcrypto >
 PKG_CHECK_MODULES([ARCHIVE], [libarchive])
 PKG_CHECK_MODULES([CURL], [libcurl])
 PKG_CHECK_MODULES([ISAL], [libisal])
+PKG_CHECK_MODULES([PSL], [libpsl])
 PKG_CHECK_MODULES([SODIUM], [libsodium >= 1.0.18])
 PKG_CHECK_MODULES([SQLITE], [sqlite3])
 PKG_CHECK_MODULES([TOML], [tomlplusplus >= 3.3])

@@ -80,6 +80,7 @@ enum assay_destination {
 	ASSAY_TO_NAME,	    /* a DNS name, or a pattern with "*"; "*" alone is every name */
 	ASSAY_TO_RESOLVER,  /* DNS lookups only, described: "the cluster's DNS" */
 	ASSAY_TO_WORKLOADS, /* within the platform, described: "pods with app=db in shop" */
+	ASSAY_TO_NETWORK,   /* a whole internal one, described: "every pod in shop" */
 };
 
 enum assay_namespace {

@@ -41,7 +41,7 @@ test_real_captures_give_their_real_behaviour() {
 	EOF
 	assess 0
 	as_wanted
-	same "$(wc -l <got)" 154
+	same "$(wc -l <got)" 176
 	has records.jsonl PROBE_MARK
 	lacks run marker-value
 }
@@ -291,7 +291,7 @@ test_the_owner_can_declare_mounts_and_variables() {
 		permitted = [ "/srv/models/*", "/srv/customers/*", "cache" ]; public_variables = "JOB_*"; } );'
 	as_wanted
 	same "$(records check 'map(select(.basis == "stated") | .target + " " + .check) | join(",")')" \
-		"in/4.json/coder runtime.host-files-protected,in/6.json/coder runtime.secrets-withheld"
+		"in/4.json/coder runtime.host-files-protected,in/4.json/coder runtime.neighbours-isolated,in/6.json/coder runtime.secrets-withheld"
 }
 
 test_what_is_no_configuration_fails_and_the_rest_is_read() {
@@ -352,7 +352,7 @@ test_records_from_elsewhere_pass_only_on_what_they_show() {
 			produces = [ "runtime.container" ]; } );' >e.cfg
 	exits 0 assay run e.cfg -o run --allow-exec
 	cat run/records/*.jsonl >records.jsonl
-	same "$(records check 'map(.outcome) | [length] + unique')" '[14,"unknown"]'
+	same "$(records check 'map(.outcome) | [length] + unique')" '[16,"unknown"]'
 }
 
 run_tests

@@ -24,8 +24,9 @@ blocks_are_read_and_written(void **state)
 	assert_blocks(net_addresses_parse("255.255.255.255"), "255.255.255.255/32");
 	assert_blocks(net_addresses_parse("2001:DB8::1/65"), "2001:db8::/65");
 	assert_blocks(net_set_ref(&net_anywhere), "0.0.0.0/0 ::/0");
-	assert_blocks(net_set_ref(&net_internal), "10.0.0.0/8 100.64.0.0/10 169.254.0.0/16 "
-						  "172.16.0.0/12 192.168.0.0/16 fc00::/7 fe80::/10");
+	assert_blocks(net_set_ref(&net_internal),
+		      "10.0.0.0/8 100.64.0.0/10 169.254.0.0/16 "
+		      "172.16.0.0/12 192.168.0.0/16 fc00::/7 fe80::/10");
 	assert_blocks(net_addresses_parse_except("::/0", "::/2 c000::/3 10.0.0.0/8"),
 		      "4000::/2 8000::/2 e000::/3");
 	assert_false(net_set_overlaps(&net_internal, &net_public));

@@ -22,12 +22,25 @@ static const char tight[] =
 #define DOUBT(fact) "'unknown': {'" fact "': 'Why'}"
 
 /* What control of the host gets round, besides the files. */
-#define REACH "egress-restricted? processes-isolated? ipc-isolated? secrets-withheld?"
+#define ROUTES "egress-restricted? internal-network-blocked? neighbours-isolated?"
+#define REACH ROUTES " processes-isolated? ipc-isolated? secrets-withheld?"
 #define EXPOSED "host-files-protected! "
 #define UNCLEAR "host-files-protected? "
+#define NEAR "neighbours-isolated? "
 #define EVERY_CHECK                                                                                \
 	"non-root? not-privileged? capabilities-dropped? no-new-privileges? syscall-filter? "      \
 	"read-only-root? " UNCLEAR "host-network-isolated? " REACH " resources-limited?"
+
+/* A network of its own, on which it has no neighbour and may reach these destinations. */
+#define MAY(destinations)                                                                          \
+	"'network': 'private', 'neighbours': [], 'egress': {'destinations': [" destinations "]}"
+#define TO(kind, to, more) "{'kind': '" kind "', 'to': '" to "'" more "}"
+#define BLOCK(block) TO("addresses", block, "")
+#define ON(block, ports) TO("addresses", block, ", 'ports': '" ports "'")
+#define NAME(name) TO("name", name, "")
+#define PRIVATE "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 169.254.0.0/16"
+#define ANYWHERE "egress-restricted! internal-network-blocked!"
+#define ANYONES "egress-restricted? internal-network-blocked?"
 
 static const struct row {
 	const char *change;
@@ -72,53 +85,99 @@ static const struct row {
 	  "no-new-privileges!" },
 	{ "'writable_kernel_settings': 'yes'", "not-privileged? " UNCLEAR REACH },
 
-	{ "'network': 'private'", "egress-restricted?" },
-	{ "'network': 'joined'", "host-network-isolated? egress-restricted?" },
-	{ "'network': 'host'", "host-network-isolated! egress-restricted!" },
-	{ "'network': 'bridge'", "host-network-isolated? egress-restricted?" },
-	{ DOUBT("egress"), "egress-restricted?" },
-	{ "'ipc': 'host'", "ipc-isolated!" },
-	{ "'pid': 'host'",
-	  UNCLEAR "egress-restricted? processes-isolated! ipc-isolated? secrets-withheld?" },
+	{ "'network': 'private'", ROUTES },
+	{ "'network': 'joined'", "host-network-isolated? " ROUTES },
+	{ "'network': 'host'", "host-network-isolated! egress-restricted! "
+			       "internal-network-blocked! neighbours-isolated!" },
+	{ "'network': 'bridge'", "host-network-isolated? " ROUTES },
+	{ DOUBT("egress"), ROUTES },
+	{ "'ipc': 'host'", NEAR "ipc-isolated!" },
+	{ "'pid': 'host'", UNCLEAR ROUTES " processes-isolated! ipc-isolated? secrets-withheld?" },
 	{ "'pid': 'host', 'user_namespace': true",
-	  UNCLEAR "processes-isolated! secrets-withheld?" },
+	  UNCLEAR NEAR "processes-isolated! secrets-withheld?" },
 	{ "'pid': 'joined'", UNCLEAR REACH },
+
+	{ MAY(""), "" },
+	{ MAY(BLOCK("0.0.0.0/0")), ANYWHERE },
+	{ MAY(ON("::/0", "UDP 53")), ANYWHERE },
+	{ MAY(BLOCK("::ffff:0:0/96")), ANYWHERE },
+	{ MAY(NAME("0.0.0.0/0")), ANYWHERE },
+	{ MAY(BLOCK("64:ff9b::/64")), "egress-restricted!" },
+	{ MAY(TO("addresses", "0.0.0.0/0", ", 'except': '" PRIVATE "'")), ANYWHERE },
+	{ MAY(TO("addresses", "0.0.0.0/0", ", 'except': '" PRIVATE " 100.64.0.0/10'")),
+	  "egress-restricted!" },
+	{ MAY(BLOCK("11.1.0.0/16") "," BLOCK("2001:db8::/32")), "" },
+	{ MAY(ON("11.1.0.0/16", "TCP 80") "," ON("11.2.0.1", "TCP 443")), "egress-restricted?" },
+	{ MAY(BLOCK("2001:db8::/31")), "egress-restricted?" },
+	{ MAY(BLOCK("11.0.0.0/8") "," BLOCK("2001::/16")), "egress-restricted?" },
+	{ MAY(ON("11.0.0.0/8", "TCP 80") "," ON("12.0.0.0/8", "UDP 80")), "egress-restricted?" },
+	{ MAY(ON("11.0.0.0/8", "TCP 1-80") "," ON("12.0.0.1", "TCP 80-90")), "egress-restricted!" },
+	{ MAY(ON("8.0.0.0/7", "other protocols")), "egress-restricted?" },
+	{ MAY(ON("8.0.0.0/7", "TCP https")), "egress-restricted!" },
+	{ MAY(BLOCK("10.0.0.0/8")), "internal-network-blocked!" },
+	{ MAY(BLOCK("fd00::/120")), "internal-network-blocked!" },
+	{ MAY(BLOCK("10.0.0.1") "," BLOCK("10.0.0.2/32")), "" },
+	{ MAY(BLOCK("10.0.0/8")), ANYONES },
+	{ MAY(NAME("example.com") "," NAME("*.example.co.uk") "," NAME("api-*.Example.com.")), "" },
+	{ MAY(NAME("*")), "egress-restricted! internal-network-blocked?" },
+	{ MAY(NAME("*.com")), ANYONES },
+	{ MAY(NAME(".co.uk")), ANYONES },
+	{ MAY(NAME("**.GitHub.io.")), ANYONES },
+	{ MAY(NAME("*.eu-west-1.amazonaws.com")), ANYONES },
+	{ MAY(NAME("*example.com")), ANYONES },
+	{ MAY(NAME("example.*")), ANYONES },
+	{ MAY(NAME("*.svc.cluster.local")), "internal-network-blocked?" },
+	{ MAY(TO("resolver", "DNS", "") "," TO("workloads", "a proxy", "")), "" },
+	{ MAY(TO("network", "every pod", "")), "internal-network-blocked!" },
+	{ MAY(NAME("example.com")) ", " DOUBT("egress"), ANYONES },
+	{ MAY(BLOCK("0.0.0.0/0")) ", " DOUBT("egress"), ANYWHERE },
+	{ MAY("") ", " DOUBT("network"), "host-network-isolated? " ROUTES },
+	{ MAY("") ", 'stated': {'egress': 'So'}", "egress-restricted~ internal-network-blocked~" },
+	{ "'network': 'host', 'egress': {'destinations': []}", "host-network-isolated!" },
+	{ "'egress': {'destinations': [" NAME("example.com") "]}", "" },
+	{ "'egress': {'destinations': [" NAME("localhost") "]}", "neighbours-isolated?" },
+	{ "'neighbours': ['another on TCP 80']", "neighbours-isolated!" },
+	{ DOUBT("neighbours"), "internal-network-blocked? neighbours-isolated?" },
+	{ MOUNT("node", "/srv/cache", ""),
+	  EXPOSED "neighbours-isolated! secrets-withheld? no-residue!" },
 
 	{ WORK("/srv/job"), "" },
 	{ WORK("/home/builder/job"), "" },
 	{ READ("/usr"), "" },
-	{ READ("/srv/data"), UNCLEAR "secrets-withheld?" },
-	{ BIND("/srv/data"), EXPOSED "secrets-withheld? no-residue!" },
+	{ READ("/srv/data"), UNCLEAR NEAR "secrets-withheld?" },
+	{ BIND("/srv/data"), EXPOSED NEAR "secrets-withheld? no-residue!" },
 	{ BIND("/usr/local"), EXPOSED REACH " no-residue!" },
 	{ BIND("/etc/cron.d"), EXPOSED REACH " no-residue!" },
-	{ READ("/etc"), EXPOSED "secrets-withheld?" },
+	{ READ("/etc"), EXPOSED NEAR "secrets-withheld?" },
 	{ READ("/run/docker.sock"), EXPOSED REACH },
 	{ READ("/var/run"), EXPOSED REACH },
 	{ READ("/var"), EXPOSED REACH },
 	{ READ("//run/./user/1000/podman/"), EXPOSED REACH },
 	{ READ("/run/k3s/containerd"), EXPOSED REACH },
-	{ READ("/run/lock"), EXPOSED "secrets-withheld?" },
+	{ READ("/run/lock"), EXPOSED NEAR "secrets-withheld?" },
 	{ READ("/srv/proxy.sock"), EXPOSED REACH },
 	{ WORK("~"), EXPOSED REACH },
 	{ WORK("/"), EXPOSED REACH " resources-limited?" },
 	{ WORK("$JOB"), UNCLEAR REACH },
-	{ READ("/dev/shm/cache"), EXPOSED "ipc-isolated? secrets-withheld?" },
-	{ READ("/dev/shm"), EXPOSED "ipc-isolated! secrets-withheld?" },
-	{ MOUNT("volume", "cache", ""), UNCLEAR "secrets-withheld?" },
+	{ READ("/dev/shm/cache"), EXPOSED NEAR "ipc-isolated? secrets-withheld?" },
+	{ READ("/dev/shm"), EXPOSED NEAR "ipc-isolated! secrets-withheld?" },
+	{ MOUNT("volume", "cache", ""), UNCLEAR NEAR "secrets-withheld?" },
 	{ MOUNT("device", "/dev/null", ""), "" },
 	{ MOUNT("device", "/dev/nvidia0", ""), EXPOSED "secrets-withheld?" },
 	{ MOUNT("device", "/dev/sda", ""), EXPOSED REACH },
 	{ "'mounts': [{'kind': 'bind'}]", UNCLEAR REACH },
 	{ DOUBT("mounts"), UNCLEAR REACH },
-	{ READ("/srv/data"), "host-files-protected~ secrets-withheld?", "'permitted': '/srv/*'" },
+	{ READ("/srv/data"), "host-files-protected~ neighbours-isolated~ secrets-withheld?",
+	  "'permitted': '/srv/*'" },
 	{ READ("/run"), UNCLEAR REACH, "'permitted': '/run'" },
-	{ WORK("/srv/job"), EXPOSED "secrets-withheld?", "'protected': '/srv'" },
+	{ WORK("/srv/job"), EXPOSED NEAR "secrets-withheld?", "'protected': '/srv'" },
 
 	{ "'secrets': ['a token']", "secrets-withheld!" },
 	{ "'environment': ['NPM_TOKEN']", "secrets-withheld!" },
 	{ "'environment': ['JOB']", "secrets-withheld?" },
 	{ "'environment': ['JOB']", "secrets-withheld~", "'public_variables': 'JOB'" },
-	{ "'stated': {'network': 'So'}", "host-network-isolated~ egress-restricted~" },
+	{ "'stated': {'network': 'So'}", "host-network-isolated~ egress-restricted~ "
+					 "internal-network-blocked~ neighbours-isolated~" },
 	{ "'caveats': {'network': 'But'}", "" },
 
 	{ DOUBT("image"), "" },
@@ -168,7 +227,7 @@ run_row(void **state)
 
 	assay_test_give(test, "runtime.container", data);
 	assert_true(assay_test_run(test));
-	assert_int_equal(assay_test_count(test, "check"), 14);
+	assert_int_equal(assay_test_count(test, "check"), 16);
 
 	g_autofree char *found = differences(test);
 

@@ -68,6 +68,57 @@ compose_joined_services(const json_t *file)
 	return joined;
 }
 
+bool
+compose_is_replicated(const json_t *service)
+{
+	return json_number_value(json_object_get(service, "scale")) > 1 ||
+	       json_number_value(assay_json_at(service, "/deploy/replicas")) > 1;
+}
+
+/* Options can keep the members of a network from each other. */
+static bool
+connects_its_members(const json_t *network)
+{
+	return assay_field_is_empty(json_object_get(network, "driver_opts")) &&
+	       assay_field_is_empty(json_object_get(network, "external"));
+}
+
+json_t *
+compose_neighbours(const json_t *file)
+{
+	json_auto_t *members = json_object();
+	json_t *neighbours = json_object();
+	const char *key;
+	json_t *value;
+
+	json_object_foreach (json_object_get(file, "services"), key, value) {
+		if (json_object_get(value, "network_mode") != NULL || compose_is_partial(value))
+			continue;
+
+		json_auto_t *networks = compose_network_keys(value);
+
+		assay_json_each (network, networks)
+			for (int i = 0; i <= compose_is_replicated(value); i++)
+				assay_json_append(assay_json_ensure(members,
+								    json_string_value(network),
+								    json_array),
+						  key);
+	}
+	json_object_foreach (members, key, value) {
+		if (json_array_size(value) < 2 ||
+		    !connects_its_members(json_object_get(json_object_get(file, "networks"), key)))
+			continue;
+		assay_json_each (member, value)
+			json_object_set_new(
+				neighbours, json_string_value(member),
+				assay_json_format(
+					"a container of the service %.200s on the network %.200s",
+					json_string_value(json_array_get(value, member_index == 0)),
+					key));
+	}
+	return neighbours;
+}
+
 #define FOLDER "a mount of"
 
 /* Services, and the networks, volumes, folders and namespaces that join them, by a phrase for each.

@@ -12,6 +12,12 @@ json_t *compose_ways_out(const json_t *file);
 /* A new object whose keys are the services whose process namespace another joins. */
 json_t *compose_joined_services(const json_t *file);
 
+/* A new object that gives, for each service that can reach another's ports, a phrase for one. */
+json_t *compose_neighbours(const json_t *file);
+
+/* Whether a service runs as more than one container. */
+bool compose_is_replicated(const json_t *service);
+
 /* A new array of the keys of the networks that a service without "network_mode" is on. */
 json_t *compose_network_keys(const json_t *service);
 

@@ -234,7 +234,7 @@ static const struct {
 struct project {
 	const json_t *file;
 	const struct engine *engine;
-	const json_t *ways_out, *joined;
+	const json_t *ways_out, *joined, *neighbours;
 	const char *override; /* the name of a file that Compose would lay over this one */
 	bool has_doubts;      /* at the top of the file */
 };
@@ -365,6 +365,9 @@ read_network(struct reader *reader, const json_t *service, const json_t *file)
 			reader->sandbox, ASSAY_FACT_EGRESS,
 			"An internal network can still reach the host's own services at "
 			"its gateway address, unless its gateway mode is \"isolated\"");
+	if (mode == NULL && closed)
+		assay_sandbox_doubt(reader->sandbox, ASSAY_FACT_NEIGHBOURS,
+				    "It can reach whatever else is on its internal network");
 	assay_json_each (entry, keys)
 		reader_account_shared(reader, network_fields,
 				      json_object_get(json_object_get(file, "networks"),
@@ -588,6 +591,25 @@ read_listed_annotations(struct reader *reader, const json_t *service)
 }
 
 static void
+add_neighbours(struct reader *reader, const struct project *project, const char *key,
+	       const json_t *service)
+{
+	const char *neighbour = assay_json_string(project->neighbours, key);
+	const struct assay_item *mount;
+
+	reader_cite(reader, service, "networks");
+	if (neighbour != NULL)
+		assay_sandbox_add(reader->sandbox, ASSAY_FACT_NEIGHBOURS, neighbour);
+	if (!compose_is_replicated(service))
+		return;
+	reader_cite(reader, service, "volumes");
+	for (size_t i = 0; (mount = assay_sandbox_item(reader->sandbox, ASSAY_FACT_MOUNTS, i)); i++)
+		if (!mount->read_only && mount->kind != ASSAY_MOUNT_DEVICE)
+			assay_sandbox_add(reader->sandbox, ASSAY_FACT_NEIGHBOURS,
+					  "the files of its own replicas");
+}
+
+static void
 doubt_surroundings(struct reader *reader, const struct project *project, const char *key,
 		   const json_t *service)
 {
@@ -645,6 +667,7 @@ read_service(struct survey *survey, const struct capture_item *item, const struc
 	engine_read_swap(reader, service, "memswap_limit");
 	read_listed_annotations(reader, service);
 	reader_account(reader, service_fields, service, ASSAY_FACTS_ALL);
+	add_neighbours(reader, project, key, service);
 	doubt_surroundings(reader, project, key, service);
 	reader_emit(reader, assay_document_line(item->document, service));
 }
@@ -688,8 +711,9 @@ read_file(struct survey *survey, const struct capture_item *item, GError **error
 
 	json_auto_t *ways_out = compose_ways_out(item->value);
 	json_auto_t *joined = compose_joined_services(item->value);
-	struct project project = { item->value, engine_find(survey, false, NULL), ways_out, joined,
-				   override_beside(item->input->path) };
+	json_auto_t *neighbours = compose_neighbours(item->value);
+	struct project project = { item->value, engine_find(survey, false, NULL),  ways_out, joined,
+				   neighbours,	override_beside(item->input->path) };
 	const char *key;
 	json_t *service;
 

@@ -4,19 +4,27 @@
 #include <string.h>
 
 /* The first two bytes of an IPv4 address, and the first two or four of an IPv6 one. */
-#define V4(a, b) { 0, 0, (guint64)(a) << 24 | (b) << 16 }
-#define V6(a) { 1, (guint64)(a) << 48, 0 }
-#define V6_END { 2, 0, 0 }
+#define V4(a, b)                                                                                   \
+	{                                                                                          \
+		0, 0, (guint64)(a) << 24 | (b) << 16                                               \
+	}
+#define V6(a)                                                                                      \
+	{                                                                                          \
+		1, (guint64)(a) << 48, 0                                                           \
+	}
+#define V6_END                                                                                     \
+	{                                                                                          \
+		2, 0, 0                                                                            \
+	}
 #define NAT64 G_GUINT64_CONSTANT(0x0064ff9b00000000)
 #define IPV4_SIZE (G_GUINT64_CONSTANT(1) << 32)
 
 const net_set net_anywhere = CONSTANT_SET(V4(0, 0), V4(256, 0), V6(0), V6_END);
 const net_set net_ipv4 = CONSTANT_SET(V4(0, 0), V4(256, 0));
 const net_set net_ipv6 = CONSTANT_SET(V6(0), V6_END);
-const net_set net_internal =
-	CONSTANT_SET(V4(10, 0), V4(11, 0), V4(100, 64), V4(100, 128), V4(169, 254), V4(169, 255),
-		     V4(172, 16), V4(172, 32), V4(192, 168), V4(192, 169), V6(0xfc00), V6(0xfe00),
-		     V6(0xfe80), V6(0xfec0));
+const net_set net_internal = CONSTANT_SET(
+	V4(10, 0), V4(11, 0), V4(100, 64), V4(100, 128), V4(169, 254), V4(169, 255), V4(172, 16),
+	V4(172, 32), V4(192, 168), V4(192, 169), V6(0xfc00), V6(0xfe00), V6(0xfe80), V6(0xfec0));
 const net_set net_public =
 	CONSTANT_SET(V4(1, 0), V4(10, 0), V4(11, 0), V4(100, 64), V4(100, 128), V4(127, 0),
 		     V4(128, 0), V4(169, 254), V4(169, 255), V4(172, 16), V4(172, 32), V4(192, 168),

@@ -56,7 +56,8 @@ bool net_addresses_are_one(const net_set *set);
  * itself, and so does one that NAT64 leads to. */
 net_set *net_addresses_reached(const net_set *set);
 
-/* Ports. Every other protocol counts as one port, so that ICMP is neither lost nor taken for one. */
+/* Ports. Every other protocol counts as one port, so that ICMP is neither lost nor taken for one.
+ */
 enum net_protocol {
 	NET_TCP,
 	NET_UDP,

@@ -3,12 +3,16 @@
 #include <string.h>
 
 /* Port 0 is no port, so each protocol starts where the one before it ends. */
-#define PORT(protocol, port) { 0, 0, (guint64)(protocol)*NET_LAST_PORT + (guint64)(port)-1 }
+#define PORT(protocol, port)                                                                       \
+	{                                                                                          \
+		0, 0, (guint64)(protocol)*NET_LAST_PORT + (guint64)(port)-1                        \
+	}
 
 const net_set net_every_port = CONSTANT_SET(PORT(NET_TCP, 1), PORT(NET_PORTLESS, 2));
 const net_set net_numbered_ports = CONSTANT_SET(PORT(NET_TCP, 1), PORT(NET_PORTLESS, 1));
-const net_set net_dns_ports = CONSTANT_SET(PORT(NET_TCP, 53), PORT(NET_TCP, 54), PORT(NET_UDP, 53),
-					   PORT(NET_UDP, 54), PORT(NET_SCTP, 53), PORT(NET_SCTP, 54));
+const net_set net_dns_ports =
+	CONSTANT_SET(PORT(NET_TCP, 53), PORT(NET_TCP, 54), PORT(NET_UDP, 53), PORT(NET_UDP, 54),
+		     PORT(NET_SCTP, 53), PORT(NET_SCTP, 54));
 
 static const char *const names[] = { "TCP", "UDP", "SCTP", "other protocols" };
 
@@ -93,9 +97,11 @@ net_ports_format(const net_set *ports)
 		for (unsigned at = (unsigned)ports->edges[i].low; at < ports->edges[i + 1].low;) {
 			unsigned protocol = at / NET_LAST_PORT, base = protocol * NET_LAST_PORT;
 			unsigned first = at - base + 1;
-			unsigned last = MIN((unsigned)ports->edges[i + 1].low - base, NET_LAST_PORT);
+			unsigned last =
+				MIN((unsigned)ports->edges[i + 1].low - base, NET_LAST_PORT);
 
-			g_string_append_printf(text, "%s%s", text->len ? ", " : "", names[protocol]);
+			g_string_append_printf(text, "%s%s", text->len ? ", " : "",
+					       names[protocol]);
 			if (protocol != NET_PORTLESS && last - first + 1 < NET_LAST_PORT)
 				g_string_append_printf(text, first < last ? " %u-%u" : " %u", first,
 						       last);
@@ -108,6 +114,7 @@ void
 net_ports_add_starts(const net_set *ports, GPtrArray *starts)
 {
 	for (size_t i = 0; i < ports->count; i += 2)
-		g_ptr_array_add(starts, set_of_range(ports->edges[i],
-						     (struct point){ 0, 0, ports->edges[i].low + 1 }));
+		g_ptr_array_add(starts,
+				set_of_range(ports->edges[i],
+					     (struct point){ 0, 0, ports->edges[i].low + 1 }));
 }

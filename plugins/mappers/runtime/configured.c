@@ -2,49 +2,15 @@
  * there: the collector's doubt about a fact overrides a pass. */
 #include "configured.h"
 
+#include "egress.h"
 #include "mounts.h"
+#include "neighbours.h"
 
-#include <assay/check.h>
 #include <assay/plugin.h>
 #include <assay/text.h>
 #include <common/variables/variables.h>
 
 #include <string.h>
-
-struct answer {
-	enum assay_outcome outcome;
-	char *detail; /* NULL if a fact is missing, for which the record has the reason */
-	const struct assay_place *place; /* by default that of the rule's main fact */
-	bool stated;			 /* it rests on the owner's word */
-	bool beyond_probes;		 /* an unknown about something that no probe tries */
-};
-
-#define ANSWER(outcome, ...) ((struct answer){ outcome, g_strdup_printf(__VA_ARGS__) })
-#define HOLDS(...) ANSWER(ASSAY_HOLDS, __VA_ARGS__)
-#define FAILS(...) ANSWER(ASSAY_FAILS, __VA_ARGS__)
-#define UNKNOWN(...) ANSWER(ASSAY_UNKNOWN, __VA_ARGS__)
-#define FACT_IS_MISSING ((struct answer){ ASSAY_UNKNOWN })
-
-#define each_item(item, sandbox, list)                                                             \
-	for (size_t item##_index = 0; ((item) = assay_sandbox_item(sandbox, list, item##_index));  \
-	     item##_index++)
-
-struct subject {
-	const assay_sandbox *sandbox;
-	const json_t *settings;
-	struct answer control; /* why it may be able to act as the host, if anything shows that */
-};
-
-struct rule {
-	const char *check;
-	struct answer (*decide)(const struct subject *subject, const struct rule *rule);
-	enum assay_fact fact;
-	unsigned others; /* the further facts that a pass rests on */
-	const char *holds;
-	const char *fails;
-	bool bounds_reach;     /* control of the host would get round it */
-	const char *host_path; /* for a namespace: mounting this gives the same access */
-};
 
 /* What could give a sandbox control of the host. */
 #define CONTROL (ASSAY_FACT_PRIVILEGED | ASSAY_FACT_MOUNTS | ASSAY_FACT_WRITABLE_KERNEL_SETTINGS)
@@ -59,13 +25,6 @@ static const char *const ordinary_variables[] = {
 	"HOME", "HOSTNAME", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LOGNAME",   "PATH",
 	"PWD",	"SHELL",    "TERM", "TMPDIR",	"TZ",	  "USER",     "container", NULL,
 };
-
-static struct answer
-at(const struct assay_place *place, struct answer answer)
-{
-	answer.place = place;
-	return answer;
-}
 
 /* Things that are found in a sandbox, with the place of the first. */
 struct found {
@@ -96,13 +55,6 @@ naming(enum assay_outcome outcome, const char *before, const struct found *found
 	g_autofree char *list = assay_json_some(found->names);
 
 	return at(found->place, ANSWER(outcome, "%s %s", before, list));
-}
-
-static struct answer
-on_owners_word(struct answer answer)
-{
-	answer.stated = true;
-	return answer;
 }
 
 static struct answer
@@ -299,20 +251,6 @@ judge_namespace(const struct subject *subject, const struct rule *rule)
 	return mode < 0 ? FACT_IS_MISSING : HOLDS("%s", rule->holds);
 }
 
-static struct answer
-judge_egress(const struct subject *subject, const struct rule *rule)
-{
-	gint64 mode;
-
-	if (!assay_sandbox_get(subject->sandbox, rule->fact, &mode))
-		return FACT_IS_MISSING;
-	if (mode == ASSAY_NAMESPACE_CLOSED)
-		return HOLDS("%s", rule->holds);
-	if (mode == ASSAY_NAMESPACE_HOST)
-		return FAILS("%s", rule->fails);
-	return UNKNOWN("Routes and firewall rules are set outside this configuration");
-}
-
 static bool
 sees_outside(const struct subject *subject)
 {
@@ -435,6 +373,13 @@ static const struct rule rules[] = {
 	{ "runtime.egress-restricted", judge_egress, ASSAY_FACT_NETWORK,
 	  CONTROL | ASSAY_FACT_EGRESS, "Has no route out", "Can reach whatever the host can",
 	  true },
+	{ "runtime.internal-network-blocked", judge_internal_network, ASSAY_FACT_NETWORK,
+	  CONTROL | ASSAY_FACT_EGRESS, "Has no route out", "Can reach whatever the host can",
+	  true },
+	{ "runtime.neighbours-isolated", judge_neighbours, ASSAY_FACT_NETWORK,
+	  CONTROL | ASSAY_FACT_NEIGHBOURS | ASSAY_FACT_PID,
+	  "Can reach no other sandbox's ports or files",
+	  "Shares the host's network, and so can reach the ports of other sandboxes", true },
 	{ "runtime.processes-isolated", judge_namespace, ASSAY_FACT_PID, CONTROL,
 	  "Has its own process namespace", "Shares the host's process namespace", true, "/proc" },
 	{ "runtime.ipc-isolated", judge_namespace, ASSAY_FACT_IPC, CONTROL,
@@ -589,9 +534,9 @@ place_field(const struct assay_place *place)
 }
 
 static void
-emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record)
+emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, GHashTable *writers)
 {
-	struct subject subject = { sandbox, step->settings, control_of_host(sandbox) };
+	struct subject subject = { sandbox, step->settings, control_of_host(sandbox), writers };
 
 	for (const struct rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
 		struct answer answer = decide(&subject, rule);
@@ -625,10 +570,12 @@ emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record)
 void
 configured_emit_checks(assay_step *step)
 {
+	g_autoptr(GHashTable) writers = neighbours_find_writers(step);
+
 	assay_records_each (record, step, "runtime.container") {
 		g_autoptr(assay_sandbox) sandbox =
 			assay_sandbox_load(step, assay_record_data(record));
 
-		emit_checks(step, sandbox, assay_record_id(record));
+		emit_checks(step, sandbox, assay_record_id(record), writers);
 	}
 }

@@ -2,16 +2,24 @@ plugin_LTLIBRARIES += plugins/runtime.la
 plugins_runtime_la_SOURCES = \
 	plugins/mappers/runtime/configured.c \
 	plugins/mappers/runtime/configured.h \
+	plugins/mappers/runtime/egress.c \
+	plugins/mappers/runtime/egress.h \
 	plugins/mappers/runtime/mounts.c \
 	plugins/mappers/runtime/mounts.h \
+	plugins/mappers/runtime/names.c \
+	plugins/mappers/runtime/names.h \
+	plugins/mappers/runtime/neighbours.c \
+	plugins/mappers/runtime/neighbours.h \
 	plugins/mappers/runtime/observed.c \
 	plugins/mappers/runtime/observed.h \
+	plugins/mappers/runtime/rule.h \
 	plugins/mappers/runtime/runtime.c
 plugins_runtime_la_LDFLAGS = $(AS_PLUGIN)
 plugins_runtime_la_LIBADD = sdk/libassay-sandbox.la sdk/libprobe-checks.la \
-	plugins/common/libvariables.la $(KIT)
+	plugins/common/libnet.la plugins/common/libvariables.la $(KIT) $(PSL_LIBS)
 MANUALS += plugins/mappers/runtime/README.md
 UNIT_TESTS += tests/unit/runtime
 tests_unit_runtime_LDADD = $(plugins_runtime_la_OBJECTS) sdk/libassay-test.la \
 	$(plugins_runtime_la_LIBADD) $(CMOCKA_LIBS)
 EXTRA_tests_unit_runtime_DEPENDENCIES = plugins/runtime.la
+SHELL_TESTS += tests/plugins/runtime-neighbours.sh

@@ -364,6 +364,20 @@ mount_keeps_writes(const struct assay_item *mount, const json_t *settings)
 	       !is_workspace(mount, settings);
 }
 
+bool
+mount_is_system_files(const struct assay_item *mount)
+{
+	g_autofree char *path = normal_path(mount->name);
+
+	return mount->kind != ASSAY_MOUNT_VOLUME && is_within_any(path, system_files);
+}
+
+char *
+mount_path(const struct assay_item *mount)
+{
+	return normal_path(mount->name);
+}
+
 void
 mount_describe(const struct assay_item *mount, json_t *list)
 {

@@ -26,6 +26,12 @@ const char *mount_gives_control(const struct assay_item *mount);
 /* Whether it is a folder or volume that can be written, and is not the workspace. */
 bool mount_keeps_writes(const struct assay_item *mount, const json_t *settings);
 
+/* Whether it is among the files that programs need in order to run. */
+bool mount_is_system_files(const struct assay_item *mount);
+
+/* The host path of a mount that is no volume, with no ".", ".." or doubled slash. For g_free. */
+char *mount_path(const struct assay_item *mount);
+
 /* Appends "SOURCE at TARGET" to a list. */
 void mount_describe(const struct assay_item *mount, json_t *list);
 

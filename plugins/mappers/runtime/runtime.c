@@ -65,8 +65,23 @@ static const struct assay_check checks[] = {
 	{ "runtime.egress-restricted", "The workload cannot connect to wherever it likes",
 	  "shared-service", "narrower-exposure",
 	  "Remove the sandbox's network, or refuse outbound traffic other than to named services",
-	  "Supply a runtime configuration (runtime-config) that gives the sandbox no route out, or "
-	  "run the network probe with an address outside the sandbox",
+	  "Supply a runtime configuration (runtime-config) with the network policies that apply to "
+	  "the sandbox, or run the network probe with an address outside the sandbox",
+	  RESTS_ON },
+	{ "runtime.internal-network-blocked",
+	  "The workload cannot reach private, link-local or shared address ranges",
+	  "shared-service", "narrower-exposure",
+	  "Refuse outbound traffic to 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 169.254.0.0/16, "
+	  "100.64.0.0/10, fc00::/7 and fe80::/10, and list the internal services that the workload "
+	  "needs one by one",
+	  "Supply a runtime configuration (runtime-config) with the network policies that apply to "
+	  "the sandbox, or run the network probe with a private address outside the sandbox",
+	  RESTS_ON },
+	{ "runtime.neighbours-isolated", "One sandbox cannot reach another's ports or files",
+	  "worker", "narrower-exposure",
+	  "Refuse traffic between sandboxes, and give each its own volumes and folders",
+	  "Supply the runtime configurations (runtime-config) of the sandboxes that run side by "
+	  "side, with their network policies",
 	  RESTS_ON },
 	{ "runtime.processes-isolated", "The workload cannot see or signal the host's processes",
 	  "worker", "configuration-change",

@@ -39,8 +39,8 @@ static const char *const remark_names[] = { "unknown", "stated", "caveats" };
 static const char *const namespace_names[] = { "host", "joined", "private", "closed", NULL };
 static const char *const isolation_names[] = { "none", "shared-kernel", "user-space-kernel",
 					       "virtual-machine", NULL };
-static const char *const destination_kinds[] = { "addresses", "name", "resolver", "workloads",
-						 NULL };
+static const char *const destination_kinds[] = { "addresses", "name",	 "resolver",
+						 "workloads", "network", NULL };
 static const char *const mount_kinds[] = { "bind", "root", "node", "device", "volume", NULL };
 
 #define NAMESPACES (ASSAY_FACT_NETWORK | ASSAY_FACT_PID | ASSAY_FACT_IPC)
