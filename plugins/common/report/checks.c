@@ -1,8 +1,6 @@
 /* Every check of the run with the targets that do not hold, whether or not a scheme needs it. */
 #include "internal.h"
 
-#include <assay/raw-record.h>
-
 static const struct outcome {
 	enum assay_outcome outcome;
 	const char *label;
@@ -19,6 +17,7 @@ static const struct outcome {
 struct tally {
 	struct report_check check;
 	size_t counts[G_N_ELEMENTS(outcomes)];
+	size_t listed[G_N_ELEMENTS(outcomes)]; /* less the replicas that are folded away */
 	GPtrArray *targets[G_N_ELEMENTS(outcomes)];
 };
 
@@ -76,8 +75,8 @@ tally_of(struct tallies *all, assay_raw_record *record)
 	return tally;
 }
 
-static enum assay_outcome
-outcome_of(assay_raw_record *record)
+enum assay_outcome
+checks_outcome(assay_raw_record *record)
 {
 	if (assay_raw_record_is(record, "outcome", assay_outcome_name(ASSAY_HOLDS)))
 		return ASSAY_HOLDS;
@@ -86,20 +85,38 @@ outcome_of(assay_raw_record *record)
 		       : ASSAY_UNKNOWN;
 }
 
+static bool
+is_folded_away(const report *run, assay_raw_record *record)
+{
+	if (g_hash_table_size(run->state->folds) == 0)
+		return false;
+
+	const struct assay_member *member =
+		record->split ? assay_members_find(&record->head, "id") : NULL;
+	g_autofree char *id = member ? g_strndup(member->value + 1, member->length - 2)
+				     : g_strdup(assay_record_id(assay_raw_record_tree(record)));
+
+	return !g_str_equal(sandboxes_first_alike(run, id), id);
+}
+
 static void
 count_record(struct tallies *all, assay_raw_record *record)
 {
 	struct tally *tally = tally_of(all, record);
-	enum assay_outcome outcome = outcome_of(record);
+	enum assay_outcome outcome = checks_outcome(record);
 
-	if (++tally->counts[outcome] > all->run->most_targets || outcome == ASSAY_HOLDS)
+	tally->counts[outcome]++;
+	if (outcome == ASSAY_HOLDS || is_folded_away(all->run, record) ||
+	    ++tally->listed[outcome] > all->run->most_targets)
 		return;
 
 	const json_t *check = records_clean(assay_record_data(assay_raw_record_tree(record)));
 
 	report_add(all->run, &tally->targets[outcome],
 		   report_format(all->run, "%s: %s (%s, %s)",
-				 assay_json_string_or(check, "target", "all"),
+				 sandboxes_name_target(
+					 all->run, assay_record_id(assay_raw_record_tree(record)),
+					 assay_json_string_or(check, "target", "all")),
 				 report_text(check, "detail"), report_text(check, "outcome"),
 				 report_text(check, "basis")));
 }
@@ -125,7 +142,7 @@ word_tally(report *run, struct tally *tally)
 			if (report_length(check->targets) < run->most_targets)
 				report_add(run, &check->targets, target);
 	}
-	check->row.left_out = tally->counts[ASSAY_FAILS] + tally->counts[ASSAY_UNKNOWN] -
+	check->row.left_out = tally->listed[ASSAY_FAILS] + tally->listed[ASSAY_UNKNOWN] -
 			      report_length(check->targets);
 }
 

@@ -215,3 +215,33 @@ findings_needing(report *run, const json_t *checks)
 			report_add(run, &refs, finding->ref);
 	return refs;
 }
+
+static bool
+needs_observation(const json_t *requirement)
+{
+	assay_json_each (need, json_object_get(requirement, "needs"))
+		if (assay_json_is(need, "basis", "observed") &&
+		    g_str_has_prefix(report_text(need, "check"), "runtime."))
+			return true;
+	return false;
+}
+
+GPtrArray *
+report_unprobed(report *run)
+{
+	GPtrArray *findings = g_ptr_array_new();
+
+	if (report_length(report_rows(run, REPORT_BOUNDARY)) > 0)
+		return findings;
+	records_each (record, run, "requirement") {
+		const json_t *data = assay_record_data(record);
+		g_autofree char *ref =
+			g_strjoin("/", report_text(data, "scheme"), report_text(data, "id"), NULL);
+		const struct report_finding *finding = report_find(run, ref);
+
+		if (finding != NULL && report_statuses[finding->status].open &&
+		    needs_observation(data) && !g_ptr_array_find(findings, finding, NULL))
+			g_ptr_array_add(findings, (void *)finding);
+	}
+	return findings;
+}

@@ -2,8 +2,11 @@
 #ifndef REPORT_INTERNAL_H
 #define REPORT_INTERNAL_H
 
+#include "sandboxes.h"
 #include "sections.h"
 #include "trace.h"
+
+#include <assay/raw-record.h>
 
 #define NOT_STATED "not stated"
 
@@ -19,6 +22,7 @@ struct report_state {
 
 	GHashTable *findings; /* by SCHEME/ID */
 	GHashTable *cited;    /* what trace.c has read of records, by id */
+	GHashTable *folds;    /* by the id of each check in one */
 	GPtrArray *rows[REPORT_SECTIONS];
 	bool has_rows[REPORT_SECTIONS];
 
@@ -84,6 +88,23 @@ GPtrArray *findings_needing(report *run, const json_t *checks);
 
 /* trace.c. The origin that the text is most likely about, or NULL if there are none. */
 const struct report_origin *trace_nearest(const GPtrArray *origins, const char *text);
+
+/* sandboxes.c. A fold is the checks that say the same of several replicas. */
+struct fold {
+	const char *workload;
+	const char *first; /* the id of the check that stands for all */
+	size_t count;
+};
+
+/* For a check's id: that of the one that stands for it, and what to call its target. */
+const char *sandboxes_first_alike(const report *run, const char *id);
+const char *sandboxes_name_target(report *run, const char *id, const char *target);
+
+/* traits.c. Words each sandbox's boundary and reach, and the report's sentence on them. */
+void traits_write(report *run);
+
+/* checks.c */
+enum assay_outcome checks_outcome(assay_raw_record *record);
 
 /* front.c. A caveat starts with its count, and is left out if that is 0. */
 void front_write(report *run);

@@ -19,11 +19,14 @@ plugins_common_libreport_la_SOURCES = \
 	plugins/common/report/report.c \
 	plugins/common/report/report.h \
 	plugins/common/report/rows.h \
+	plugins/common/report/sandboxes.c \
+	plugins/common/report/sandboxes.h \
 	plugins/common/report/sections.c \
 	plugins/common/report/sections.h \
 	plugins/common/report/sources.c \
 	plugins/common/report/trace.c \
 	plugins/common/report/trace.h \
+	plugins/common/report/traits.c \
 	plugins/common/report/wording.c
 SHELL_TESTS += \
 	tests/plugins/reports.sh \

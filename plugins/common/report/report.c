@@ -15,6 +15,7 @@ state_new(const assay_step *step)
 		.retests = json_array(),
 		.findings = g_hash_table_new(g_str_hash, g_str_equal),
 		.cited = g_hash_table_new(g_str_hash, g_str_equal),
+		.folds = g_hash_table_new(g_str_hash, g_str_equal),
 		.texts = g_string_chunk_new(64 * 1024),
 		.blocks = g_ptr_array_new_with_free_func(g_free),
 		.lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
@@ -65,6 +66,7 @@ report_free(report *run)
 	json_decref(state->retests);
 	g_hash_table_unref(state->findings);
 	g_hash_table_unref(state->cited);
+	g_hash_table_unref(state->folds);
 	g_string_chunk_free(state->texts);
 	g_ptr_array_unref(state->blocks);
 	g_ptr_array_unref(state->lists);

@@ -71,6 +71,10 @@ typedef struct report {
 	GPtrArray *obstacles;
 	GPtrArray *notices;
 
+	/* Both are NULL until report_read_sandboxes, and if the run has no sandbox. */
+	GPtrArray *sandboxes;
+	const char *boundary; /* a sentence: what it is, and where its workloads can connect */
+
 	GPtrArray *findings; /* in the order of their schemes */
 	GPtrArray *by_status[REPORT_STATUSES];
 
@@ -90,6 +94,9 @@ bool report_only_asks(const report *run);
 
 /* The finding for a SCHEME/ID, or NULL. */
 const struct report_finding *report_find(const report *run, const char *ref);
+
+/* A new list of the open findings that only probes can meet, if none was run. */
+GPtrArray *report_unprobed(report *run);
 
 /* Memory that is freed with the report: a zeroed struct, a copy of a text, and a text that was for
  * g_free. A NULL text gives NULL. */

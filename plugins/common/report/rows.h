@@ -148,6 +148,8 @@ struct report_untested {
 	struct report_row row;
 	const char *what;
 	const char *why;
+	bool excluded; /* by the engagement's scope */
+	bool failed;   /* it is a step, which an alert reports too */
 };
 
 #endif

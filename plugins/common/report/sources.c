@@ -168,7 +168,8 @@ rows_of_untested(report *run)
 		*surface = (struct report_untested){
 			.row = { .id = "", .state = "Excluded", .tone = REPORT_TONE_NEUTRAL },
 			.what = json_string_value(what) ?: "",
-			.why = "The owner left it out of the scope.",
+			.why = "The engagement leaves it out of the scope.",
+			.excluded = true,
 		};
 		report_add(run, &outside, surface);
 	}
@@ -182,6 +183,7 @@ rows_of_untested(report *run)
 		surface->row = records_row(run, record);
 		surface->row.state = is_outside ? "Outside the conclusion" : "Not examined";
 		surface->row.tone = is_outside ? REPORT_TONE_NEUTRAL : REPORT_TONE_DOUBT;
+		surface->failed = assay_json_true(data, "failed");
 		surface->what = records_line(run, data, "what");
 		surface->why = records_line(run, data, "why");
 		report_add(run, is_outside ? &outside : &rows, surface);

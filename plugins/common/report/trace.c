@@ -223,8 +223,11 @@ lead_of(report *run, struct cited *cited)
 	}
 
 	json_auto_t *record = records_clean(assay_record_fetch(run->step, cited->id));
-	const json_t *data = assay_record_data(record);
+	json_t *data = assay_record_data(record);
 	const char *state = first_of(data, ASSAY_LIST("outcome", "result", "conclusion", "change"));
+
+	assay_json_set(data, "target", sandboxes_name_target(run, cited->id, NULL));
+
 	g_autofree char *whole = describe(data);
 
 	lead->text = report_take(run, report_shorten(whole, LONGEST_LEAD));
@@ -243,15 +246,26 @@ add_leads(report *run, GPtrArray *leads, const char *id, size_t most)
 	struct cited *record = cited_of(run, id);
 
 	if (!g_strv_contains(ASSAY_LIST("check.summary", "evidence.summary"), record->type ?: "")) {
-		g_ptr_array_add(leads, lead_of(run, record));
+		struct report_lead *lead =
+			lead_of(run, cited_of(run, sandboxes_first_alike(run, id)));
+
+		if (g_hash_table_contains(run->state->folds, id) &&
+		    g_ptr_array_find(leads, lead, NULL))
+			return 0;
+		g_ptr_array_add(leads, lead);
 		return 1;
 	}
+
+	size_t count = 0;
+
 	report_each (const char, member, record->evidence) {
-		if (leads->len >= most)
-			break;
-		g_ptr_array_add(leads, lead_of(run, cited_of(run, member)));
+		if (strcmp(sandboxes_first_alike(run, member), member) != 0)
+			continue;
+		count++;
+		if (leads->len < most)
+			g_ptr_array_add(leads, lead_of(run, cited_of(run, member)));
 	}
-	return report_length(record->evidence);
+	return count;
 }
 
 GPtrArray *

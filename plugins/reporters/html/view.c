@@ -4,6 +4,8 @@
 #include "gap-map.h"
 #include "tables.h"
 
+#include <common/report/sandboxes.h>
+
 #define NEXT_ACTIONS 3
 #define EXAMPLES 3
 
@@ -151,6 +153,8 @@ view_new(report *run, template_renderer *renderer)
 
 	if (report_only_asks(run))
 		return page;
+	report_read_sandboxes(run);
+	assay_json_set(page, "reach", run->boundary);
 	run->most_targets = TABLES_MOST_SHOWN + TABLES_MOST_FOLDED;
 	gap_map_add(run, renderer, page, cited);
 	report_each (const struct report_request, request, report_rows(run, REPORT_PLAN))

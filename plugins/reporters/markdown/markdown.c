@@ -1,6 +1,8 @@
 /* Writes report.md. */
 #include "page.h"
 
+#include <common/report/sandboxes.h>
+
 static const struct assay_option options[] = {
 	{ "brief", ASSAY_BOOLEAN, 0, "Write a summary that fits a pull-request comment", "false" },
 	{ NULL },
@@ -13,6 +15,7 @@ write_report(assay_step *step, GError **error)
 	g_autoptr(GString) text = g_string_new(NULL);
 	struct page page = { text, run, SIZE_MAX, SIZE_MAX };
 
+	report_read_sandboxes(run);
 	if (assay_json_true(step->settings, "brief"))
 		page_write_brief(&page);
 	else

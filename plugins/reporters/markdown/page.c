@@ -53,6 +53,12 @@ page_opening(struct page *page)
 	page_add(page, "%s, as of %s.\n\n", run->kind, run->date);
 	page_facts(page, page->run->decision);
 	page_add(page, "\n**%s**\n", run->conclusion);
+	if (run->boundary != NULL) {
+		/* Cut short, it could lose the words that qualify it. */
+		g_string_append_c(page->text, '\n');
+		report_markdown(page->text, run->boundary);
+		g_string_append_c(page->text, '\n');
+	}
 	if (report_only_asks(page->run))
 		page_add(page, "\n## Questions\n\n");
 	report_each (const struct report_question, question, run->questions) {

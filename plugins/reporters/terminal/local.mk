@@ -1,5 +1,7 @@
 plugin_LTLIBRARIES += plugins/terminal.la
 plugins_terminal_la_SOURCES = \
+	plugins/reporters/terminal/brief.c \
+	plugins/reporters/terminal/brief.h \
 	plugins/reporters/terminal/screen.c \
 	plugins/reporters/terminal/screen.h \
 	plugins/reporters/terminal/terminal.c

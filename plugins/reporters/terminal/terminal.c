@@ -1,6 +1,7 @@
 /* Prints the report when the run ends. */
-#include "screen.h"
+#include "brief.h"
 
+#include <common/report/sandboxes.h>
 #include <common/report/sections.h>
 #include <common/report/trace.h>
 
@@ -11,6 +12,11 @@
 #define MOST_ROWS 60
 #define MOST_ITEMS 6
 #define MOST_LEADS 3
+
+static const struct assay_option options[] = {
+	{ "brief", ASSAY_BOOLEAN, 0, "Print a summary of at most 60 lines", "false" },
+	{ NULL },
+};
 
 static void
 print_heading(struct screen *screen, const char *title)
@@ -65,6 +71,8 @@ print_opening(struct screen *screen, const report *run)
 	print_facts(screen, 0, run->decision);
 	screen_end(screen);
 	screen_paragraph(screen, 0, report_tone_name(run->tone), run->conclusion);
+	if (run->boundary != NULL)
+		screen_paragraph(screen, 0, NULL, run->boundary);
 }
 
 static void
@@ -212,31 +220,26 @@ print_closing(struct screen *screen, const report *run)
 		screen_paragraph(screen, 0, NULL, statement);
 }
 
-/* The end of a long report is all that stays on the screen. */
 static void
-print_tally(struct screen *screen, const report *run)
+print_in_full(struct screen *screen, report *run)
 {
-	const struct report_alert *alert = report_item(run->alerts, 0);
-	const char *separator = "";
+	print_opening(screen, run);
+	if (report_only_asks(run))
+		print_questions(screen, run);
+	else
+		print_summary(screen, run);
+	if (report_length(run->findings) > 0)
+		print_gap_map(screen, run);
+	for (enum report_section_id id = 0; id < REPORT_SECTIONS; id++)
+		if (id != REPORT_EVIDENCE_REQUEST && report_shows(run, id))
+			print_section(screen, run, id);
+	print_closing(screen, run);
+	if (report_only_asks(run))
+		return;
 
+	/* The end of a long report is all that stays on the screen. */
 	screen_end(screen);
-	screen_begin(screen, 0, 0);
-	if (alert != NULL) {
-		screen_words(screen, "bad", alert->title);
-		separator = "|";
-	}
-	for (enum report_status status = 0; status < REPORT_STATUSES; status++) {
-		size_t count = report_length(run->by_status[status]);
-		g_autofree char *text =
-			g_strdup_printf("%s: %zu", report_statuses[status].label, count);
-
-		if (count == 0)
-			continue;
-		screen_words(screen, "faint", separator);
-		screen_words(screen, report_tone_name(report_statuses[status].tone), text);
-		separator = "|";
-	}
-	screen_end(screen);
+	brief_print_tally(screen, run);
 }
 
 static bool
@@ -253,24 +256,16 @@ print_report(assay_step *step, GError **error)
 				 .width = (int)CLAMP(columns, NARROWEST, WIDEST) };
 
 	run->most_targets = MOST_ITEMS;
-	print_opening(&screen, run);
-	if (report_only_asks(run))
-		print_questions(&screen, run);
+	report_read_sandboxes(run);
+	if (assay_json_true(step->settings, "brief"))
+		brief_print(&screen, run);
 	else
-		print_summary(&screen, run);
-	if (report_length(run->findings) > 0)
-		print_gap_map(&screen, run);
-	for (enum report_section_id id = 0; id < REPORT_SECTIONS; id++)
-		if (id != REPORT_EVIDENCE_REQUEST && report_shows(run, id))
-			print_section(&screen, run, id);
-	print_closing(&screen, run);
-	if (!report_only_asks(run))
-		print_tally(&screen, run);
+		print_in_full(&screen, run);
 	return assay_output_write(step, "-", text->str, text->len, error);
 }
 
 ASSAY_ENTRY(print_report)
 
 ASSAY_PLUGIN(.kind = ASSAY_REPORTER, .name = "terminal", .version = PACKAGE_VERSION,
-	     .summary = "Prints the report when the run ends", .consumes = ASSAY_LIST("*"),
-	     .run = print_report_entry);
+	     .summary = "Prints the report when the run ends", .options = options,
+	     .consumes = ASSAY_LIST("*"), .run = print_report_entry);
