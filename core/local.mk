@@ -14,6 +14,7 @@ core_assay_SOURCES = \
 	core/cli/command-new-plugin.c \
 	core/cli/command-plugins.c \
 	core/cli/command-report.c \
+	core/cli/command-review.c \
 	core/cli/command-run.c \
 	core/cli/command-verify.c \
 	core/cli/command.h \
@@ -22,6 +23,8 @@ core_assay_SOURCES = \
 	core/cli/controls.c \
 	core/cli/controls.h \
 	core/cli/main.c \
+	core/cli/recognition.c \
+	core/cli/recognition.h \
 	core/cli/recompute.c \
 	core/cli/recompute.h \
 	core/cli/scaffold.c \
@@ -40,10 +43,14 @@ core_assay_SOURCES = \
 	core/plan/permit.h \
 	core/plan/plan.c \
 	core/plan/plan.h \
+	core/plan/proposal.c \
+	core/plan/proposal.h \
 	core/plan/settings.c \
 	core/plan/settings.h \
 	core/plan/variables.c \
 	core/plan/variables.h \
+	core/plan/walk.c \
+	core/plan/walk.h \
 	core/plan/wildcard.c \
 	core/plan/wildcard.h \
 	core/plugin.c \

@@ -18,6 +18,7 @@ sdk_libassay_kit_la_SOURCES = \
 	sdk/kit/options.c \
 	sdk/kit/plain.h \
 	sdk/kit/raw-record.c \
+	sdk/kit/recognise.c \
 	sdk/kit/run-sums.c \
 	sdk/kit/run.c \
 	sdk/kit/scanner.c \
@@ -41,6 +42,7 @@ pkginclude_HEADERS = \
 	sdk/assay/kit.h \
 	sdk/assay/plugin.h \
 	sdk/assay/raw-record.h \
+	sdk/assay/recognise.h \
 	sdk/assay/run.h \
 	sdk/assay/scanner.h \
 	sdk/assay/scheme.h \

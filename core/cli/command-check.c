@@ -3,6 +3,7 @@
 #include "console.h"
 #include "plan/catalogue.h"
 #include "plan/plan.h"
+#include "recognition.h"
 
 /* Each check that some installed plugin can give, for mappers that advise on what to add. */
 static json_t *
@@ -43,9 +44,7 @@ command_check(const struct options *options, GError **error)
 	g_autoptr(GError) refusal = NULL;
 
 	if (!assessment_open(&assessment, options, error) ||
-	    !assessment_plan(&assessment,
-			     engagement_load(options->arguments[0], options->assignments, error),
-			     error))
+	    !assessment_plan(&assessment, recognition_load_engagement(options, error), error))
 		return EXIT_USAGE;
 	json_object_set_new(assessment.scheduler.context, "offered_checks",
 			    offered_checks(assessment.catalogue, options->jobs));

@@ -1,5 +1,6 @@
 #include "assessment.h"
 #include "console.h"
+#include "recognition.h"
 #include "store/seal.h"
 #include "worker/supervisor.h"
 
@@ -78,9 +79,7 @@ prepare(struct assessment *assessment, const struct options *options, char **fai
 	GError **error)
 {
 	if (!assessment_open(assessment, options, error) ||
-	    !assessment_plan(assessment,
-			     engagement_load(options->arguments[0], options->assignments, error),
-			     error))
+	    !assessment_plan(assessment, assessment->engagement, error))
 		return false;
 	if (options->collect_only)
 		assessment_keep(assessment, KIND(ASSAY_COLLECTOR) | KIND(ASSAY_PROBE));
@@ -90,12 +89,12 @@ prepare(struct assessment *assessment, const struct options *options, char **fai
 }
 
 int
-command_run(const struct options *options, GError **error)
+command_run_engagement(const struct options *options, struct engagement *engagement, GError **error)
 {
 	g_autofree char *listed = options->fail_on ? g_strjoinv(",", options->fail_on) : NULL;
 	g_auto(GStrv) fail_on = listed ? g_strsplit(listed, ",", -1) : NULL;
 	g_autoptr(EVP_PKEY) key = options->sign ? seal_read_key(options->sign, error) : NULL;
-	g_auto(assessment_t) assessment = { 0 };
+	g_auto(assessment_t) assessment = { .engagement = engagement };
 	size_t matches = 0;
 
 	if ((options->sign && key == NULL) || !prepare(&assessment, options, fail_on, error))
@@ -118,4 +117,12 @@ command_run(const struct options *options, GError **error)
 	if (assessment.scheduler.incomplete)
 		return EXIT_INCOMPLETE;
 	return matches > 0 ? EXIT_MATCHED : EXIT_COMPLETE;
+}
+
+int
+command_run(const struct options *options, GError **error)
+{
+	struct engagement *engagement = recognition_load_engagement(options, error);
+
+	return engagement ? command_run_engagement(options, engagement, error) : EXIT_USAGE;
 }

@@ -20,6 +20,7 @@ struct options {
 	char **fail_on;
 	char *sign;
 	char *key;
+	char *write;
 	char **plugin_folders;
 	int jobs;
 	gboolean allow_exec;
@@ -32,7 +33,14 @@ struct options {
 /* Each returns an exit status, and may set an error to be printed. */
 typedef int command_function(const struct options *options, GError **error);
 
-command_function command_init, command_check, command_run, command_collect, command_plugins,
-	command_explain, command_diff, command_report, command_verify, command_new_plugin;
+command_function command_review, command_init, command_check, command_run, command_collect,
+	command_plugins, command_explain, command_diff, command_report, command_verify,
+	command_new_plugin;
+
+struct engagement;
+
+/* What "run" does once its engagement is loaded. Takes over the engagement. */
+int command_run_engagement(const struct options *options, struct engagement *engagement,
+			   GError **error);
 
 #endif

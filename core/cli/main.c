@@ -15,6 +15,9 @@
 
 #define MAX_JOBS 256
 #define MANY G_MAXINT
+#define RUN_OPTIONS                                                                                \
+	"output", "set", "as-of", "fail-on", "allow-exec", "collect-only", "sign", "no-cache",     \
+		"jobs", "plugin-dir"
 
 static const struct command {
 	const char *name;
@@ -25,14 +28,14 @@ static const struct command {
 	const char *const *takes;
 	const char *summary;
 } commands[] = {
+	{ "review", command_review, "PATH...", 1, MANY, ASSAY_LIST(RUN_OPTIONS, "write"),
+	  "Find the sandboxes and images in files, folders or references, and review them" },
 	{ "init", command_init, "TEMPLATE [DIR]", 1, 2, ASSAY_LIST(""),
 	  "Copy a commented engagement: readiness, image-review or boundary-review" },
 	{ "check", command_check, "FILE", 1, 1,
 	  ASSAY_LIST("set", "as-of", "allow-exec", "plugin-dir"),
 	  "Validate an engagement and list its steps, without running them" },
-	{ "run", command_run, "FILE|TEMPLATE", 1, 1,
-	  ASSAY_LIST("output", "set", "as-of", "fail-on", "allow-exec", "collect-only", "sign",
-		     "no-cache", "jobs", "plugin-dir"),
+	{ "run", command_run, "FILE|TEMPLATE", 1, 1, ASSAY_LIST(RUN_OPTIONS),
 	  "Run an engagement and write its reports" },
 	{ "collect", command_collect, "PLUGIN [NAME=VALUE...]", 1, MANY,
 	  ASSAY_LIST("as-of", "allow-exec", "no-cache", "jobs", "plugin-dir"),
@@ -58,6 +61,8 @@ static struct options options;
 static const GOptionEntry all_options[] = {
 	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
 	  "Write into DIR, which must be absent or empty", "DIR" },
+	{ "write", 0, 0, G_OPTION_ARG_FILENAME, &options.write,
+	  "Save the review's engagement, for 'assay run'", "FILE" },
 	{ "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.assignments,
 	  "Give one of the engagement's variables a value", "NAME=VALUE" },
 	{ "as-of", 0, 0, G_OPTION_ARG_FILENAME, &options.as_of,

@@ -168,25 +168,37 @@ locate(const char *name, char **folder, GError **error)
 	return g_build_filename(template, TEMPLATE_FILE, NULL);
 }
 
+/* Takes over the bytes. */
+static struct engagement *
+engagement_parse(GBytes *bytes, const char *name, const char *folder, char *const *assignments,
+		 GError **error)
+{
+	g_autoptr(engagement_t) engagement = engagement_new(folder);
+
+	engagement->bytes = bytes;
+	engagement->config = assay_config_parse(g_bytes_get_data(bytes, NULL),
+						g_bytes_get_size(bytes), name, error);
+	if (engagement->config == NULL || !read_frame(engagement, assignments, error))
+		return NULL;
+	return g_steal_pointer(&engagement);
+}
+
 struct engagement *
 engagement_load(const char *name, char *const *assignments, GError **error)
 {
 	g_autofree char *folder = NULL;
 	g_autofree char *path = locate(name, &folder, error);
+	GBytes *bytes = path ? assay_file_read(path, ASSAY_CONFIG_LIMIT, error) : NULL;
 
-	if (path == NULL)
-		return NULL;
+	return bytes ? engagement_parse(bytes, name, folder, assignments, error) : NULL;
+}
 
-	g_autoptr(engagement_t) engagement = engagement_new(folder);
-
-	engagement->bytes = assay_file_read(path, ASSAY_CONFIG_LIMIT, error);
-	if (engagement->bytes == NULL)
-		return NULL;
-	engagement->config = assay_config_parse(g_bytes_get_data(engagement->bytes, NULL),
-						g_bytes_get_size(engagement->bytes), name, error);
-	if (engagement->config == NULL || !read_frame(engagement, assignments, error))
-		return NULL;
-	return g_steal_pointer(&engagement);
+struct engagement *
+engagement_from_text(const char *text, const char *name, const char *folder,
+		     char *const *assignments, GError **error)
+{
+	return engagement_parse(g_bytes_new_take(g_strdup(text), strlen(text)), name, folder,
+				assignments, error);
 }
 
 struct engagement *

@@ -19,6 +19,10 @@ struct engagement {
 /* name is a file or else a template. assignments are NAME=VALUE, and may be NULL. */
 struct engagement *engagement_load(const char *name, char *const *assignments, GError **error);
 
+/* The same for the text of a file that is not saved, whose paths start from folder. */
+struct engagement *engagement_from_text(const char *text, const char *name, const char *folder,
+					char *const *assignments, GError **error);
+
 /* One made from the command line, whose paths are relative to the working folder. Takes the
  * reference to root. */
 struct engagement *engagement_from_json(json_t *root);

@@ -1,4 +1,5 @@
 /* The image collector: finds one image, verifies it and lists what it holds. */
+#include "recognise.h"
 #include "survey.h"
 
 #include <assay/kit.h>
@@ -292,10 +293,12 @@ static const struct assay_option options[] = {
 
 ASSAY_ENTRY(check)
 ASSAY_ENTRY(collect)
+ASSAY_ENTRY(image_recognise)
 
 ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "image", .version = PACKAGE_VERSION,
 	     .summary = "Verifies a container image, and lists its files, packages and secrets",
 	     .options = options, .consumes = ASSAY_LIST("deployment.container"),
 	     .produces = ASSAY_LIST("image.identity", "image.file", "image.package",
 				    "image.secret"),
-	     .check = check_entry, .run = collect_entry);
+	     .check = check_entry, .run = collect_entry, .file_names = image_file_names,
+	     .recognise = image_recognise_entry);

@@ -69,6 +69,8 @@ plugins_image_la_SOURCES = \
 	plugins/collectors/image/image.c \
 	plugins/collectors/image/reading.c \
 	plugins/collectors/image/reading.h \
+	plugins/collectors/image/recognise.c \
+	plugins/collectors/image/recognise.h \
 	plugins/collectors/image/stack.c \
 	plugins/collectors/image/stack.h \
 	plugins/collectors/image/survey.h

@@ -18,6 +18,8 @@ plugins_recipe_la_SOURCES = \
 	plugins/collectors/recipe/pattern.c \
 	plugins/collectors/recipe/pattern.h \
 	plugins/collectors/recipe/recipe.c \
+	plugins/collectors/recipe/recognise.c \
+	plugins/collectors/recipe/recognise.h \
 	plugins/collectors/recipe/shell.c \
 	plugins/collectors/recipe/shell.h \
 	plugins/collectors/recipe/stage.c \

@@ -1,5 +1,6 @@
 /* Collects the stages and outside inputs of Dockerfiles. */
 #include "build.h"
+#include "recognise.h"
 
 #include <assay/kit.h>
 
@@ -84,8 +85,10 @@ collect(assay_step *step, GError **error)
 
 ASSAY_ENTRY(check)
 ASSAY_ENTRY(collect)
+ASSAY_ENTRY(recipe_recognise)
 
 ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "recipe", .version = PACKAGE_VERSION,
 	     .summary = "Lists what a Dockerfile takes from outside, and whether it is pinned",
 	     .options = options, .produces = ASSAY_LIST("recipe", "recipe.stage", "recipe.input"),
-	     .check = check_entry, .run = collect_entry);
+	     .check = check_entry, .run = collect_entry, .file_names = recipe_file_names,
+	     .recognise = recipe_recognise_entry);

@@ -726,6 +726,11 @@ read_file(struct survey *survey, const struct capture_item *item, GError **error
 	return true;
 }
 
-const struct format compose_format = { "compose",  NULL,
-				       recognises, FORMAT_TABLES(file_fields),
-				       read_file,  ASSAY_LIST("*.yaml", "*.yml") };
+const struct format compose_format = { "compose",
+				       NULL,
+				       recognises,
+				       FORMAT_TABLES(file_fields),
+				       read_file,
+				       ASSAY_LIST("*.yaml", "*.yml", "compose.y*ml",
+						  "compose.*.y*ml", "docker-compose*.y*ml"),
+				       .keys = ASSAY_LIST("services image", "services build") };

@@ -33,6 +33,11 @@ struct format {
 	const char *const *file_names;
 
 	enum syntax syntax;
+
+	/* Sets of keys, with spaces between, such as "apiVersion kind". A file that matches only a
+	 * glob such as "*.yaml" is parsed if it has all the keys of some set, and is then reported
+	 * if it cannot be. Without this, each such file is parsed, which is slow. */
+	const char *const *keys;
 };
 
 #define FORMAT_TABLES(...) ((const struct assay_field_rule *const[]){ __VA_ARGS__, NULL })

@@ -505,11 +505,18 @@ read_inspect(struct survey *survey, const struct capture_item *item, GError **er
 	return true;
 }
 
-const struct format docker_format = { "docker",	    NULL,
-				      is_inspect,   FORMAT_TABLES(inspect_fields),
-				      read_inspect, ASSAY_LIST("*.json") };
-const struct format podman_format = {
-	"podman",     NULL,
-	is_podmans,   FORMAT_TABLES(inspect_fields, podman_switches, podman_options),
-	read_inspect, ASSAY_LIST("*.json")
-};
+const struct format docker_format = { "docker",
+				      NULL,
+				      is_inspect,
+				      FORMAT_TABLES(inspect_fields),
+				      read_inspect,
+				      ASSAY_LIST("*.json"),
+				      .keys = ASSAY_LIST("HostConfig", "SecurityOptions") };
+const struct format podman_format = { "podman",
+				      NULL,
+				      is_podmans,
+				      FORMAT_TABLES(inspect_fields, podman_switches,
+						    podman_options),
+				      read_inspect,
+				      ASSAY_LIST("*.json"),
+				      .keys = ASSAY_LIST("HostConfig", "seccompEnabled") };

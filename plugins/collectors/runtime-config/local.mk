@@ -37,7 +37,13 @@ SANDBOX_FORMATS = plugins/collectors/runtime-config/libformats.la plugins/common
 	plugins/common/libtoml.la sdk/libassay-yaml.la sdk/libassay-sandbox.la $(KIT)
 
 plugin_LTLIBRARIES += plugins/runtime-config.la
-plugins_runtime_config_la_SOURCES = plugins/collectors/runtime-config/runtime-config.c
+plugins_runtime_config_la_SOURCES = \
+	plugins/collectors/runtime-config/joining.c \
+	plugins/collectors/runtime-config/keys.c \
+	plugins/collectors/runtime-config/keys.h \
+	plugins/collectors/runtime-config/recognise.c \
+	plugins/collectors/runtime-config/recognise.h \
+	plugins/collectors/runtime-config/runtime-config.c
 plugins_runtime_config_la_LDFLAGS = $(AS_PLUGIN)
 plugins_runtime_config_la_LIBADD = $(SANDBOX_FORMATS)
 MANUALS += plugins/collectors/runtime-config/README.md

@@ -497,6 +497,10 @@ read_config(struct survey *survey, const struct capture_item *item, GError **err
 	return true;
 }
 
-const struct format oci_format = { "oci",	NULL,
-				   recognises,	FORMAT_TABLES(config_fields),
-				   read_config, ASSAY_LIST("*.json") };
+const struct format oci_format = { "oci",
+				   NULL,
+				   recognises,
+				   FORMAT_TABLES(config_fields),
+				   read_config,
+				   ASSAY_LIST("*.json"),
+				   .keys = ASSAY_LIST("ociVersion") };

@@ -18,12 +18,17 @@ names_an_image(const json_t *value)
 	return false;
 }
 
+bool
+other_kinds_may_run(const json_t *resource)
+{
+	return !kube_is_policy(resource) && names_an_image(json_object_get(resource, "spec"));
+}
+
 void
 other_kinds_note(struct survey *survey, const struct capture_item *item)
 {
 	const char *kind = *kube_kind(item->value) ? kube_kind(item->value) : "unnamed";
-	bool runs = !kube_is_policy(item->value) &&
-		    names_an_image(json_object_get(item->value, "spec"));
+	bool runs = other_kinds_may_run(item->value);
 
 	survey->other_resources++;
 	if (runs || capture_pass_over(item))

@@ -10,4 +10,7 @@ void other_kinds_note(struct survey *survey, const struct capture_item *item);
 /* Reports those of one file, and forgets them. */
 void other_kinds_report(struct survey *survey, const char *file);
 
+/* Whether a resource without a pod template names an image all the same. */
+bool other_kinds_may_run(const json_t *resource);
+
 #endif

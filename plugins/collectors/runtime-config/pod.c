@@ -688,6 +688,10 @@ read_resource(struct survey *survey, const struct capture_item *item, GError **e
 	return sound;
 }
 
-const struct format pod_format = { "kubernetes",     NULL,
-				   kube_is_resource, FORMAT_TABLES(holder_fields),
-				   read_resource,    ASSAY_LIST("*.yaml", "*.yml", "*.json") };
+const struct format pod_format = { "kubernetes",
+				   NULL,
+				   kube_is_resource,
+				   FORMAT_TABLES(holder_fields),
+				   read_resource,
+				   ASSAY_LIST("*.yaml", "*.yml", "*.json"),
+				   .keys = ASSAY_LIST("apiVersion kind") };

@@ -1,5 +1,6 @@
 /* How a sandbox is configured, from whichever format its runtime uses. */
 #include "engine-info.h"
+#include "recognise.h"
 #include "survey.h"
 
 #include <assay/kit.h>
@@ -62,9 +63,11 @@ collect(assay_step *step, GError **error)
 }
 
 ASSAY_ENTRY(collect)
+ASSAY_ENTRY(recognise_sandboxes)
 
 ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "runtime-config", .version = PACKAGE_VERSION,
 	     .summary =
 		     "How a sandbox is configured: OCI, Docker, podman, bwrap, Kubernetes, Compose",
 	     .options = options, .produces = ASSAY_LIST("runtime.container", "runtime.pod"),
-	     .check = collect_entry, .run = collect_entry);
+	     .check = collect_entry, .run = collect_entry, .file_names = recognise_file_names,
+	     .recognise = recognise_sandboxes_entry);

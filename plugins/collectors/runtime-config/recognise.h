@@ -1,0 +1,32 @@
+/* Tells "assay review" which files define sandboxes. */
+#ifndef RUNTIME_CONFIG_RECOGNISE_H
+#define RUNTIME_CONFIG_RECOGNISE_H
+
+#include "formats.h"
+
+/* The last parts of the formats' file_names. It is filled when the plugin is loaded. */
+extern const char *recognise_file_names[];
+
+bool recognise_sandboxes(assay_step *step, GError **error);
+
+/* Whether the end of an absolute path matches a glob, as for a format's file_names. */
+bool recognise_path_fits(const char *glob, const char *path);
+
+/* A file that is, or seems to be, of some format. */
+struct definition {
+	const char *path; /* as it was given */
+	char *folder;	  /* absolute, with a slash at its end */
+	char *real;	  /* the folder and the name */
+
+	/* NULL for an engine's "info" output, and for what could not be opened. */
+	const struct format *format;
+
+	bool broken;
+	json_t *workloads; /* of a Kubernetes manifest: the names of its pods and templates */
+	json_t *parts;	   /* the real paths of the files that it takes in */
+};
+
+/* joining.c. Proposes a step for each group of definitions that belong together. */
+void joining_propose(assay_step *step, const GPtrArray *definitions);
+
+#endif
