@@ -106,7 +106,8 @@ enum assay_label {
 	ASSAY_LABEL_ROLE,
 	ASSAY_LABEL_IMAGE,
 	ASSAY_LABEL_RUNTIME,
-	ASSAY_LABEL_ENFORCER, /* what enforces its egress list: "NetworkPolicy", "its proxy" */
+	ASSAY_LABEL_NAMESPACE, /* in Kubernetes */
+	ASSAY_LABEL_ENFORCER,  /* what enforces its egress list: "NetworkPolicy", "its proxy" */
 };
 
 /* Only this library makes these two, so they can grow at the end. */

@@ -19,6 +19,8 @@ plugins_collectors_runtime_config_libformats_la_SOURCES = \
 	plugins/collectors/runtime-config/other-kinds.h \
 	plugins/collectors/runtime-config/pod-extract.c \
 	plugins/collectors/runtime-config/pod-extract.h \
+	plugins/collectors/runtime-config/pod-fields.c \
+	plugins/collectors/runtime-config/pod-fields.h \
 	plugins/collectors/runtime-config/pod-siblings.c \
 	plugins/collectors/runtime-config/pod-siblings.h \
 	plugins/collectors/runtime-config/pod.c \

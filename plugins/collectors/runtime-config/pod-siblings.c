@@ -2,8 +2,6 @@
  * can write to a shared volume can leave a secret there, or the socket of an engine. */
 #include "pod-siblings.h"
 
-#include <common/kube/kube.h>
-
 /* The key of the process namespace, which no volume's name can be. */
 #define PROCESSES "/"
 
@@ -14,6 +12,12 @@ static const struct asset {
 } assets[] = {
 	{ ASSAY_FACT_MOUNTS, "may reach the node" },
 	{ ASSAY_FACT_SECRETS, "may hold secrets" },
+	{ ASSAY_FACT_CLUSTER_RIGHTS, "may have rights in the cluster" },
+};
+
+struct pod_sharing {
+	json_t *keys, *written; /* of what it shares, and of that to which it can write */
+	struct assay_place volumes_place, processes_place;
 };
 
 static bool
@@ -34,6 +38,9 @@ has_asset(const assay_sandbox *sandbox, enum assay_fact fact)
 {
 	if (fact == ASSAY_FACT_MOUNTS)
 		return reaches_node(sandbox);
+	if (fact == ASSAY_FACT_CLUSTER_RIGHTS)
+		return assay_sandbox_item(sandbox, fact, 0) ||
+		       assay_sandbox_doubt_of(sandbox, fact);
 	return assay_sandbox_item(sandbox, ASSAY_FACT_SECRETS, 0) != NULL ||
 	       assay_sandbox_item(sandbox, ASSAY_FACT_ENVIRONMENT, 0) != NULL ||
 	       assay_sandbox_doubt_of(sandbox, ASSAY_FACT_SECRETS) != NULL ||
@@ -60,56 +67,77 @@ shared_by(const json_t *spec, const struct kube_container *container, const json
 	return keys;
 }
 
-static void
-spread(const json_t *spec, const GArray *containers, struct reader *readers, const json_t *targeted,
-       const struct asset *asset)
+json_t *
+pod_siblings_targeted(const json_t *spec)
 {
-	const struct kube_container *all = &g_array_index(containers, struct kube_container, 0);
+	json_t *targeted = NULL;
+
+	assay_json_each (debugger, json_object_get(spec, "ephemeralContainers"))
+		json_object_set_new(targeted = targeted ?: json_object(),
+				    assay_json_string_or(debugger, "targetContainerName", ""),
+				    json_true());
+	return targeted;
+}
+
+struct pod_sharing *
+pod_siblings_note(const struct reader *reader, const json_t *spec,
+		  const struct kube_container *container, const json_t *targeted)
+{
+	struct cluster *cluster = reader->survey->cluster;
+	struct pod_sharing sharing = {
+		shared_by(spec, container, targeted, false),
+		shared_by(spec, container, targeted, true),
+		cluster_place(cluster, reader->item, container->spec, "volumeMounts"),
+		cluster_place(cluster, reader->item, spec, "shareProcessNamespace"),
+	};
+
+	return g_memdup2(&sharing, sizeof sharing);
+}
+
+void
+pod_sharing_free(struct pod_sharing *sharing)
+{
+	json_decref(sharing->keys);
+	json_decref(sharing->written);
+	g_free(sharing);
+}
+
+static void
+spread(const struct cluster_pod *pod, const struct asset *asset)
+{
+	struct cluster_container *const *all = (struct cluster_container **)pod->containers->pdata;
 	json_auto_t *holders = json_object(); /* for each thing shared, those that have the asset */
 
-	for (guint i = 0; i < containers->len; i++) {
-		json_auto_t *keys = has_asset(readers[i].sandbox, asset->fact)
-					    ? shared_by(spec, &all[i], targeted, true)
-					    : NULL;
-
-		assay_json_each (key, keys)
+	for (guint i = 0; all[i]; i++)
+		assay_json_each (key, has_asset(all[i]->sandbox, asset->fact)
+					      ? all[i]->sharing->written
+					      : NULL)
 			json_array_append_new(
 				assay_json_ensure(holders, json_string_value(key), json_array),
 				json_integer(i));
-	}
-	for (guint i = 0; i < containers->len; i++) {
-		json_auto_t *keys = shared_by(spec, &all[i], targeted, false);
-
-		assay_json_each (key, keys)
+	for (guint i = 0; all[i]; i++)
+		assay_json_each (key, all[i]->sharing->keys)
 			assay_json_each (holder, json_object_get(holders, json_string_value(key))) {
 				bool volume = !g_str_equal(json_string_value(key), PROCESSES);
 
 				if (json_integer_value(holder) == i)
 					continue;
-				reader_cite(&readers[i], volume ? all[i].spec : spec,
-					    volume ? "volumeMounts" : "shareProcessNamespace");
+				cluster_cite(all[i]->sandbox,
+					     volume ? &all[i]->sharing->volumes_place
+						    : &all[i]->sharing->processes_place);
 				assay_sandbox_doubt(
-					readers[i].sandbox, asset->fact,
+					all[i]->sandbox, asset->fact,
 					"It shares %s%.253s with the container %.253s, which %s",
 					volume ? "the volume " : "its processes",
 					volume ? json_string_value(key) : "",
-					all[json_integer_value(holder)].name, asset->phrase);
+					all[json_integer_value(holder)]->name, asset->phrase);
 				break;
 			}
-	}
 }
 
 void
-pod_siblings_doubt(const json_t *spec, const GArray *containers, struct reader *readers)
+pod_siblings_doubt(const struct cluster_pod *pod)
 {
-	json_auto_t *targeted = containers->len > 1 ? json_object() : NULL;
-
-	if (targeted == NULL)
-		return;
-	assay_json_each (debugger, json_object_get(spec, "ephemeralContainers"))
-		json_object_set_new(targeted,
-				    assay_json_string_or(debugger, "targetContainerName", ""),
-				    json_true());
-	for (size_t i = 0; i < G_N_ELEMENTS(assets); i++)
-		spread(spec, containers, readers, targeted, &assets[i]);
+	for (size_t i = 0; i < G_N_ELEMENTS(assets) && pod->containers->len > 1; i++)
+		spread(pod, &assets[i]);
 }

@@ -1,10 +1,18 @@
-/* What one container of a pod can reach through another. */
+/* What the containers of a pod can reach through each other. */
 #ifndef RUNTIME_CONFIG_POD_SIBLINGS_H
 #define RUNTIME_CONFIG_POD_SIBLINGS_H
 
-#include "reader.h"
+#include "cluster/cluster.h"
 
-/* There is a reader, which has done its reading, for each struct kube_container. */
-void pod_siblings_doubt(const json_t *spec, const GArray *containers, struct reader *readers);
+/* A new set of the containers that a debug container has joined; NULL if there are none. */
+json_t *pod_siblings_targeted(const json_t *spec);
+
+struct pod_sharing *pod_siblings_note(const struct reader *reader, const json_t *spec,
+				      const struct kube_container *container,
+				      const json_t *targeted);
+void pod_sharing_free(struct pod_sharing *sharing);
+
+/* Call it when all else is known of the containers. */
+void pod_siblings_doubt(const struct cluster_pod *pod);
 
 #endif

@@ -1,9 +1,9 @@
 /* A Kubernetes pod or pod template. A container's own setting overrides its pod's. */
-#include "cluster/cluster.h"
+#include "cluster/parts.h"
 #include "confinement.h"
 #include "formats.h"
 #include "other-kinds.h"
-#include "pod-extract.h"
+#include "pod-fields.h"
 #include "pod-siblings.h"
 #include "unknown-fields.h"
 
@@ -14,217 +14,6 @@
 #define CONTAINER_LIMIT 10000
 #define VOLUME_LIMIT 256
 
-#define SECURITY (FACTS_PRIVILEGES | ASSAY_FACT_READ_ONLY_ROOT | POD_SECURITY)
-#define CONTAINER (ASSAY_FACTS_ALL | POD_SECURITY | POD_PORTS | POD_PROBES)
-#define EVERYTHING (CONTAINER | POD_NAMESPACES | POD_VOLUMES)
-
-#define SHARED_SECURITY_FIELDS                                                                     \
-	ASSAY_FIELD_READ("runAsNonRoot", "runAsUser"),                                             \
-		ASSAY_FIELD_PART(ASSAY_FACT_SYSCALL_FILTER | POD_SECURITY,                         \
-				 ASSAY_FIELD_TABLE(ASSAY_FIELD_READ("type", "localhostProfile")),  \
-				 "seccompProfile"),                                                \
-		ASSAY_FIELD_PART(POD_SECURITY,                                                     \
-				 ASSAY_FIELD_TABLE(ASSAY_FIELD_READ("type", "localhostProfile")),  \
-				 "appArmorProfile"),                                               \
-		ASSAY_FIELD_PART(                                                                  \
-			POD_SECURITY,                                                              \
-			ASSAY_FIELD_TABLE(ASSAY_FIELD_READ("level", "role", "type", "user")),      \
-			"seLinuxOptions"),                                                         \
-		ASSAY_FIELD_PART(SECURITY, windows_fields, "windowsOptions"),                      \
-		ASSAY_FIELD_IRRELEVANT("A mount is judged whoever may open its files",             \
-				       "runAsGroup")
-
-static const struct assay_field_rule windows_fields[] = {
-	ASSAY_FIELD_READ("hostProcess"),
-	ASSAY_FIELD_DOUBTS(ASSAY_FACT_ROOT | ASSAY_FACT_SECRETS, "gives it a Windows account",
-			   "gmsaCredentialSpec", "gmsaCredentialSpecName", "runAsUserName"),
-	{ NULL },
-};
-
-static const struct assay_field_rule container_security_fields[] = {
-	ASSAY_FIELD_READ("allowPrivilegeEscalation", "privileged", "procMount",
-			 "readOnlyRootFilesystem"),
-	ASSAY_FIELD_PART(ASSAY_FACT_CAPABILITIES | POD_SECURITY,
-			 ASSAY_FIELD_TABLE(ASSAY_FIELD_READ("add", "drop")), "capabilities"),
-	SHARED_SECURITY_FIELDS,
-	{ NULL },
-};
-
-static const struct assay_field_rule pod_security_fields[] = {
-	SHARED_SECURITY_FIELDS,
-	ASSAY_FIELD_PART(POD_SECURITY, ASSAY_FIELD_TABLE(ASSAY_FIELD_READ("name", "value")),
-			 "sysctls"),
-	ASSAY_FIELD_IRRELEVANT("A mount is judged whoever may open its files", "fsGroup",
-			       "fsGroupChangePolicy", "seLinuxChangePolicy", "supplementalGroups",
-			       "supplementalGroupsPolicy"),
-	{ NULL },
-};
-
-static const struct assay_field_rule target_fields[] = {
-	ASSAY_FIELD_READ("host"),
-	ASSAY_FIELD_IRRELEVANT("They say what is asked of that host", "httpHeaders", "path", "port",
-			       "scheme"),
-	{ NULL },
-};
-
-static const struct assay_field_rule handler_fields[] = {
-	ASSAY_FIELD_PART(POD_PROBES, target_fields, "httpGet", "tcpSocket"),
-	ASSAY_FIELD_IRRELEVANT("They act within the container, as its own user", "exec", "grpc",
-			       "sleep"),
-	ASSAY_FIELD_IRRELEVANT("They time a probe", "failureThreshold", "initialDelaySeconds",
-			       "periodSeconds", "successThreshold", "terminationGracePeriodSeconds",
-			       "timeoutSeconds"),
-	{ NULL },
-};
-
-static const struct assay_field_rule variable_fields[] = {
-	ASSAY_FIELD_READ("name", "value"),
-	ASSAY_FIELD_PART(FACTS_SECRETS,
-			 ASSAY_FIELD_TABLE(ASSAY_FIELD_IRRELEVANT(
-				 "Only the kind of source is judged", "configMapKeyRef", "fieldRef",
-				 "fileKeyRef", "resourceFieldRef", "secretKeyRef")),
-			 "valueFrom"),
-	{ NULL },
-};
-
-static const struct assay_field_rule variables_fields[] = {
-	ASSAY_FIELD_DOUBTS(ASSAY_FACT_ENVIRONMENT,
-			   "takes variables from a ConfigMap, which is not read", "configMapRef"),
-	ASSAY_FIELD_PART(FACTS_SECRETS, ASSAY_FIELD_TABLE(ASSAY_FIELD_READ("name", "optional")),
-			 "secretRef"),
-	ASSAY_FIELD_IRRELEVANT("It only renames them", "prefix"),
-	{ NULL },
-};
-
-static const struct assay_field_rule resource_fields[] = {
-	ASSAY_FIELD_READ("limits", "requests"),
-	ASSAY_FIELD_DOUBTS(ASSAY_FACT_MOUNTS, "asks a driver for devices and folders of the node",
-			   "claims"),
-	{ NULL },
-};
-
-static const struct assay_field_rule mount_fields[] = {
-	ASSAY_FIELD_READ("name", "mountPath", "readOnly"),
-	ASSAY_FIELD_IRRELEVANT("A volume is judged whole, with all that is mounted below it",
-			       "devicePath", "mountPropagation", "recursiveReadOnly", "subPath",
-			       "subPathExpr"),
-	{ NULL },
-};
-
-static const struct assay_field_rule container_fields[] = {
-	ASSAY_FIELD_READ("name", "image", "targetContainerName"),
-	ASSAY_FIELD_PART(SECURITY, container_security_fields, "securityContext"),
-	ASSAY_FIELD_PART(FACTS_SECRETS, variable_fields, "env"),
-	ASSAY_FIELD_PART(FACTS_SECRETS, variables_fields, "envFrom"),
-	ASSAY_FIELD_PART(ASSAY_FACT_MOUNTS | FACTS_LIMITS, resource_fields, "resources"),
-	ASSAY_FIELD_PART(ASSAY_FACT_MOUNTS, mount_fields, "volumeMounts", "volumeDevices"),
-	ASSAY_FIELD_PART(POD_PORTS,
-			 ASSAY_FIELD_TABLE(ASSAY_FIELD_READ("hostPort"),
-					   ASSAY_FIELD_IRRELEVANT(
-						   "An inbound port gives it no route",
-						   "containerPort", "hostIP", "name", "protocol")),
-			 "ports"),
-	ASSAY_FIELD_PART(POD_PROBES, handler_fields, "livenessProbe", "readinessProbe",
-			 "startupProbe"),
-	ASSAY_FIELD_PART(
-		POD_PROBES,
-		ASSAY_FIELD_TABLE(
-			ASSAY_FIELD_PART(POD_PROBES, handler_fields, "postStart", "preStop"),
-			ASSAY_FIELD_IRRELEVANT("It only stops it", "stopSignal")),
-		"lifecycle"),
-	ASSAY_FIELD_IRRELEVANT("They say what runs, not what confines it", "args", "command",
-			       "imagePullPolicy", "workingDir", "stdin", "stdinOnce", "tty"),
-	ASSAY_FIELD_IRRELEVANT("They say how the kubelet restarts it and reports its end",
-			       "resizePolicy", "restartPolicy", "restartPolicyRules",
-			       "terminationMessagePath", "terminationMessagePolicy"),
-	{ NULL },
-};
-
-static const struct assay_field_rule claim_fields[] = {
-	ASSAY_FIELD_DOUBTS(ASSAY_FACT_MOUNTS, "gives it a volume or data that was there before",
-			   "dataSource", "dataSourceRef", "selector", "volumeName"),
-	ASSAY_FIELD_IRRELEVANT("They describe a new, empty volume", "accessModes", "resources",
-			       "storageClassName", "volumeAttributesClassName", "volumeMode"),
-	{ NULL },
-};
-
-static const struct assay_field_rule ephemeral_fields[] = {
-	ASSAY_FIELD_PART(
-		ASSAY_FACT_MOUNTS,
-		ASSAY_FIELD_TABLE(ASSAY_FIELD_PART(ASSAY_FACT_MOUNTS, claim_fields, "spec"),
-				  ASSAY_FIELD_IRRELEVANT("It names the claim", "metadata")),
-		"volumeClaimTemplate"),
-	{ NULL },
-};
-
-static const struct assay_field_rule projection_fields[] = {
-	ASSAY_FIELD_PART(
-		ASSAY_FACT_SECRETS,
-		ASSAY_FIELD_TABLE(ASSAY_FIELD_IRRELEVANT(
-			"Only the kind of source is judged", "clusterTrustBundle", "configMap",
-			"downwardAPI", "podCertificate", "secret", "serviceAccountToken")),
-		"sources"),
-	ASSAY_FIELD_IRRELEVANT("A volume is judged whoever may open its files", "defaultMode"),
-	{ NULL },
-};
-
-static const struct assay_field_rule volume_fields[] = {
-	ASSAY_FIELD_READ("name"),
-	ASSAY_FIELD_PART(ASSAY_FACT_MOUNTS, ASSAY_FIELD_TABLE(ASSAY_FIELD_READ("path", "type")),
-			 "hostPath"),
-	ASSAY_FIELD_PART(ASSAY_FACT_MOUNTS,
-			 ASSAY_FIELD_TABLE(ASSAY_FIELD_READ("medium", "sizeLimit")), "emptyDir"),
-	ASSAY_FIELD_PART(ASSAY_FACT_MOUNTS, ephemeral_fields, "ephemeral"),
-	ASSAY_FIELD_PART(ASSAY_FACT_SECRETS, projection_fields, "projected"),
-	ASSAY_FIELD_DOUBTS(ASSAY_FACT_MOUNTS, "runs a program on the node to fill a volume",
-			   "flexVolume", "gitRepo"),
-	ASSAY_FIELD_IRRELEVANT("Only the kind of source is judged", "configMap", "downwardAPI",
-			       "image", "secret"),
-	ASSAY_FIELD_IRRELEVANT("No such volume passes, whatever is in it", "awsElasticBlockStore",
-			       "azureDisk", "azureFile", "cephfs", "cinder", "csi", "fc", "flocker",
-			       "gcePersistentDisk", "glusterfs", "iscsi", "nfs",
-			       "persistentVolumeClaim", "photonPersistentDisk", "portworxVolume",
-			       "quobyte", "rbd", "scaleIO", "storageos", "vsphereVolume"),
-	{ NULL },
-};
-
-static const struct assay_field_rule spec_fields[] = {
-	ASSAY_FIELD_READ("automountServiceAccountToken", "hostIPC", "hostNetwork", "hostPID",
-			 "hostUsers", "runtimeClassName", "shareProcessNamespace"),
-	ASSAY_FIELD_APART(container_fields, "containers", "initContainers", "ephemeralContainers"),
-	ASSAY_FIELD_APART(volume_fields, "volumes"),
-	ASSAY_FIELD_PART(SECURITY, pod_security_fields, "securityContext"),
-	ASSAY_FIELD_PART(ASSAY_FACT_MOUNTS | FACTS_LIMITS, resource_fields, "resources"),
-	ASSAY_FIELD_PART(EVERYTHING, ASSAY_FIELD_TABLE(ASSAY_FIELD_READ("name")), "os"),
-	ASSAY_FIELD_IRRELEVANT(
-		"They say where and when it runs", "activeDeadlineSeconds", "affinity", "nodeName",
-		"nodeSelector", "overhead", "preemptionPolicy", "priority", "priorityClassName",
-		"readinessGates", "restartPolicy", "schedulerName", "schedulingGates",
-		"terminationGracePeriodSeconds", "tolerations", "topologySpreadConstraints"),
-	ASSAY_FIELD_IRRELEVANT("Names give it no route", "dnsConfig", "dnsPolicy",
-			       "enableServiceLinks", "hostAliases", "hostname", "hostnameOverride",
-			       "setHostnameAsFQDN", "subdomain"),
-	ASSAY_FIELD_IRRELEVANT("Only the node sees these credentials", "imagePullSecrets"),
-	ASSAY_FIELD_IRRELEVANT("A container that uses a claim says so", "resourceClaims"),
-	ASSAY_FIELD_IRRELEVANT("Any account's token is a secret", "serviceAccount",
-			       "serviceAccountName"),
-	{ NULL },
-};
-
-static const struct assay_field_rule metadata_fields[] = {
-	ASSAY_FIELD_PART(0, annotation_fields, "annotations", "labels"),
-	ASSAY_FIELD_IRRELEVANT("They name it", "*"),
-	{ NULL },
-};
-
-/* A Pod, or the template in one of Kubernetes' own controllers. */
-static const struct assay_field_rule holder_fields[] = {
-	ASSAY_FIELD_READ("apiVersion", "kind", "metadata"),
-	ASSAY_FIELD_APART(spec_fields, "spec"),
-	ASSAY_FIELD_IRRELEVANT("It says what came of the spec", "status"),
-	{ NULL },
-};
-
 /* Volumes that are made for the pod, and hold neither secrets nor anything of the node's. */
 static const char *const fresh_volumes[] = { "name",	  "emptyDir", "configMap", "downwardAPI",
 					     "ephemeral", "image",    NULL };
@@ -233,8 +22,9 @@ struct pod {
 	struct survey *survey;
 	const struct capture_item *item;
 	const struct kube_pod *found;
+	struct cluster_pod *joined;
+	struct cluster_container *container; /* the one that is being read */
 	const json_t *spec;
-	json_t *extract;
 	json_t *volumes;   /* by name */
 	json_t *unmounted; /* those of them that no container names */
 	bool volumes_unclear;
@@ -290,9 +80,9 @@ read_seccomp(struct reader *reader, const struct pod *pod, const json_t *spec)
 		reader, fact, pod, spec, "securityContext.seccompProfile.type", ASSAY_FIELD_TEXT));
 
 	if (type == NULL)
-		assay_sandbox_doubt(
-			reader->sandbox, fact,
-			"No seccompProfile is set, so it has none unless the node has a default");
+		pod->container->profile_place =
+			cluster_place_at(pod->survey->cluster, pod->item, spec,
+					 "securityContext.seccompProfile.type");
 	else if (g_strv_contains(ASSAY_LIST("RuntimeDefault", "Unconfined"), type))
 		assay_sandbox_set(reader->sandbox, fact, strcmp(type, "RuntimeDefault") == 0);
 	else
@@ -339,27 +129,83 @@ read_privileges(struct reader *reader, const struct pod *pod, const json_t *spec
 }
 
 static void
-read_projection(struct reader *reader, const json_t *volume, const char *name)
+note_secret(const struct pod *pod, const char *name, const char *key)
 {
-	reader_each (source, reader,
-		     reader_get(reader, ASSAY_FACT_SECRETS, volume, "projected.sources",
-				ASSAY_FIELD_GROUPS)) {
-		if (json_object_get(source, "serviceAccountToken") != NULL)
+	struct cluster_container *container = pod->container;
+
+	container->secrets = container->secrets ?: json_array();
+	json_array_append_new(container->secrets,
+			      json_pack("{s:s*,s:s*}", "name", name, "key", key));
+}
+
+/* A token with no audience is for the API server. With one, that server's settings decide. */
+static enum cluster_token
+token_for(const char *audience)
+{
+	if (*audience == '\0' || g_str_has_prefix(audience, "https://kubernetes.default.svc"))
+		return CLUSTER_TOKEN_HELD;
+	return g_strv_contains(ASSAY_LIST("api://AzureADTokenExchange", "istio-ca",
+					  "pods.eks.amazonaws.com", "sigstore", "sts.amazonaws.com",
+					  "vault"),
+			       audience)
+		       ? CLUSTER_TOKEN_NONE
+		       : CLUSTER_TOKEN_UNKNOWN;
+}
+
+static void
+read_projection(struct reader *reader, const struct pod *pod, const json_t *volume,
+		const char *name)
+{
+	reader_each (
+		source, reader,
+		reader_get(reader, CREDENTIALS, volume, "projected.sources", ASSAY_FIELD_GROUPS)) {
+		const json_t *token = json_object_get(source, "serviceAccountToken");
+
+		if (token != NULL) {
 			reader_add_secret(reader, "a service account token");
-		else if (json_object_get(source, "secret") ||
-			 json_object_get(source, "podCertificate"))
+			pod->container->token =
+				MAX(pod->container->token,
+				    token_for(assay_json_string_or(token, "audience", "")));
+		}
+		if (json_object_get(source, "secret") ||
+		    json_object_get(source, "podCertificate")) {
 			reader_add_secret(reader, "the secret volume %s", name);
-		else
-			continue;
-		return;
+			note_secret(pod, assay_json_string_at(source, "/secret/name"), NULL);
+		}
 	}
 }
 
-/* A volume that the pod does not define comes from a StatefulSet's claim template. */
+/* What lies behind it is settled once the step's claims and volumes have been read. */
+static void
+add_claim(const struct pod *pod, const json_t *source, struct cluster_claim claim)
+{
+	struct cluster *cluster = pod->survey->cluster;
+	struct cluster_container *container = pod->container;
+
+	claim.name = cluster_keep(cluster, claim.name);
+	claim.volume = cluster_keep(cluster, claim.volume);
+	claim.target = cluster_keep(cluster, claim.target);
+	claim.place = cluster_place(cluster, pod->item, source, "");
+	json_incref(claim.template);
+	container->claims = container->claims ?: g_array_new(FALSE, FALSE, sizeof claim);
+	g_array_append_val(container->claims, claim);
+}
+
+/* A StatefulSet or a Sandbox makes a claim from it, which replaces any volume of that name. */
+static const json_t *
+claim_template(const struct pod *pod, const char *name)
+{
+	assay_json_each (template, assay_json_at(pod->item->value, "/spec/volumeClaimTemplates"))
+		if (assay_json_is(json_object_get(template, "metadata"), "name", name))
+			return template;
+	return NULL;
+}
+
 static void
 read_volume(struct reader *reader, const struct pod *pod, const char *name, const json_t *mount)
 {
-	json_t *volume = json_object_get(pod->volumes, name);
+	const json_t *template = claim_template(pod, name);
+	json_t *volume = template ? NULL : json_object_get(pod->volumes, name);
 	bool read_only = reader_flag(reader, ASSAY_FACT_MOUNTS, mount, "readOnly");
 	const char *target = reader_text(reader, ASSAY_FACT_MOUNTS, mount, "mountPath");
 	const char *kind;
@@ -367,17 +213,24 @@ read_volume(struct reader *reader, const struct pod *pod, const char *name, cons
 
 	if (json_object_size(volume) > VOLUME_LIMIT ||
 	    json_array_size(assay_json_at(volume, "/projected/sources")) > VOLUME_LIMIT) {
-		assay_sandbox_doubt(reader->sandbox, ASSAY_FACT_MOUNTS | ASSAY_FACT_SECRETS,
+		assay_sandbox_doubt(reader->sandbox, ASSAY_FACT_MOUNTS | CREDENTIALS,
 				    "A volume has over %d sources", VOLUME_LIMIT);
 		return;
 	}
-	if (volume == NULL)
-		reader_add_mount(reader, ASSAY_MOUNT_VOLUME, name, target, read_only);
-	else if (path_is_root(target) && !read_only)
+	if (path_is_root(target) && !read_only)
 		reader_doubt(reader, ASSAY_FACT_READ_ONLY_ROOT, "covers the root");
+	if (template != NULL) {
+		add_claim(pod, template,
+			  (struct cluster_claim){ NULL, json_object_get(template, "spec"), name,
+						  target, read_only });
+		reader_account_shared(reader, claim_spec_fields, json_object_get(template, "spec"),
+				      ASSAY_FACT_MOUNTS);
+	} else if (volume == NULL) {
+		reader_add_mount(reader, ASSAY_MOUNT_VOLUME, name, target, read_only);
+	}
 	json_object_foreach (volume, kind, source) {
 		if (json_is_null(source) || g_strv_contains(fresh_volumes, kind) ||
-		    assay_field_table_find(volume_fields, kind) == NULL)
+		    assay_field_table_find(pod_volume_fields, kind) == NULL)
 			continue;
 		reader_cite_key(reader, volume, kind);
 		if (strcmp(kind, "hostPath") == 0)
@@ -386,16 +239,24 @@ read_volume(struct reader *reader, const struct pod *pod, const char *name, cons
 				reader_text(reader, ASSAY_FACT_MOUNTS, volume, "hostPath.path"),
 				target, read_only);
 		else if (strcmp(kind, "projected") == 0)
-			read_projection(reader, volume, name);
+			read_projection(reader, pod, volume, name);
+		else if (strcmp(kind, "persistentVolumeClaim") == 0)
+			add_claim(pod, source,
+				  (struct cluster_claim){
+					  assay_json_string_or(source, "claimName", ""), NULL, name,
+					  target,
+					  read_only || assay_json_true(source, "readOnly") });
 		else if (strcmp(kind, "secret") == 0 ||
 			 assay_json_is(source, "driver", "secrets-store.csi.k8s.io"))
 			reader_add_secret(reader, "the secret volume %s", name);
 		else
 			reader_add_mount(reader, ASSAY_MOUNT_VOLUME, name, target, read_only);
+		if (strcmp(kind, "secret") == 0)
+			note_secret(pod, assay_json_string(source, "secretName"), NULL);
 	}
 	if (pod->has_doubts)
-		reader_account_shared(reader, volume_fields, volume,
-				      ASSAY_FACT_MOUNTS | ASSAY_FACT_SECRETS);
+		reader_account_shared(reader, pod_volume_fields, volume,
+				      ASSAY_FACT_MOUNTS | CREDENTIALS);
 }
 
 static void
@@ -424,15 +285,19 @@ read_files(struct reader *reader, const struct pod *pod, const json_t *spec)
 }
 
 static void
-read_variable(struct reader *reader, const json_t *variable)
+read_variable(struct reader *reader, const struct pod *pod, const json_t *variable)
 {
 	const char *name = assay_json_string_or(variable, "name", "");
 	const json_t *value = json_object_get(variable, "value");
 	const json_t *from = reader_get(reader, ASSAY_FACT_ENVIRONMENT, variable, "valueFrom",
 					ASSAY_FIELD_GROUP);
+	const json_t *secret = json_object_get(from, "secretKeyRef");
 
 	reader_cite(reader, variable, "name");
-	if (json_object_get(from, "secretKeyRef") != NULL)
+	if (secret != NULL)
+		note_secret(pod, assay_json_string(secret, "name"),
+			    assay_json_string(secret, "key"));
+	if (secret != NULL)
 		reader_add_secret(reader, "a secret in the variable %s", name);
 	else if (from != NULL ? !json_object_get(from, "fieldRef") &&
 					!json_object_get(from, "resourceFieldRef")
@@ -444,51 +309,21 @@ static void
 read_secrets(struct reader *reader, const struct pod *pod, const json_t *spec)
 {
 	const unsigned fact = ASSAY_FACT_ENVIRONMENT;
-	const json_t *token = reader_get(reader, ASSAY_FACT_SECRETS, pod->spec,
-					 "automountServiceAccountToken", ASSAY_FIELD_FLAG);
 
-	if (token == NULL)
-		assay_sandbox_doubt(
-			reader->sandbox, ASSAY_FACT_SECRETS,
-			"It gets a service account token unless the account says otherwise; "
-			"set automountServiceAccountToken to false");
-	else if (json_is_true(token))
-		reader_add_secret(reader, "a service account token");
+	reader_flag(reader, CREDENTIALS, pod->spec, "automountServiceAccountToken");
+	reader_text(reader, CREDENTIALS, pod->spec, "serviceAccountName");
 	assay_json_each (variable, reader_get(reader, fact, spec, "env", ASSAY_FIELD_GROUPS))
-		read_variable(reader, variable);
-	reader_each (source, reader, reader_get(reader, fact, spec, "envFrom", ASSAY_FIELD_GROUPS))
-		if (json_object_get(source, "secretRef") != NULL)
-			reader_add_secret(reader, "the secret %s",
-					  assay_json_string_or(json_object_get(source, "secretRef"),
-							       "name", "unnamed"));
-}
+		read_variable(reader, pod, variable);
+	reader_each (source, reader,
+		     reader_get(reader, fact, spec, "envFrom", ASSAY_FIELD_GROUPS)) {
+		const json_t *secret = json_object_get(source, "secretRef");
 
-/* Reads a quantity such as "512Mi" or "1e9"; less than zero if it is none. */
-static double
-quantity(const json_t *value)
-{
-	static const char *const suffixes[] = { "",   "",  "k",	 "Ki", "M",  "Mi", "G",
-						"Gi", "T", "Ti", "P",  "Pi", "E",  "Ei" };
-	const char *text = json_string_value(value);
-	char *suffix;
-
-	if (text == NULL)
-		return json_is_number(value) ? json_number_value(value) : -1;
-
-	double decimal = g_ascii_strtod(text, &suffix);
-	double binary = decimal;
-
-	if (suffix == text)
-		return -1;
-	for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i += 2) {
-		if (strcmp(suffix, suffixes[i]) == 0)
-			return decimal;
-		if (strcmp(suffix, suffixes[i + 1]) == 0)
-			return binary;
-		decimal *= 1000;
-		binary *= 1024;
+		if (secret == NULL)
+			continue;
+		reader_add_secret(reader, "the secret %s",
+				  assay_json_string_or(secret, "name", "unnamed"));
+		note_secret(pod, assay_json_string(secret, "name"), NULL);
 	}
-	return strcmp(suffix, "m") == 0 ? g_ascii_strtod(text, NULL) / 1000 : -1;
 }
 
 /* A resource with a slash in its name comes from a device plugin, which can mount what it likes. */
@@ -500,7 +335,7 @@ read_devices(struct reader *reader, const json_t *spec, const char *path)
 	json_t *amount;
 
 	json_object_foreach (amounts, name, amount) {
-		if (strchr(name, '/') == NULL || quantity(amount) == 0)
+		if (strchr(name, '/') == NULL || kube_quantity(amount) == 0)
 			continue;
 		reader_cite_key(reader, amounts, name);
 		if (strstr(name, "gpu") != NULL)
@@ -523,16 +358,13 @@ read_limits(struct reader *reader, const struct pod *pod, const json_t *spec)
 			reader_get(reader, fact, owners[i], "resources.limits", ASSAY_FIELD_GROUP),
 			"memory");
 
-		limit = memory && !json_is_null(memory) ? quantity(memory) : 0;
+		limit = memory && !json_is_null(memory) ? kube_quantity(memory) : 0;
 		reader_cite(reader, limit == 0 ? spec : owners[i], "resources.limits.memory");
 	}
 	if (limit < 0)
 		reader_doubt(reader, fact, "is not a quantity");
 	reader_set_limit(reader, fact, limit);
-	assay_sandbox_cite(reader->sandbox, NULL, 0, NULL);
-	assay_sandbox_doubt(
-		reader->sandbox, ASSAY_FACT_PROCESS_LIMIT,
-		"The node sets the process limit (podPidsLimit); a pod does not show it");
+	pod->container->lacks_memory_limit = limit == 0;
 	read_devices(reader, spec, "resources.limits");
 	read_devices(reader, spec, "resources.requests");
 }
@@ -548,14 +380,16 @@ read_container(struct reader *reader, const struct pod *pod, const struct kube_c
 			   { ASSAY_FACT_IPC, "hostIPC" } };
 	const char *system = reader_text(reader, ASSAY_FACTS_ALL, pod->spec, "os.name");
 
+	assay_sandbox_set_label(reader->sandbox, ASSAY_LABEL_NAMESPACE,
+				pod->joined->space_given ? pod->joined->space : NULL);
 	assay_sandbox_set_label(reader->sandbox, ASSAY_LABEL_ROLE, entry->role);
 	assay_sandbox_set_label(reader->sandbox, ASSAY_LABEL_IMAGE,
 				assay_json_string(entry->spec, "image"));
 	if (g_strcmp0(system, "windows") == 0)
 		assay_sandbox_doubt(reader->sandbox, ASSAY_FACTS_ALL,
 				    "It is a Windows pod, and these controls are Linux's");
-	confinement_read_runtime(reader, reader_text(reader, ASSAY_FACT_SYSCALL_FILTER, pod->spec,
-						     "runtimeClassName"));
+	reader_text(reader, ASSAY_FACT_ISOLATION | ASSAY_FACT_SYSCALL_FILTER, pod->spec,
+		    "runtimeClassName");
 	read_user(reader, pod, entry->spec);
 	read_privileges(reader, pod, entry->spec);
 	for (size_t i = 0; i < G_N_ELEMENTS(namespaces); i++)
@@ -569,11 +403,11 @@ read_container(struct reader *reader, const struct pod *pod, const struct kube_c
 	read_limits(reader, pod, entry->spec);
 	if (!pod->has_doubts)
 		return;
-	reader_account(reader, container_fields, entry->spec, CONTAINER);
+	reader_account(reader, pod_container_fields, entry->spec, CONTAINER);
 	if (kube_is_workload(pod->item->value))
-		reader_account_shared(reader, holder_fields, pod->found->holder, EVERYTHING);
-	reader_account_shared(reader, metadata_fields, pod->found->metadata, 0);
-	reader_account_shared(reader, spec_fields, pod->spec, EVERYTHING);
+		reader_account_shared(reader, pod_holder_fields, pod->found->holder, EVERYTHING);
+	reader_account_shared(reader, pod_metadata_fields, pod->found->metadata, 0);
+	reader_account_shared(reader, pod_spec_fields, pod->spec, EVERYTHING);
 }
 
 static void
@@ -611,25 +445,53 @@ doubt_extract(const struct assay_field_doubt *doubt, void *state)
 	g_autofree char *sentence = unknown_field_meet(pod->survey, pod->item->input->path,
 						       field->str, doubt->nearest, &ignored);
 
-	pod_extract_doubt(pod->extract, doubt->facts, sentence, ignored);
+	pod_extract_doubt(pod->joined->extract, doubt->facts, sentence, ignored);
 }
 
 static void
-emit_extract(struct pod *pod, const GArray *containers, const char *workload)
+make_extract(struct pod *pod, const GArray *containers)
 {
-	pod->extract = pod_extract(pod->found, workload);
+	pod->joined->extract = pod_extract(pod->found, pod->joined->workload);
 	if (kube_is_workload(pod->item->value))
-		assay_field_table_walk(holder_fields, pod->found->holder, EVERYTHING, doubt_extract,
-				       pod);
-	assay_field_table_walk(metadata_fields, pod->found->metadata, 0, doubt_extract, pod);
-	assay_field_table_walk(spec_fields, pod->spec, EVERYTHING, doubt_extract, pod);
-	assay_field_table_walk(volume_fields, json_object_get(pod->spec, "volumes"), POD_VOLUMES,
-			       doubt_extract, pod);
+		assay_field_table_walk(pod_holder_fields, pod->found->holder, EVERYTHING,
+				       doubt_extract, pod);
+	assay_field_table_walk(pod_metadata_fields, pod->found->metadata, 0, doubt_extract, pod);
+	assay_field_table_walk(pod_spec_fields, pod->spec, EVERYTHING, doubt_extract, pod);
+	assay_field_table_walk(pod_volume_fields, json_object_get(pod->spec, "volumes"),
+			       POD_VOLUMES, doubt_extract, pod);
 	for (guint i = 0; i < containers->len; i++)
-		assay_field_table_walk(container_fields,
+		assay_field_table_walk(pod_container_fields,
 				       g_array_index(containers, struct kube_container, i).spec,
 				       CONTAINER, doubt_extract, pod);
-	capture_emit(pod->item, "runtime.pod", g_steal_pointer(&pod->extract));
+}
+
+static void
+read_containers(struct pod *pod, const GArray *containers)
+{
+	struct survey *survey = pod->survey;
+	json_auto_t *targeted = pod_siblings_targeted(pod->spec);
+
+	index_volumes(pod, containers);
+	make_extract(pod, containers);
+	for (guint i = 0; i < containers->len; i++) {
+		const struct kube_container *entry =
+			&g_array_index(containers, struct kube_container, i);
+		g_autofree char *name = g_strconcat(pod->found->name, "/", entry->name, NULL);
+		reader_auto reader = reader_start(survey, pod->item, name, "kubernetes");
+
+		pod->container = cluster_add_container(pod->joined);
+		pod->container->name = cluster_keep(survey->cluster, entry->name);
+		pod->container->role = entry->role;
+		read_container(&reader, pod, entry);
+		if (containers->len > 1)
+			pod->container->sharing =
+				pod_siblings_note(&reader, pod->spec, entry, targeted);
+		if (kube_selects_container(survey->selection, entry->name, entry->role))
+			g_ptr_array_add(pod->joined->sandboxes, reader.sandbox);
+		pod->container->sandbox = g_steal_pointer(&reader.sandbox);
+	}
+	if (pod->joined->sandboxes->len == 0)
+		g_clear_pointer(&pod->joined->extract, json_decref);
 }
 
 static bool
@@ -638,39 +500,24 @@ read_pod(struct survey *survey, const struct capture_item *item, const struct ku
 {
 	bool mistyped = false;
 	g_autoptr(GArray) containers = kube_containers(found->spec, &mistyped);
-	g_autofree char *workload = kube_workload(item->value, found);
-	g_autofree struct reader *readers = g_new(struct reader, containers->len);
-	json_auto_t *volumes = json_object();
-	json_auto_t *unmounted = json_object();
-	struct pod pod = { survey, item, found, found->spec, NULL, volumes, unmounted };
 
 	if (containers->len > CONTAINER_LIMIT)
 		return assay_fail(error, "%s has over %d containers, which is the limit",
 				  found->name, CONTAINER_LIMIT);
-	index_volumes(&pod, containers);
-	emit_extract(&pod, containers, workload);
-	for (guint i = 0; i < containers->len; i++) {
-		const struct kube_container *entry =
-			&g_array_index(containers, struct kube_container, i);
-		g_autofree char *name = g_strconcat(found->name, "/", entry->name, NULL);
-		g_autofree char *lasting = g_strconcat(workload, "/", entry->name, NULL);
-
-		readers[i] = reader_start(survey, item, name, "kubernetes");
-		assay_sandbox_set_label(readers[i].sandbox, ASSAY_LABEL_WORKLOAD, lasting);
-		read_container(&readers[i], &pod, entry);
-	}
-	pod_siblings_doubt(found->spec, containers, readers);
 
 	struct cluster_pod *joined = cluster_add_pod(survey->cluster, item, found);
+	json_auto_t *volumes = json_object();
+	json_auto_t *unmounted = json_object();
 
-	for (guint i = 0; i < containers->len; i++) {
-		g_ptr_array_add(joined->sandboxes, g_steal_pointer(&readers[i].sandbox));
-		reader_clear(&readers[i]);
-	}
-	if (mistyped)
-		return assay_fail(error, "%s: each list of containers must hold only mappings",
-				  found->name);
-	return true;
+	survey->idle_pods += joined->idle;
+	if (!joined->idle &&
+	    kube_selects_pod(survey->selection, joined->workload,
+			     joined->space_given ? joined->space : NULL, joined->labels))
+		read_containers(&(struct pod){ survey, item, found, joined, NULL, found->spec,
+					       volumes, unmounted },
+				containers);
+	return !mistyped || assay_fail(error, "%s: each list of containers must hold only mappings",
+				       found->name);
 }
 
 static bool
@@ -688,10 +535,16 @@ read_resource(struct survey *survey, const struct capture_item *item, GError **e
 	return sound;
 }
 
+static bool
+recognises(const json_t *value)
+{
+	return kube_is_resource(value) || limits_is_configz(value);
+}
+
 const struct format pod_format = { "kubernetes",
 				   NULL,
-				   kube_is_resource,
-				   FORMAT_TABLES(holder_fields),
+				   recognises,
+				   FORMAT_TABLES(pod_holder_fields),
 				   read_resource,
 				   ASSAY_LIST("*.yaml", "*.yml", "*.json"),
-				   .keys = ASSAY_LIST("apiVersion kind") };
+				   .keys = ASSAY_LIST("apiVersion kind", "kubeletconfig") };

@@ -24,6 +24,11 @@ reader_start(struct survey *survey, const struct capture_item *item, const char 
 void
 reader_emit(struct reader *reader, int line)
 {
+	const char *name = assay_sandbox_label(reader->sandbox, ASSAY_LABEL_NAME);
+
+	if (!kube_selects_container(reader->survey->selection,
+				    strrchr(name, '/') ? strrchr(name, '/') + 1 : name, NULL))
+		return;
 	reader->survey->sandboxes++;
 	assay_sandbox_emit(reader->survey->step, reader->sandbox, reader->item->input->id, line);
 }
@@ -67,16 +72,13 @@ finish_field(struct reader *reader, const char *key, int line)
 	assay_sandbox_cite(reader->sandbox, NULL, line, reader->field->str);
 }
 
-/* A field that is not there has the line of the last key on its path that is. */
-void
-reader_cite(struct reader *reader, const json_t *root, const char *path)
+int
+field_locate(struct assay_document *document, const json_t *root, const char *path, GString *field)
 {
 	const json_t *value = root, *holder = root;
 	const char *rest = path;
 	char key[100] = "";
 
-	if (root == NULL)
-		return;
 	for (size_t length; *rest; rest += length + (rest[length] == '.')) {
 		length = strcspn(rest, ".");
 		if (json_object_getn(value, rest, length) == NULL)
@@ -85,8 +87,18 @@ reader_cite(struct reader *reader, const json_t *root, const char *path)
 		holder = value;
 		value = json_object_getn(value, rest, length);
 	}
-	start_field(reader, root);
-	finish_field(reader, path, assay_document_key_line(reader->item->document, holder, key));
+	g_string_truncate(field, 0);
+	assay_document_append_path(document, root, field);
+	field_append_key(field, path);
+	return assay_document_key_line(document, holder, key);
+}
+
+void
+reader_cite(struct reader *reader, const json_t *root, const char *path)
+{
+	if (root != NULL)
+		finish_field(reader, "",
+			     field_locate(reader->item->document, root, path, reader->field));
 }
 
 void
@@ -227,12 +239,18 @@ reader_account_shared(struct reader *reader, const struct assay_field_rule *tabl
 }
 
 void
-reader_set_limit(struct reader *reader, enum assay_fact fact, double limit)
+sandbox_set_limit(assay_sandbox *sandbox, enum assay_fact fact, double limit)
 {
 	/* The kernel's highest pid, and a pebibyte. */
 	double beyond = fact == ASSAY_FACT_PROCESS_LIMIT ? 0x1p22 : 0x1p50;
 
-	assay_sandbox_set(reader->sandbox, fact, limit > 0 && limit < beyond ? (gint64)limit : 0);
+	assay_sandbox_set(sandbox, fact, limit > 0 && limit < beyond ? (gint64)limit : 0);
+}
+
+void
+reader_set_limit(struct reader *reader, enum assay_fact fact, double limit)
+{
+	sandbox_set_limit(reader->sandbox, fact, limit);
 }
 
 bool

@@ -77,6 +77,7 @@ void reader_meet_unknown(struct reader *reader, unsigned facts, const char *near
 
 /* Zero, less than zero and numbers beyond any machine all mean no limit. */
 void reader_set_limit(struct reader *reader, enum assay_fact fact, double limit);
+void sandbox_set_limit(assay_sandbox *sandbox, enum assay_fact fact, double limit);
 
 /* False, with "root" in doubt, if it is no uid. */
 bool reader_set_uid(struct reader *reader, double uid);
@@ -90,6 +91,11 @@ void reader_add_secret(struct reader *reader, const char *format, ...) G_GNUC_PR
 /* A mount that covers the root also decides whether that is read-only. */
 void reader_add_mount(struct reader *reader, enum assay_mount_kind kind, const char *source,
 		      const char *target, bool read_only);
+
+/* Writes the name of the field at a path of keys, and returns its line. A field that is not there
+ * has the line of the last key on its path that is. */
+int field_locate(struct assay_document *document, const json_t *root, const char *path,
+		 GString *field);
 
 /* Extends the name of a field, as far as it can be shown. */
 void field_append_key(GString *field, const char *key);

@@ -13,6 +13,7 @@ static const struct assay_option options[] = {
 	  NULL, ASSAY_LIST("oci", "docker", "podman", "compose", "bwrap", "kubernetes") },
 	{ "ignore_fields", ASSAY_STRING, ASSAY_MANY,
 	  "fields that are newer than assay, and that the owner says do not matter" },
+	KUBE_SELECT_OPTION,
 	{ NULL },
 };
 
@@ -52,7 +53,7 @@ collect(assay_step *step, GError **error)
 	read_paths(survey, json_object_get(step->settings, "path"));
 	if (!survey_finish(survey, error))
 		return false;
-	if (survey->sandboxes == 0 && survey->other_resources > 0)
+	if (survey->sandboxes + survey->idle_pods == 0 && survey->other_resources > 0)
 		return assay_fail(error, "none of the resources under \"path\" has a pod or a pod "
 					 "template; supply the workloads");
 	if (survey->sandboxes == 0 && survey->engines->len > 0)

@@ -40,7 +40,8 @@ survey_new(assay_step *step, const char *name, GError **error)
 			survey->formats = survey->named_format;
 		}
 	survey->ignored = unknown_fields_ignored(step, survey->formats, error);
-	return survey->ignored ? g_steal_pointer(&survey) : NULL;
+	survey->selection = survey->ignored ? kube_selection_new(step, error) : NULL;
+	return survey->selection ? g_steal_pointer(&survey) : NULL;
 }
 
 void
@@ -48,6 +49,7 @@ survey_free(struct survey *survey)
 {
 	cluster_free(survey->cluster);
 	g_clear_pointer(&survey->ignored, g_ptr_array_unref);
+	g_clear_pointer(&survey->selection, kube_selection_free);
 	g_hash_table_unref(survey->named);
 	g_ptr_array_unref(survey->engines);
 	json_decref(survey->kinds);
@@ -115,5 +117,6 @@ survey_read(struct survey *survey, const assay_input *input)
 bool
 survey_finish(struct survey *survey, GError **error)
 {
-	return cluster_finish(survey->cluster, error);
+	cluster_finish(survey->cluster);
+	return kube_selection_finish(survey->selection, error);
 }

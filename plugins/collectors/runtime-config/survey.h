@@ -3,6 +3,7 @@
 #define RUNTIME_CONFIG_SURVEY_H
 
 #include <assay/step.h>
+#include <common/kube/select.h>
 
 /* What the inputs of one step have in common. */
 typedef struct survey {
@@ -10,12 +11,14 @@ typedef struct survey {
 	const struct format *const *formats; /* all of them, or the one that the step names */
 	const struct format *named_format[2];
 	struct cluster *cluster;
+	kube_selection *selection;
 	GPtrArray *ignored;   /* the entries of ignore_fields, as keys joined by dots */
 	GHashTable *named;    /* the unknown fields that have been reported */
 	GPtrArray *engines;   /* of struct engine */
 	json_t *kinds;	      /* the current file's resources without a pod: may one start some? */
 	GHashTable *accounts; /* what reader_account_shared has found in the current item */
 	size_t sandboxes;
+	size_t idle_pods;
 	size_t other_resources;
 } sandbox_survey;
 

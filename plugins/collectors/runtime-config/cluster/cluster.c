@@ -1,44 +1,26 @@
 #include "cluster.h"
 
+#include "../pod-siblings.h"
+#include "parts.h"
+#include "workloads.h"
+
 #include <assay/text.h>
 
 #include <string.h>
 
 static const struct cluster_part *const parts[] = {
-	NULL,
-};
-
-static const struct cluster_kind workload_kinds[] = {
-	{ "", "Pod", "pods", true },
-	{ "", "ReplicationController", "replicationcontrollers", true },
-	{ "apps", "Deployment", "deployments", true },
-	{ "apps", "ReplicaSet", "replicasets", true },
-	{ "apps", "StatefulSet", "statefulsets", true },
-	{ "apps", "DaemonSet", "daemonsets", true },
-	{ "batch", "Job", "jobs", true },
-	{ "batch", "CronJob", "cronjobs", true },
-	{ NULL },
+	&workloads_part, &agent_sandbox_part, &runtime_class_part, &accounts_part, &storage_part,
+	&limits_part,	 &admission_part,     &rights_part,	   NULL,
 };
 
 struct cluster {
 	struct survey *survey;
 	void *states[G_N_ELEMENTS(parts)];
+	struct store *store;
 	GPtrArray *pods;
 	GStringChunk *texts;
 	GHashTable *coverage; /* one more than an enum cluster_coverage, by coverage_key */
 };
-
-static void
-pod_free(void *data)
-{
-	struct cluster_pod *pod = data;
-
-	json_decref(pod->labels);
-	json_decref(pod->ports);
-	json_decref(pod->addresses);
-	g_ptr_array_unref(pod->sandboxes);
-	g_free(pod);
-}
 
 struct cluster *
 cluster_new(struct survey *survey)
@@ -46,11 +28,12 @@ cluster_new(struct survey *survey)
 	struct cluster *cluster = g_new0(struct cluster, 1);
 
 	cluster->survey = survey;
-	cluster->pods = g_ptr_array_new_with_free_func(pod_free);
+	cluster->pods = g_ptr_array_new_null_terminated(0, workloads_free_pod, TRUE);
+	cluster->store = store_new(cluster);
 	cluster->texts = g_string_chunk_new(4096);
 	cluster->coverage = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (size_t i = 0; parts[i]; i++)
-		cluster->states[i] = parts[i]->create();
+		cluster->states[i] = parts[i]->create ? parts[i]->create() : NULL;
 	return cluster;
 }
 
@@ -58,7 +41,9 @@ void
 cluster_free(struct cluster *cluster)
 {
 	for (size_t i = 0; parts[i]; i++)
-		parts[i]->destroy(cluster->states[i]);
+		if (parts[i]->destroy != NULL)
+			parts[i]->destroy(cluster->states[i]);
+	store_free(cluster->store);
 	g_ptr_array_unref(cluster->pods);
 	g_string_chunk_free(cluster->texts);
 	g_hash_table_unref(cluster->coverage);
@@ -71,79 +56,57 @@ cluster_survey(const struct cluster *cluster)
 	return cluster->survey;
 }
 
+struct store *
+cluster_store(const struct cluster *cluster)
+{
+	return cluster->store;
+}
+
 bool
 cluster_take(struct cluster *cluster, const struct capture_item *item)
 {
+	const char *name = kube_kind(item->value);
 	bool read = false;
 
-	for (size_t i = 0; parts[i]; i++)
-		read |= parts[i]->take(cluster->states[i], cluster, item);
+	for (size_t i = 0; parts[i]; i++) {
+		for (const struct cluster_kind *kind = parts[i]->kinds; kind->kind; kind++)
+			if (kind->fields && strcmp(name, kind->kind) == 0 &&
+			    cluster_is(item->value, kind->group, kind->kind)) {
+				store_add(cluster->store, kind, item);
+				read = true;
+			}
+		read |= parts[i]->take && parts[i]->take(cluster->states[i], cluster, item);
+	}
 	return read;
-}
-
-static json_t *
-ports_of(const json_t *spec)
-{
-	json_t *ports = NULL;
-
-	for (const char *const *list = ASSAY_LIST("initContainers", "containers"); *list; list++)
-		assay_json_each (container, json_object_get(spec, *list))
-			assay_json_each (port, json_object_get(container, "ports"))
-				json_array_append(ports = ports ?: json_array(), port);
-	return ports;
 }
 
 struct cluster_pod *
 cluster_add_pod(struct cluster *cluster, const struct capture_item *item,
 		const struct kube_pod *found)
 {
-	const json_t *resource = item->value, *spec = found->spec;
-	const json_t *labels = json_object_get(found->metadata, "labels");
-	const char *account =
-		assay_json_string_or(spec, "serviceAccountName",
-				     assay_json_string_or(spec, "serviceAccount", "default"));
-	g_autofree char *workload = kube_workload(resource, found);
-	bool single = g_str_equal(kube_kind(resource), "Pod");
-	struct cluster_pod pod = {
-		.space = cluster_space_of(cluster, resource),
-		.space_given =
-			json_string_length(assay_json_at(resource, "/metadata/namespace")) > 0,
-		.kind = cluster_keep(cluster, kube_kind(resource)),
-		.name = cluster_name_of(cluster, resource),
-		.workload = cluster_keep(cluster, workload),
-		.labels = json_is_object(labels) ? json_copy((json_t *)labels) : json_object(),
-		.ports = ports_of(spec),
-		.addresses = json_incref(assay_json_at(resource, "/status/podIPs")),
-		.account = cluster_keep(cluster, *account ? account : "default"),
-		.node = cluster_keep(cluster, assay_json_string(spec, "nodeName")),
-		.host_network = assay_json_true(spec, "hostNetwork"),
-		.running = single &&
-			   assay_json_is(json_object_get(resource, "status"), "phase", "Running"),
-		.replicated = !single,
-		.sandboxes = g_ptr_array_new_null_terminated(1, (GDestroyNotify)assay_sandbox_free,
-							     TRUE),
-		.place = cluster_place(cluster, item, found->holder, "metadata"),
-		.input = cluster_keep(cluster, item->input->id),
-		.line = item->line,
-	};
+	struct cluster_pod *pod = workloads_new_pod(cluster, item, found);
 
-	g_ptr_array_add(cluster->pods, g_memdup2(&pod, sizeof pod));
-	return cluster->pods->pdata[cluster->pods->len - 1];
+	agent_sandbox_adjust(pod, item->value);
+	g_ptr_array_add(cluster->pods, pod);
+	return pod;
 }
 
-bool
-cluster_finish(struct cluster *cluster, G_GNUC_UNUSED GError **error)
+void
+cluster_finish(struct cluster *cluster)
 {
+	assay_step *step = cluster->survey->step;
+
 	for (size_t i = 0; parts[i]; i++)
 		parts[i]->apply(cluster->states[i], cluster, cluster->pods);
-	for (guint i = 0; i < cluster->pods->len; i++) {
-		const struct cluster_pod *pod = cluster->pods->pdata[i];
-
+	cluster_each_pod (pod, cluster->pods) {
+		pod_siblings_doubt(pod);
+		if (pod->extract != NULL)
+			assay_emit(step, "runtime.pod", g_steal_pointer(&pod->extract), pod->input,
+				   pod->line);
 		cluster->survey->sandboxes += pod->sandboxes->len;
 		cluster_each_sandbox (sandbox, pod)
-			assay_sandbox_emit(cluster->survey->step, sandbox, pod->input, pod->line);
+			assay_sandbox_emit(step, sandbox, pod->input, pod->line);
 	}
-	return true;
 }
 
 static void
@@ -168,7 +131,6 @@ cluster_kinds(void)
 {
 	GPtrArray *all = g_ptr_array_new();
 
-	add_kinds(all, workload_kinds);
 	for (size_t i = 0; parts[i]; i++)
 		add_kinds(all, parts[i]->kinds);
 	return all;
@@ -247,6 +209,17 @@ cluster_place(struct cluster *cluster, const struct capture_item *item, const js
 	field_append_key(field, key);
 	return (struct assay_place){ cluster_keep(cluster, item->input->path),
 				     assay_document_key_line(item->document, mapping, key),
+				     cluster_keep(cluster, field->str) };
+}
+
+struct assay_place
+cluster_place_at(struct cluster *cluster, const struct capture_item *item, const json_t *root,
+		 const char *path)
+{
+	g_autoptr(GString) field = g_string_sized_new(100);
+	int line = field_locate(item->document, root, path, field);
+
+	return (struct assay_place){ cluster_keep(cluster, item->input->path), line,
 				     cluster_keep(cluster, field->str) };
 }
 

@@ -7,6 +7,34 @@
 
 #include <common/kube/kube.h>
 
+/* Whether it has a token for the cluster. Of two, the later counts. */
+enum cluster_token {
+	CLUSTER_TOKEN_NONE,
+	CLUSTER_TOKEN_UNKNOWN,
+	CLUSTER_TOKEN_HELD,
+};
+
+/* A mount of a PersistentVolumeClaim. */
+struct cluster_claim {
+	const char *name; /* NULL if each pod gets a claim of its own, made from a template */
+	json_t *template; /* that claim's spec */
+	const char *volume, *target;
+	bool read_only;
+	struct assay_place place;
+};
+
+struct cluster_container {
+	assay_sandbox *sandbox;
+	const char *name, *role;
+	enum cluster_token token; /* at first only from its volumes */
+	GArray *claims;		  /* of struct cluster_claim; NULL if none */
+	json_t *secrets; /* {"name", "key"} for each Secret that it is given; NULL if none */
+	bool lacks_memory_limit;
+	struct assay_place
+		profile_place;	     /* only if it has no seccomp profile: where one would be */
+	struct pod_sharing *sharing; /* with its siblings; NULL if it has none */
+};
+
 /* A pod or a pod template. Its texts last as long as the cluster. */
 struct cluster_pod {
 	const char *space; /* "default" if it names none */
@@ -23,11 +51,25 @@ struct cluster_pod {
 	bool replicated; /* it is a template, of which there may be several pods at once */
 	bool idle;	 /* it has finished, or has no replicas, so nothing can reach it */
 
+	bool several;	 /* it is a template that is not known to make one pod at a time */
+	bool admitted;	 /* it is a Pod as the API server holds it, with what admission added */
+	bool privileged; /* one of its containers is */
+	const char *runtime_class; /* NULL if it names none */
+	enum cluster_token token;  /* unknown if it leaves that to its account */
+	struct assay_place class_place, token_place;
+	json_t *claims; /* the names of those among its volumes; NULL if none */
+
+	/* Each struct cluster_container, also those that "select" leaves out. None if the whole
+	 * pod is idle or left out. */
+	GPtrArray *containers;
+
 	/* An assay_sandbox for each container that is judged. There is none if it is idle, or if
 	 * "select" leaves it out: such a pod is a destination, but not a neighbouring sandbox. */
 	GPtrArray *sandboxes;
 	struct assay_place place; /* of its metadata */
 
+	const char *owner; /* NAMESPACE/KIND/NAME of a Pod's own controller, or NULL */
+	json_t *extract;   /* its "runtime.pod" record, if it is judged */
 	const char *input;
 	int line;
 };
@@ -39,6 +81,13 @@ struct cluster_kind {
 	const char *plural;
 	bool namespaced;
 	bool everywhere; /* those of other namespaces than the reviewed ones count too */
+
+	/* For a kind that is stored: its table, the facts that rest on it, the path of the field
+	 * that decides them, and what else casts doubt. That function may be NULL. */
+	const struct assay_field_rule *fields;
+	unsigned facts;
+	const char *cited;
+	void (*check)(struct reader *reader, const json_t *resource);
 };
 
 enum cluster_coverage {
@@ -49,7 +98,8 @@ enum cluster_coverage {
 
 struct cluster;
 
-/* One subject of a cluster, in a file of its own and a line of cluster.c. */
+/* One subject of a cluster, in a file of its own and a line of cluster.c. One that has
+ * only stored kinds needs no function but apply. */
 struct cluster_part {
 	const struct cluster_kind *kinds; /* ends with { NULL } */
 	void *(*create)(void);
@@ -64,14 +114,25 @@ struct cluster_part {
 	void (*apply)(void *state, struct cluster *cluster, const GPtrArray *pods);
 };
 
+#define cluster_each_pod(pod, pods)                                                                \
+	for (struct cluster_pod **pod##_at = (struct cluster_pod **)(pods)->pdata, *(pod);         \
+	     pod##_at && ((pod) = *pod##_at); pod##_at++)
+
+#define cluster_each_container(container, pod)                                                     \
+	for (struct cluster_container **container##_at =                                           \
+		     (struct cluster_container **)(pod)->containers->pdata,                        \
+				      *(container);                                                \
+	     container##_at && ((container) = *container##_at); container##_at++)
+
 /* Loops over the judged containers of a pod. */
 #define cluster_each_sandbox(sandbox, pod)                                                         \
-	for (assay_sandbox **sandbox##_at = (assay_sandbox **)(pod)->sandboxes->pdata, *sandbox;   \
-	     sandbox##_at && (sandbox = *sandbox##_at); sandbox##_at++)
+	for (assay_sandbox **sandbox##_at = (assay_sandbox **)(pod)->sandboxes->pdata, *(sandbox); \
+	     sandbox##_at && ((sandbox) = *sandbox##_at); sandbox##_at++)
 
 struct cluster *cluster_new(struct survey *survey);
 void cluster_free(struct cluster *cluster);
 struct survey *cluster_survey(const struct cluster *cluster);
+struct store *cluster_store(const struct cluster *cluster);
 
 /* Offers a resource to the parts. True if one of them has read it. */
 bool cluster_take(struct cluster *cluster, const struct capture_item *item);
@@ -80,8 +141,11 @@ bool cluster_take(struct cluster *cluster, const struct capture_item *item);
 struct cluster_pod *cluster_add_pod(struct cluster *cluster, const struct capture_item *item,
 				    const struct kube_pod *found);
 
+/* A new container with no sandbox yet, which the pod owns. */
+struct cluster_container *cluster_add_container(struct cluster_pod *pod);
+
 /* Applies the parts, and emits each sandbox. */
-bool cluster_finish(struct cluster *cluster, GError **error);
+void cluster_finish(struct cluster *cluster);
 
 /* A new array of every const struct cluster_kind * that is read, the workloads' included. */
 GPtrArray *cluster_kinds(void);
@@ -107,6 +171,10 @@ const char *cluster_name_of(struct cluster *cluster, const json_t *resource);
  * the cluster. An empty key gives the mapping's own place. */
 struct assay_place cluster_place(struct cluster *cluster, const struct capture_item *item,
 				 const json_t *mapping, const char *key);
+
+/* The same for a path of keys. */
+struct assay_place cluster_place_at(struct cluster *cluster, const struct capture_item *item,
+				    const json_t *root, const char *path);
 void cluster_cite(assay_sandbox *sandbox, const struct assay_place *place);
 
 #endif

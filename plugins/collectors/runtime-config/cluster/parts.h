@@ -1,0 +1,27 @@
+/* The subjects of a cluster that rest on stored resources. */
+#ifndef RUNTIME_CONFIG_PARTS_H
+#define RUNTIME_CONFIG_PARTS_H
+
+#include "stored.h"
+
+/* The rows with which the table of every resource starts. */
+#define RESOURCE_FIELDS                                                                            \
+	ASSAY_FIELD_READ("apiVersion", "kind", "metadata"),                                        \
+		ASSAY_FIELD_IRRELEVANT("It says what came of the rest", "status")
+
+extern const struct cluster_part accounts_part, admission_part, agent_sandbox_part, limits_part,
+	rights_part, runtime_class_part, storage_part;
+
+/* What agent-sandbox's controllers change in a pod template before it is selected or judged. */
+void agent_sandbox_adjust(struct cluster_pod *pod, const json_t *resource);
+
+/* The rows for a PersistentVolumeClaim's spec. */
+extern const struct assay_field_rule claim_spec_fields[];
+
+/* Whether this is what a kubelet's /configz gives. */
+bool limits_is_configz(const json_t *value);
+
+/* A quantity such as "512Mi" or "1e9"; less than zero if it is none. */
+double kube_quantity(const json_t *value);
+
+#endif

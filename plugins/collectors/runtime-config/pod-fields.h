@@ -1,0 +1,18 @@
+/* The field tables of a Kubernetes pod. */
+#ifndef RUNTIME_CONFIG_POD_FIELDS_H
+#define RUNTIME_CONFIG_POD_FIELDS_H
+
+#include "pod-extract.h"
+#include "reader.h"
+
+/* What an unknown field doubts, by where it lies. */
+#define CREDENTIALS (ASSAY_FACT_SECRETS | ASSAY_FACT_CLUSTER_RIGHTS)
+#define SECURITY (FACTS_PRIVILEGES | ASSAY_FACT_READ_ONLY_ROOT | POD_SECURITY)
+#define CONTAINER                                                                                  \
+	(ASSAY_FACTS_ALL | ASSAY_FACT_CLUSTER_RIGHTS | POD_SECURITY | POD_PORTS | POD_PROBES)
+#define EVERYTHING (CONTAINER | POD_NAMESPACES | POD_VOLUMES)
+
+extern const struct assay_field_rule pod_container_fields[], pod_holder_fields[],
+	pod_metadata_fields[], pod_spec_fields[], pod_volume_fields[];
+
+#endif
