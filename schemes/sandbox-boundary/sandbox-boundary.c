@@ -1,7 +1,7 @@
 #include <assay/kit.h>
 
 static const struct assay_option options[] = {
-	{ "revision", ASSAY_STRING, 0, "the revision of this review", NULL, ASSAY_LIST("1") },
+	{ "revision", ASSAY_STRING, 0, "the revision of this review", NULL, ASSAY_LIST("1", "2") },
 	{ NULL },
 };
 

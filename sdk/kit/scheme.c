@@ -38,6 +38,7 @@ static const struct assay_option requirement_options[] = {
 	{ "level", ASSAY_STRING },
 	{ "limit", ASSAY_STRING },
 	{ "see_also", ASSAY_STRING, ASSAY_MANY },
+	{ "since", ASSAY_INTEGER },
 	{ "needs", ASSAY_GROUP, ASSAY_MANY, NULL, "[]" },
 	{ NULL },
 };
@@ -45,6 +46,8 @@ static const struct assay_option requirement_options[] = {
 static const struct assay_option need_options[] = {
 	{ "check", ASSAY_STRING },
 	{ "basis", ASSAY_STRING, .choices = ASSAY_LIST("configured", "observed", "stated") },
+	{ "if_applicable", ASSAY_BOOLEAN },
+	{ "since", ASSAY_INTEGER },
 	{ "document", ASSAY_STRING },
 	{ "opinion", ASSAY_STRING },
 	{ "test", ASSAY_STRING },
@@ -129,17 +132,23 @@ assay_need_check(const assay_config *config, json_t *need, GError **error)
 			config, need, kind, error,
 			"even an adverse opinion would meet this; ask for one by its "
 			"author's role: opinion = \"ROLE\"");
-	if (strcmp(kind, "check") != 0 && json_object_get(need, "basis"))
-		return assay_config_fail(config, need, "basis", error,
-					 "\"basis\" goes only with \"check\"");
+	for (const char *const *key = ASSAY_LIST("basis", "if_applicable"); *key; key++)
+		if (strcmp(kind, "check") != 0 && json_object_get(need, *key))
+			return assay_config_fail(config, need, *key, error,
+						 "\"%s\" goes only with \"check\"", *key);
 	if (strcmp(kind, "record") == 0)
 		return check_record_need(config, need, error);
 	if (json_object_get(need, "field") || count_present(need, comparisons) > 0)
 		return assay_config_fail(config, need, "field", error,
 					 "a field and its comparison go only with \"record\"");
-	assay_json_each (branch, value)
+	assay_json_each (branch, value) {
 		if (!assay_need_check(config, branch, error))
 			return false;
+		if (json_object_get(branch, "if_applicable") != NULL)
+			return assay_config_fail(config, branch, "if_applicable", error,
+						 "\"if_applicable\" cannot be in \"any\", which it "
+						 "would meet without evidence");
+	}
 	return true;
 }
 
@@ -216,13 +225,37 @@ assay_scheme_emit(assay_step *step, const json_t *scheme, const char *input)
 	}
 }
 
+/* Takes the requirements or needs of a later reading out of a list. */
+static void
+keep_reading(json_t *list, gint64 reading)
+{
+	for (size_t i = json_array_size(list); i-- > 0;) {
+		json_t *item = json_array_get(list, i);
+		gint64 since = 1;
+
+		assay_json_integer(item, "since", &since);
+		json_object_del(item, "since");
+		keep_reading(json_object_get(item, "needs") ?: json_object_get(item, "any"),
+			     reading);
+		if (since > reading)
+			json_array_remove(list, i);
+	}
+}
+
 json_t *
 assay_scheme_load(assay_step *step, const char *path, GError **error)
 {
 	g_autofree char *text = assay_step_data(step, path, error);
 	json_t *scheme = text ? assay_scheme_parse(text, strlen(text), path, error) : NULL;
 	json_t *head = json_object_get(scheme, "scheme");
+	gint64 reading = 1;
 
+	/* A technical review has no publication, so its revision is its reading. */
+	if (!assay_json_integer(step->settings, "reading", &reading) &&
+	    json_is_false(json_object_get(head, "readiness")))
+		reading = g_ascii_strtoll(assay_json_string_or(step->settings, "revision", "1"),
+					  NULL, 10);
+	keep_reading(json_object_get(scheme, "requirements"), MAX(reading, 1));
 	if (json_object_get(step->settings, "revision") != NULL)
 		assay_json_copy(head, step->settings, "revision");
 	else if (assay_json_is(step->engagement, "purpose", "readiness") &&

@@ -12,6 +12,7 @@ static const struct assay_option options[] = {
 	{ "path", ASSAY_PATH, ASSAY_REQUIRED | ASSAY_MANY,
 	  "policies, namespaces, and events or error messages that show a refusal" },
 	{ KYVERNO_VERSION_OPTION, ASSAY_STRING, 0, "the version of Kyverno that applies them" },
+	{ "namespace", ASSAY_STRING, 0, "where a pod was refused, if the message does not say" },
 	{ "ignore_fields", ASSAY_STRING, ASSAY_MANY,
 	  "fields that are newer than assay, and that the owner says are harmless" },
 	{ NULL },
@@ -39,18 +40,27 @@ struct findings {
 	bool has_events;
 };
 
+/* Takes the references to both arrays. */
 static void
 emit_refusals(assay_step *step, const assay_input *input, struct findings *findings,
-	      const json_t *refusals, int line)
+	      json_t *of_images, json_t *of_pods, int line)
 {
-	assay_json_each (data, refusals) {
-		gint64 own = json_integer_value(json_object_get(data, "line"));
+	json_auto_t *all = json_pack("{s:o,s:o}", "admission.refusal", of_images,
+				     "admission.pod-refusal", of_pods);
+	const char *type;
+	json_t *refusals;
 
-		json_object_del(data, "line");
-		assay_emit(step, "admission.refusal", json_incref(data), input->id,
-			   line ? line : own);
-		findings->refusals++;
-	}
+	assay_json_each (data, of_pods)
+		if (json_object_get(data, "namespace") == NULL)
+			assay_json_copy(data, step->settings, "namespace");
+	json_object_foreach (all, type, refusals)
+		assay_json_each (data, refusals) {
+			gint64 own = json_integer_value(json_object_get(data, "line"));
+
+			json_object_del(data, "line");
+			assay_emit(step, type, json_incref(data), input->id, line ? line : own);
+			findings->refusals++;
+		}
 }
 
 static void
@@ -107,10 +117,9 @@ read_item(const struct capture_item *item, void *state, GError **error)
 	if (json_object_get(item->value, "involvedObject") ||
 	    json_object_get(item->value, "regarding") ||
 	    assay_json_is(item->value, "kind", "Event")) {
-		json_auto_t *refusals = refusals_in_event(item->value);
-
 		findings->has_events = true;
-		emit_refusals(item->step, item->input, findings, refusals, item->line);
+		emit_refusals(item->step, item->input, findings, refusals_in_event(item->value),
+			      pod_refusals_in_event(item->value), item->line);
 	} else if (assay_json_is(item->value, "kind", "PolicyException")) {
 		note_exception(findings, item);
 	} else if (assay_json_is(item->value, "kind", "Namespace") && name != NULL) {
@@ -146,16 +155,23 @@ read_file(assay_step *step, const assay_input *input, void *state, GError **erro
 	findings->has_events = false;
 	if (text == NULL)
 		return false;
-	if (!is_structured(text)) {
-		json_auto_t *refusals = refusals_in_text(text);
 
-		emit_refusals(step, input, findings, refusals, 0);
+	/* The API server's own answer to a request that it refuses. */
+	json_auto_t *status =
+		strlen(text) < ASSAY_MIB ? json_loads(text, JSON_REJECT_DUPLICATES, NULL) : NULL;
+
+	if (!is_structured(text)) {
+		emit_refusals(step, input, findings, refusals_in_text(text),
+			      pod_refusals_in_text(text), 0);
+	} else if (assay_json_is(status, "kind", "Status")) {
+		emit_refusals(step, input, findings, refusals_in_event(status),
+			      pod_refusals_in_event(status), 1);
 	} else if (!capture_read(step, input, read_item, findings, error)) {
 		return false;
 	}
 	if (findings->has_events && findings->refusals == 0)
 		assay_unexamined(step, ASSAY_LIST(NULL), input->path,
-				 "None of these events shows an image being refused");
+				 "None of these events shows an image or a pod being refused");
 	return findings->recognised + findings->refusals > 0 ||
 	       assay_fail(error,
 			  "%s: this holds no policy or refusal that assay reads; give a "
@@ -236,5 +252,6 @@ ASSAY_ENTRY(collect)
 ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "admission-policy", .version = PACKAGE_VERSION,
 	     .summary = "Reads whether policies enforce image signatures, and real refusals",
 	     .options = options,
-	     .produces = ASSAY_LIST("admission.rule", "admission.exception", "admission.refusal"),
+	     .produces = ASSAY_LIST("admission.rule", "admission.exception", "admission.refusal",
+				    "admission.pod-refusal"),
 	     .run = collect_entry);

@@ -165,6 +165,21 @@ passage_at(char *const *lines, int offset, bool continues)
 	return g_strchomp(g_string_free(passage, FALSE));
 }
 
+static char *
+shortened(const char *message)
+{
+	return g_utf8_substring(message, 0, MIN(g_utf8_strlen(message, -1), MESSAGE_LIMIT));
+}
+
+static void
+set_date_from(json_t *data, const char *line)
+{
+	g_autofree char *time =
+		first_group("(\\d{4}-\\d\\d-\\d\\dT[\\d:.]+(?:Z|[+-]\\d\\d:\\d\\d))", line);
+
+	set_date(data, time);
+}
+
 static void
 read_line(json_t *refusals, const struct engine *engine, char *const *lines, int index)
 {
@@ -175,16 +190,13 @@ read_line(json_t *refusals, const struct engine *engine, char *const *lines, int
 		return;
 
 	g_autofree char *passage = passage_at(lines + index, offset, !engine->image_first);
-	g_autofree char *message =
-		g_utf8_substring(passage, 0, MIN(g_utf8_strlen(passage, -1), MESSAGE_LIMIT));
-	g_autofree char *time =
-		first_group("(\\d{4}-\\d\\d-\\d\\dT[\\d:.]+(?:Z|[+-]\\d\\d:\\d\\d))", line);
+	g_autofree char *message = shortened(passage);
 	g_autofree char *blocked = first_group("resource \\w+/([\\w-]+)/\\S* was blocked", passage);
 	json_auto_t *about = json_pack("{s:s,s:i}", "engine", engine->name, "line", index + 1);
 
 	assay_json_set(about, "message", message);
 	assay_json_set(about, "namespace", blocked);
-	set_date(about, time);
+	set_date_from(about, line);
 	if (!engine->image_first) {
 		size_t first = json_array_size(refusals);
 
@@ -213,12 +225,55 @@ refusals_in_text(const char *text)
 	return refusals;
 }
 
+/* A warning or an audit says "would violate" or "Validation failed", and lets the pod in. Pod
+ * Security bars privileged pods at both of its levels; a policy must say that this was its reason.
+ */
+static void
+read_pod_refusal(json_t *refusals, const char *line, int number)
+{
+	int standard = position(
+		"is forbidden: violates PodSecurity \\\\?\"(?:baseline|restricted):", line);
+	g_autofree char *reason = first_group(
+		"ValidatingAdmissionPolicy '[^']*' (?:with binding '[^']*' )?denied request: (.*)",
+		line);
+
+	if ((standard < 0 && reason == NULL) || position("^\\s*Warning: ", line) >= 0)
+		return;
+
+	g_autofree char *message = shortened(
+		line + MAX(0, position("is forbidden: |ValidatingAdmissionPolicy '", line)));
+	bool privileged =
+		reason == NULL || (position("\\bprivileged\\b", reason) >= 0 &&
+				   position("resulted in error|compilation (?:error|failed)|failed "
+					    "to configure|cost (?:limit|budget)",
+					    reason) < 0);
+	json_t *data = json_pack("{s:s,s:b,s:i}", "engine",
+				 reason ? "validating-admission-policy" : "pod-security",
+				 "covers_privileged", privileged, "line", number);
+
+	assay_json_set(data, "message", message);
+	set_date_from(data, line);
+	json_array_append_new(refusals, data);
+}
+
 json_t *
-refusals_in_event(const json_t *event)
+pod_refusals_in_text(const char *text)
+{
+	g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
+	json_t *refusals = json_array();
+
+	for (int index = 0; lines[index] != NULL; index++)
+		if (*lines[index] != '\0')
+			read_pod_refusal(refusals, lines[index], index + 1);
+	return refusals;
+}
+
+static json_t *
+in_event(const json_t *event, json_t *(*in_text)(const char *text))
 {
 	static const char *const times[] = { "/metadata/creationTimestamp", "/eventTime",
 					     "/deprecatedLastTimestamp", "/lastTimestamp" };
-	json_t *refusals = refusals_in_text(
+	json_t *refusals = in_text(
 		assay_json_string_or(event, "message", assay_json_string_or(event, "note", "")));
 
 	assay_json_each (data, refusals) {
@@ -229,4 +284,16 @@ refusals_in_event(const json_t *event)
 			set_date(data, assay_json_string_at(event, times[i]));
 	}
 	return refusals;
+}
+
+json_t *
+refusals_in_event(const json_t *event)
+{
+	return in_event(event, refusals_in_text);
+}
+
+json_t *
+pod_refusals_in_event(const json_t *event)
+{
+	return in_event(event, pod_refusals_in_text);
 }

@@ -10,4 +10,8 @@ json_t *refusals_in_text(const char *text);
 /* The same for a Kubernetes event. */
 json_t *refusals_in_event(const json_t *event);
 
+/* The same for "admission.pod-refusal": pods that Kubernetes itself refused. */
+json_t *pod_refusals_in_text(const char *text);
+json_t *pod_refusals_in_event(const json_t *event);
+
 #endif

@@ -259,7 +259,7 @@ static const char *
 general_limit(enum status status)
 {
 	if (status == NOT_APPLICABLE)
-		return "This is a decision, and shows nothing about the control.";
+		return "This shows nothing about the control.";
 	if (status == CONTROL_GAP)
 		return "It shows the failures cited; there may be others.";
 	return status_is_met(status) ? "It covers only what the cited evidence describes."

@@ -326,13 +326,39 @@ judge_results(struct judgement *judgement, struct check *check, const json_t *ne
 				  "for, with \"workloads\" in the engagement's \"sandbox\".");
 }
 
+/* Whether a check of the same family, such as "runtime.", was given from a configuration. The
+ * plugin has then seen what kind of thing it judges, and found that this check is not about it. */
+static bool
+family_was_judged(const struct subject *subject, const char *name)
+{
+	size_t length = strcspn(name, ".") + 1;
+	GHashTableIter iterator;
+	struct check *check;
+
+	if (subject->checks == NULL)
+		return false;
+	g_hash_table_iter_init(&iterator, subject->checks);
+	while (g_hash_table_iter_next(&iterator, NULL, (void **)&check))
+		for (guint i = 0;
+		     i < check->results->len && strncmp(check->name, name, length) == 0; i++)
+			if (g_array_index(check->results, struct check_result, i).basis ==
+			    CONFIGURED)
+				return true;
+	return false;
+}
+
 void
 need_check(struct judgement *judgement, const json_t *requirement, const json_t *need)
 {
 	const char *name = assay_json_string(need, "check");
 	struct check *check = checks_find(judgement->subject, name);
 
-	if (check == NULL) {
+	if (check == NULL && assay_json_true(need, "if_applicable") &&
+	    declared_text(judgement, name, "summary") != NULL &&
+	    family_was_judged(judgement->subject, name)) {
+		judgement_set(judgement, NOT_APPLICABLE,
+			      "Nothing that was supplied is of a kind to which %s applies.", name);
+	} else if (check == NULL) {
 		if (declared_text(judgement, name, "summary") != NULL)
 			judgement_set(judgement, EVIDENCE_GAP,
 				      "Nothing was supplied to show that %s.",

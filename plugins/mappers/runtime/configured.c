@@ -5,6 +5,7 @@
 #include "egress.h"
 #include "mounts.h"
 #include "neighbours.h"
+#include "platform.h"
 
 #include <assay/plugin.h>
 #include <assay/text.h>
@@ -91,12 +92,14 @@ judge_user(const struct subject *subject, const struct rule *rule)
 		     uid, host_uid);
 }
 
+/* Capabilities count only within the kernel that grants them. */
 static struct found
 host_capabilities_of(const assay_sandbox *sandbox)
 {
 	struct found held = { 0 };
 
-	for (const char *const *name = host_capabilities; *name; name++) {
+	for (const char *const *name = host_capabilities; *name && !has_own_kernel(sandbox);
+	     name++) {
 		const struct assay_item *item =
 			assay_sandbox_find(sandbox, ASSAY_FACT_CAPABILITIES, *name);
 
@@ -114,6 +117,7 @@ may_change_kernel(const assay_sandbox *sandbox)
 			    !assay_sandbox_find(sandbox, ASSAY_FACT_CAPABILITIES, "SETUID");
 
 	return assay_sandbox_is(sandbox, ASSAY_FACT_WRITABLE_KERNEL_SETTINGS, true) &&
+	       !has_own_kernel(sandbox) &&
 	       !(assay_sandbox_is(sandbox, ASSAY_FACT_ROOT, false) &&
 		 (stays_itself || assay_sandbox_is(sandbox, ASSAY_FACT_USER_NAMESPACE, true)));
 }
@@ -209,7 +213,11 @@ judge_host_files(const struct subject *subject, const struct rule *rule)
 		return naming(ASSAY_FAILS, rule->fails, &exposed);
 	if (assay_sandbox_is(sandbox, ASSAY_FACT_PRIVILEGED, true))
 		return at(assay_sandbox_place_of(sandbox, ASSAY_FACT_PRIVILEGED),
-			  FAILS("Privileged mode gives it the host's disks"));
+			  has_own_kernel(sandbox)
+				  ? UNKNOWN("It has a kernel of its own, so its runtime's settings "
+					    "decide whether privileged mode passes it the host's "
+					    "devices")
+				  : FAILS("Privileged mode gives it the host's disks"));
 	if (sees_other_processes(sandbox))
 		return at(assay_sandbox_place_of(sandbox, ASSAY_FACT_PID),
 			  UNKNOWN("It may reach the host's files through processes outside it"));
@@ -391,6 +399,17 @@ static const struct rule rules[] = {
 	  ASSAY_FACT_PROCESS_LIMIT },
 	{ "runtime.no-residue", judge_residue, ASSAY_FACT_MOUNTS, 0, NULL,
 	  "What it writes stays on the host in" },
+	{ "runtime.own-kernel", judge_kernel, ASSAY_FACT_ISOLATION },
+	{ "runtime.no-bypass", judge_list, ASSAY_FACT_BYPASSES, 0,
+	  "No command is exempt, it cannot ask to run outside or change its policy, and it fails "
+	  "closed",
+	  "Can be bypassed:" },
+	{ "runtime.no-cluster-rights", judge_list, ASSAY_FACT_CLUSTER_RIGHTS, CONTROL,
+	  "Has no token for the cluster, or one that allows only discovery and self-review",
+	  "Its token may", true },
+	{ "runtime.baseline-enforced", judge_flag, ASSAY_FACT_BASELINE_ENFORCED, 0,
+	  "Pod Security refuses a privileged pod in its namespace",
+	  "Its namespace admits privileged pods" },
 };
 
 typedef const char *remark_getter(const assay_sandbox *sandbox, enum assay_fact fact);
@@ -534,12 +553,23 @@ place_field(const struct assay_place *place)
 }
 
 static void
-emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, GHashTable *writers)
+emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, GHashTable *writers,
+	    const json_t *refusals)
 {
 	struct subject subject = { sandbox, step->settings, control_of_host(sandbox), writers };
 
 	for (const struct rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
+		if (rule->fact >= ASSAY_FACT_BYPASSES &&
+		    !assay_sandbox_mentions(sandbox, rule->fact))
+			continue;
+
 		struct answer answer = decide(&subject, rule);
+
+		if (rule->fact == ASSAY_FACT_BASELINE_ENFORCED)
+			refusals_apply(refusals, sandbox, &answer);
+
+		json_auto_t *evidence =
+			answer.observation ? json_pack("[s]", answer.observation) : NULL;
 		const struct assay_place *place =
 			answer.place ? answer.place : assay_sandbox_place_of(sandbox, rule->fact);
 		json_auto_t *extra = answer.outcome == ASSAY_FAILS && place && place->field
@@ -557,9 +587,12 @@ emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, 
 				.target = assay_sandbox_label(sandbox, ASSAY_LABEL_NAME),
 				.workload = assay_sandbox_label(sandbox, ASSAY_LABEL_WORKLOAD),
 				.outcome = answer.outcome,
-				.basis = answer.stated ? ASSAY_STATED : ASSAY_CONFIGURED,
+				.basis = answer.stated ? ASSAY_STATED
+					 : evidence    ? ASSAY_OBSERVED
+						       : ASSAY_CONFIGURED,
 				.detail = answer.detail,
 				.record = record,
+				.evidence = evidence,
 				.extra = extra,
 			});
 		g_free(answer.detail);
@@ -571,11 +604,16 @@ void
 configured_emit_checks(assay_step *step)
 {
 	g_autoptr(GHashTable) writers = neighbours_find_writers(step);
+	json_auto_t *refusals = refusals_load(step);
+	bool any = false;
 
 	assay_records_each (record, step, "runtime.container") {
 		g_autoptr(assay_sandbox) sandbox =
 			assay_sandbox_load(step, assay_record_data(record));
 
-		emit_checks(step, sandbox, assay_record_id(record), writers);
+		emit_checks(step, sandbox, assay_record_id(record), writers, refusals);
+		any = true;
 	}
+	if (!any)
+		refusals_emit_checks(step, refusals);
 }

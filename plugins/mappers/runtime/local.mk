@@ -12,6 +12,8 @@ plugins_runtime_la_SOURCES = \
 	plugins/mappers/runtime/neighbours.h \
 	plugins/mappers/runtime/observed.c \
 	plugins/mappers/runtime/observed.h \
+	plugins/mappers/runtime/platform.c \
+	plugins/mappers/runtime/platform.h \
 	plugins/mappers/runtime/rule.h \
 	plugins/mappers/runtime/runtime.c
 plugins_runtime_la_LDFLAGS = $(AS_PLUGIN)

@@ -11,6 +11,7 @@ struct answer {
 	const struct assay_place *place; /* by default that of the rule's main fact */
 	bool stated;			 /* it rests on the owner's word */
 	bool beyond_probes;		 /* an unknown about something that no probe tries */
+	const char *observation;	 /* the id of a record that shows it in fact */
 };
 
 #define ANSWER(outcome, ...) ((struct answer){ outcome, g_strdup_printf(__VA_ARGS__) })

@@ -109,6 +109,34 @@ static const struct assay_check checks[] = {
 	  "cleanup", "configuration-change",
 	  "Start each run from fresh storage, and end all its processes at teardown",
 	  "Run the residue probe with the sandbox's real teardown", RESTS_ON },
+	{ "runtime.own-kernel", "The workload does not call the host's kernel directly", "worker",
+	  "configuration-change",
+	  "Run the workload under gVisor, Kata Containers or a microVM; in Kubernetes, set "
+	  "runtimeClassName",
+	  "Supply a runtime configuration (runtime-config) that names the runtime, with the "
+	  "RuntimeClass or the engine's info, or run the kernel probe",
+	  RESTS_ON },
+	{ "runtime.no-bypass", "The workload has no way to run outside its sandbox", "worker",
+	  "configuration-change",
+	  "Exempt no command, turn off requests to run outside the sandbox, keep its policy where "
+	  "it cannot write, and make it stop when it cannot be confined",
+	  "Supply every layer of the sandbox's settings (runtime-config)",
+	  ASSAY_LIST("runtime.container") },
+	{ "runtime.no-cluster-rights", "The workload has no rights in its cluster",
+	  "shared-service", "narrower-exposure",
+	  "Set automountServiceAccountToken to false, or give the workload an account to which no "
+	  "role is bound",
+	  "Read the cluster (kubernetes), or supply the pods with their ServiceAccounts and the "
+	  "roles and bindings of all namespaces (runtime-config)",
+	  ASSAY_LIST("runtime.container") },
+	{ "runtime.baseline-enforced",
+	  "The platform refuses a privileged workload in the workload's place", "policy-rollout",
+	  "configuration-change",
+	  "Label the namespace with pod-security.kubernetes.io/enforce, set to baseline or "
+	  "restricted",
+	  "Supply the Namespace with the pods (runtime-config), or the message with which a "
+	  "privileged pod was refused (admission-policy)",
+	  ASSAY_LIST("runtime.container", "probe.observation", "admission.pod-refusal") },
 	{ NULL },
 };
 
@@ -124,6 +152,8 @@ ASSAY_ENTRY(map_runtime)
 
 ASSAY_PLUGIN(.kind = ASSAY_MAPPER, .name = "runtime", .version = PACKAGE_VERSION,
 	     .summary = "Checks on a sandbox's boundary, from its configuration and from probes",
-	     .options = options, .consumes = ASSAY_LIST("runtime.container", "probe.observation"),
+	     .options = options,
+	     .consumes = ASSAY_LIST("runtime.container", "probe.observation",
+				    "admission.pod-refusal"),
 	     .produces = ASSAY_LIST("check", "disagreement"), .checks = checks,
 	     .run = map_runtime_entry);
