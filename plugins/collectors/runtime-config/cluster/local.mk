@@ -13,3 +13,4 @@ plugins_collectors_runtime_config_libformats_la_SOURCES += \
 	plugins/collectors/runtime-config/cluster/stored.h \
 	plugins/collectors/runtime-config/cluster/workloads.c \
 	plugins/collectors/runtime-config/cluster/workloads.h
+SHELL_TESTS += tests/plugins/cluster.sh
