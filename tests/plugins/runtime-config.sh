@@ -41,7 +41,7 @@ test_real_captures_give_their_real_behaviour() {
 	EOF
 	assess 0
 	as_wanted
-	same "$(wc -l <got)" 176
+	same "$(wc -l <got)" 187
 	has records.jsonl PROBE_MARK
 	lacks run marker-value
 }
@@ -352,7 +352,7 @@ test_records_from_elsewhere_pass_only_on_what_they_show() {
 			produces = [ "runtime.container" ]; } );' >e.cfg
 	exits 0 assay run e.cfg -o run --allow-exec
 	cat run/records/*.jsonl >records.jsonl
-	same "$(records check 'map(.outcome) | [length] + unique')" '[16,"unknown"]'
+	same "$(records check 'map(.outcome) | [length] + unique')" '[17,"unknown"]'
 }
 
 run_tests

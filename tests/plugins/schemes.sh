@@ -25,7 +25,7 @@ test_every_needed_check_is_given_by_a_plugin() {
 	assess 0 "$ALL"
 	exits 0 assay plugins --json
 	same "$(comm -23 <(needed check | sort) <(jq -r '.[].checks // {} | keys[]' out | sort))" ""
-	assess 0 '"sandbox-boundary"'
+	assess 0 '{ plugin = "sandbox-boundary"; revision = "2"; }'
 	exits 0 assay plugins --json
 	same "$(needed check)" "$(jq -r '.[] | select(.name == "runtime").checks | keys[]' out)"
 }

@@ -227,7 +227,7 @@ run_row(void **state)
 
 	assay_test_give(test, "runtime.container", data);
 	assert_true(assay_test_run(test));
-	assert_int_equal(assay_test_count(test, "check"), 16);
+	assert_int_equal(assay_test_count(test, "check"), 17);
 
 	g_autofree char *found = differences(test);
 

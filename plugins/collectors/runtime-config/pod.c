@@ -79,7 +79,9 @@ read_seccomp(struct reader *reader, const struct pod *pod, const json_t *spec)
 	const char *type = json_string_value(inherited(
 		reader, fact, pod, spec, "securityContext.seccompProfile.type", ASSAY_FIELD_TEXT));
 
-	if (type == NULL)
+	pod->container->unconfined =
+		pod->joined->runtime_class && g_strcmp0(type, "Unconfined") == 0;
+	if (type == NULL || pod->container->unconfined)
 		pod->container->profile_place =
 			cluster_place_at(pod->survey->cluster, pod->item, spec,
 					 "securityContext.seccompProfile.type");

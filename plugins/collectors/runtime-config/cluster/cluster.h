@@ -30,6 +30,7 @@ struct cluster_container {
 	GArray *claims;		  /* of struct cluster_claim; NULL if none */
 	json_t *secrets; /* {"name", "key"} for each Secret that it is given; NULL if none */
 	bool lacks_memory_limit;
+	bool unconfined; /* it asks for no profile, which its RuntimeClass may make of no account */
 	struct assay_place
 		profile_place;	     /* only if it has no seccomp profile: where one would be */
 	struct pod_sharing *sharing; /* with its siblings; NULL if it has none */

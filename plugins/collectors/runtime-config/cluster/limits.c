@@ -152,17 +152,17 @@ apply_process_limit(const struct kubelets *kubelets, assay_sandbox *sandbox)
 static void
 apply_profile(const struct kubelets *kubelets, const struct cluster_container *container)
 {
-	bool all = kubelets->count > 0 && kubelets->filtering == kubelets->count;
+	bool all = kubelets->count > 0 && kubelets->filtering == kubelets->count &&
+		   !container->unconfined;
 
 	cluster_cite(container->sandbox, all ? &kubelets->filter_place : &container->profile_place);
-	if (!all) {
+	if (!all && !container->unconfined)
 		assay_sandbox_doubt(
 			container->sandbox, FILTER,
 			"No seccompProfile is set, so it has none unless the node has a default");
-		return;
-	}
-	assay_sandbox_set(container->sandbox, FILTER, true);
-	assay_sandbox_take_word(container->sandbox, FILTER, KUBELETS_WORD);
+	assay_sandbox_set(container->sandbox, FILTER, all);
+	if (all)
+		assay_sandbox_take_word(container->sandbox, FILTER, KUBELETS_WORD);
 }
 
 static void

@@ -14,3 +14,4 @@ plugins_collectors_runtime_config_libformats_la_SOURCES += \
 	plugins/collectors/runtime-config/cluster/workloads.c \
 	plugins/collectors/runtime-config/cluster/workloads.h
 SHELL_TESTS += tests/plugins/cluster.sh
+MANUALS += plugins/collectors/runtime-config/cluster/README.md
