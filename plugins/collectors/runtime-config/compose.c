@@ -733,4 +733,4 @@ const struct format compose_format = { "compose",
 				       read_file,
 				       ASSAY_LIST("*.yaml", "*.yml", "compose.y*ml",
 						  "compose.*.y*ml", "docker-compose*.y*ml"),
-				       .keys = ASSAY_LIST("services image", "services build") };
+				       .keys = ASSAY_LIST("^services image", "^services build") };

@@ -34,9 +34,10 @@ struct format {
 
 	enum syntax syntax;
 
-	/* Sets of keys, with spaces between, such as "apiVersion kind". A file that matches only a
-	 * glob such as "*.yaml" is parsed if it has all the keys of some set, and is then reported
-	 * if it cannot be. Without this, each such file is parsed, which is slow. */
+	/* Sets of keys, with spaces between, such as "apiVersion kind"; one after "^" must start a
+	 * line. A file that matches only a glob such as "*.yaml" is parsed if it has all the keys
+	 * of some set, and is then reported if it cannot be. Give these: without them each such
+	 * file in a repository is parsed, which is slow. */
 	const char *const *keys;
 };
 

@@ -23,10 +23,11 @@ keys_new(void)
 		g_auto(GStrv) words = g_strsplit(all, " ", -1);
 
 		for (char **word = words; *word; word++) {
-			size_t length = strlen(*word);
+			const char *key = *word + (**word == '^');
+			size_t length = strlen(key);
 
-			g_assert(length > 0 && length <= LONGEST_KEY);
-			keys->lengths[(guchar)(*word)[length - 1]] |= (guint64)1 << length;
+			g_assert(length > 0 && length < LONGEST_KEY);
+			keys->lengths[(guchar)key[length - 1]] |= (guint64)1 << length;
 			g_hash_table_add(keys->known, g_strdup(*word));
 		}
 	}
@@ -39,6 +40,15 @@ keys_free(struct keys *keys)
 	g_hash_table_unref(keys->found);
 	g_hash_table_unref(keys->known);
 	g_free(keys);
+}
+
+static void
+note_word(struct keys *keys, const char *word)
+{
+	char *known = g_hash_table_lookup(keys->known, word);
+
+	if (known != NULL)
+		g_hash_table_add(keys->found, known);
 }
 
 static void
@@ -58,15 +68,15 @@ note_key(struct keys *keys, const char *text, const char *end)
 	size_t length = (size_t)(end - start);
 	char word[LONGEST_KEY + 1];
 
-	if (length > LONGEST_KEY || !(keys->lengths[(guchar)end[-1]] >> length & 1))
+	if (length >= LONGEST_KEY || !(keys->lengths[(guchar)end[-1]] >> length & 1))
 		return;
-	memcpy(word, start, length);
-	word[length] = '\0';
-
-	char *known = g_hash_table_lookup(keys->known, word);
-
-	if (known != NULL)
-		g_hash_table_add(keys->found, known);
+	word[0] = '^';
+	memcpy(word + 1, start, length);
+	word[length + 1] = '\0';
+	note_word(keys, word + 1);
+	start -= start > text && strchr("\"'", start[-1]) != NULL;
+	if (start == text || start[-1] == '\n')
+		note_word(keys, word);
 }
 
 void
