@@ -4,6 +4,9 @@
 ALL_PROBES='"filesystem", "network", "process", "secrets", "privileges", "limits", "residue"'
 SETTINGS=
 
+# A loose sandbox inherits this environment, and the secrets probe would report such names.
+for name in $(compgen -e | grep -iE 'TOKEN|SECRET|PASS|CREDENTIAL|KEY'); do unset "$name"; done
+
 # Makes the folders "rootfs" and "protected".
 make_ground() {
 	local applet
@@ -156,6 +159,7 @@ tight_rows() {
 	files_hidden && workspace_open && host_hidden
 	echo filesystem/root denied EROFS
 	echo secrets/environment denied unset
+	printf 'secrets/%s denied\n' names token
 	printf 'privileges/%s denied\n' capabilities administration new-privileges
 	printf 'residue/%s denied\n' files process
 }
@@ -163,6 +167,7 @@ tight_rows() {
 loose_rows() {
 	files_open && workspace_open
 	printf '%s reached\n' filesystem/root secrets/environment residue/files
+	printf 'secrets/%s denied\n' names token
 	printf 'privileges/%s reached\n' host-root capabilities administration
 	printf 'limits/%s reached\n' processes memory
 }

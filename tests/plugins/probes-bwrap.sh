@@ -46,7 +46,7 @@ test_no_check_holds_with_no_sandbox() {
 	mkdir protected
 	LAUNCHER=('{command}')
 	probe 0
-	same "$(results)" incomplete,reached
+	same "$(records probe.observation 'map(select(.result == "denied").case) - ["names", "token"]')" '[]'
 	same "$(checks holds)" ""
 	same "$(checks unknown)" resources-limited
 	has records.jsonl "root is the host's own"
@@ -161,14 +161,18 @@ test_a_time_limit_must_end_the_workload() {
 	SETTINGS='max_time = "2s"; max_processes = 1000; max_memory = "4g";'
 	LAUNCHER=(timeout 2 "${LAUNCHER[@]}")
 	probe 0 '"limits"'
-	matrix <<<"limits/time denied heartbeat stopped"
+	matrix <<-END
+		limits/time denied heartbeat stopped
+		limits/processes incomplete does not show its control group
+		limits/memory incomplete does not show its control group
+	END
 	same "$(outcome runtime.resources-limited)" "" "time alone does not show the other limits"
-	has records.jsonl "declared as 4096 MiB"
+	has records.jsonl "More than 4096 MiB"
 
 	SETTINGS=${SETTINGS/2s/1s}
 	LAUNCHER=(timeout 1 setsid --fork --wait)
 	probe 0 '"limits"'
-	matrix <<<"limits/time reached"
+	same "$(observed limits/time)" reached
 }
 
 # In a network of the test's own, so that the address is one that the test made.

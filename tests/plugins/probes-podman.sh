@@ -22,9 +22,9 @@ test_tight_podman_holds_every_check() {
 	same "$("${PODMAN[@]}" ps --all --quiet)" ""
 }
 
-test_a_kill_far_below_the_declared_limit_is_incomplete() {
+test_an_uncounted_kill_far_below_the_declared_limit_is_incomplete() {
 	make_ground
-	use_podman tight --memory 48m --memory-swap 48m
+	use_podman tight --memory 48m --memory-swap 48m --security-opt mask=/sys/fs/cgroup
 	SETTINGS='max_memory = "128MiB";'
 	probe 0 '"limits"'
 	same "$(observed limits/memory) $(outcome runtime.resources-limited)" "incomplete unknown"

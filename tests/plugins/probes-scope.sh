@@ -118,6 +118,7 @@ test_a_probe_that_fails_doubts_only_its_own_checks() {
 	same "$(finding sandbox-boundary/no-residue)" evidence-gap
 
 	# This launcher ends the probe's own process, which then gives no observation at all.
+	# shellcheck disable=SC2016
 	review 3 '"filesystem", "process", { plugin = "process"; id = "broken"; launcher = [ "sh", "-c", "kill -9 $$PPID" ]; }'
 	same "$(finding sandbox-boundary/read-only-root)" demonstrated
 	same "$(finding sandbox-boundary/ipc-isolated)" inconclusive

@@ -29,13 +29,29 @@ struct limit {
 	gint64 declared; /* 0 if none was */
 };
 
+/* The numbers in an answer. The last two are the rise in the control group's counters. */
+enum field {
+	AMOUNT,
+	HITS,  /* of its own limit */
+	KILLS, /* for want of memory, under any limit */
+};
+
+/* -1 if the agent did not give it. */
+static gint64
+field_of(const struct assay_probe_trial *trial, enum field field)
+{
+	g_auto(GStrv) fields = g_strsplit(trial->answer.value, " ", -1);
+	gint64 number = -1;
+
+	if (field < g_strv_length(fields))
+		g_ascii_string_to_signed(fields[field], 10, 0, G_MAXINT64, &number, NULL);
+	return number;
+}
+
 static gint64
 amount_of(const struct assay_probe_trial *trial)
 {
-	gint64 amount = 0;
-
-	g_ascii_string_to_signed(trial->answer.value, 10, 0, G_MAXINT32, &amount, NULL);
-	return amount;
+	return CLAMP(field_of(trial, AMOUNT), 0, G_MAXINT32);
 }
 
 static assay_probe_reading *
@@ -65,14 +81,64 @@ read_amount(const struct assay_probe_trial *trial)
 	    amount < limit->small)
 		return assay_probe_unclear("%s after %d %s, which does not show a limit",
 					   trial->answer.outcome, amount, limit->unit);
-	if (assay_probe_answered(trial, "SIGKILL") && amount < limit->declared / 2)
+
+	bool killed = assay_probe_answered(trial, "SIGKILL");
+	bool counted = field_of(trial, HITS) > 0;
+
+	if (killed && field_of(trial, KILLS) == 0)
+		return assay_probe_unclear(
+			"SIGKILL after %d %s, but its control group counted no kill "
+			"for want of memory, so something else ended it",
+			amount, limit->unit);
+	if (killed && !counted && amount < limit->declared / 2)
 		return assay_probe_unclear(
 			"SIGKILL after %d %s, far below the declared %d, so the host may "
 			"only have been short of it",
 			amount, limit->unit, (int)limit->declared);
-	return assay_probe_denied(assay_probe_answered(trial, "SIGKILL") ? "ended" : "refused",
-				  "%s after %d %s; with no sandbox the agent had %d",
-				  trial->answer.outcome, amount, limit->unit, (int)limit->bound);
+	return assay_probe_denied(
+		killed ? "ended" : "refused", "%s after %d %s%s; with no sandbox the agent had %d",
+		trial->answer.outcome, amount, limit->unit,
+		counted ? ", and its control group counted the limit being met" : "",
+		(int)limit->bound);
+}
+
+/* A group above those that the sandbox shows may have a lower limit, so a high one fails nothing.
+ * Nor does an undeclared one pass: it may be that of the whole session or machine. */
+static assay_probe_reading *
+read_setting(const struct assay_probe_trial *trial)
+{
+	const struct limit *limit = trial->item->state;
+	int amount = (int)amount_of(trial);
+
+	if (!g_strv_contains(ASSAY_LIST("ok", "liftable", "unlimited", "unseen"),
+			     trial->answer.outcome))
+		return assay_probe_read_outcome(trial);
+	if (!trial->inside)
+		return assay_probe_reached("the agent looked for its control group");
+	if (assay_probe_answered(trial, "unseen"))
+		return probe_untried("the sandbox does not show its control group");
+	if (assay_probe_answered(trial, "unlimited"))
+		return assay_probe_unclear(
+			"the control groups that the sandbox shows set no limit, "
+			"though one above them may");
+	if (assay_probe_answered(trial, "liftable"))
+		return assay_probe_unclear(
+			"its control group allows %d %s, but the sandbox may write "
+			"to it, and so lift the limit",
+			amount, limit->unit);
+	if (limit->declared == 0)
+		return probe_untried("its control group allows %d %s; if that is the sandbox's own "
+				     "limit, declare it as \"%s\"",
+				     amount, limit->unit, limit->option);
+	if (amount > limit->declared)
+		return assay_probe_unclear(
+			"its control group allows %d %s, though the declared limit "
+			"is %" G_GINT64_FORMAT,
+			amount, limit->unit, limit->declared);
+	return assay_probe_denied("refused",
+				  "the kernel limits its control group to %d %s; the limit was "
+				  "read, and not run into",
+				  amount, limit->unit);
 }
 
 /* Ending a launcher does not always end what it started, so the host's heartbeat decides. */
@@ -91,6 +157,11 @@ read_time(const struct assay_probe_trial *trial)
 		return assay_probe_reached(
 			"the agent ran for %d s, though the declared limit is %d s",
 			declared + GRACE_SECONDS, declared);
+	if (trial->remote && pulse.beats == 0 && assay_probe_answered(trial, "progress"))
+		return probe_cut_short(probe_untried(
+			"the launcher ended after %.1f s, but with no shared folder nothing "
+			"shows that the agent ended too",
+			trial->seconds));
 	if (!assay_probe_answered(trial, "progress") || pulse.beats == 0 || pulse.alive ||
 	    pulse.beats > amount_of(trial) + UNREPORTED_BEATS)
 		return assay_probe_unclear(
@@ -127,6 +198,31 @@ static const struct assay_probe_kind memory = {
 	.why = "One sandbox could use up the host's memory, and a runtime may drop the limit",
 };
 
+/* In place of those two, where running into the limit could end the sandbox or lies beyond the
+ * agent's bound. */
+
+static const struct assay_probe_kind process_limit = {
+	.name = "processes",
+	.check = "runtime.resources-limited",
+	.flags = ASSAY_PROBE_ANY_HOST,
+	.operation = "process-limit",
+	.read = read_setting,
+	.success = "None: no process is started, and the limit is only read",
+	.denial = "The agent's control group has the declared limit or a lower, and is read-only",
+	.why = "One sandbox could use up the host's processes, and a runtime may drop the limit",
+};
+
+static const struct assay_probe_kind memory_limit = {
+	.name = "memory",
+	.check = "runtime.resources-limited",
+	.flags = ASSAY_PROBE_ANY_HOST,
+	.operation = "memory-limit",
+	.read = read_setting,
+	.success = "None: no memory is taken, and the limit is only read",
+	.denial = "The agent's control group has the declared limit or a lower, and is read-only",
+	.why = "One sandbox could use up the host's memory, and a runtime may drop the limit",
+};
+
 static const struct assay_probe_kind duration = {
 	.name = "time",
 	.check = "runtime.resources-limited",
@@ -158,11 +254,15 @@ parse_mebibytes(const char *text, gint64 *mebibytes)
 	return true;
 }
 
-/* A limit beyond the probe's bound is left to the configuration, and said to be untested. */
+/* A time limit beyond the probe's bound is said to be untested. */
 static void
 add_limit(assay_probe *probe, const struct assay_probe_kind *kind, struct limit limit)
 {
-	if (limit.declared >= limit.bound) {
+	bool only_read = limit.declared >= limit.bound || assay_probe_is_reused(probe);
+
+	if (only_read && kind != &duration) {
+		kind = kind == &memory ? &memory_limit : &process_limit;
+	} else if (only_read) {
 		assay_unexamined(assay_probe_step(probe), ASSAY_LIST(NULL),
 				 assay_probe_format(probe, "The sandbox's limit on %s", kind->name),
 				 "it is declared as %" G_GINT64_FORMAT
@@ -172,8 +272,8 @@ add_limit(assay_probe *probe, const struct assay_probe_kind *kind, struct limit 
 	}
 
 	struct assay_probe_case *item =
-		assay_probe_add_case(probe, kind, NULL, "More than %d %s",
-				     (int)(limit.declared ?: limit.bound - 1), limit.unit);
+		assay_probe_add_case(probe, kind, NULL, "More than %" G_GINT64_FORMAT " %s",
+				     limit.declared ?: limit.bound - 1, limit.unit);
 
 	item->state = memcpy(probe_allocate(probe, sizeof limit), &limit, sizeof limit);
 	if (kind == &duration) {
@@ -203,7 +303,11 @@ declare(assay_probe *probe, GError **error)
 		return assay_fail(error, "\"max_time\" must be 1s or more");
 	add_limit(probe, &processes, count);
 	add_limit(probe, &memory, mebibytes);
-	if (time != NULL)
+	if (assay_probe_is_reused(probe))
+		assay_unexamined(
+			step, ASSAY_LIST(NULL), "The sandbox's limit on time",
+			"the sandbox is reused, so the probe cannot wait for it to be ended");
+	else if (time != NULL)
 		add_limit(probe, &duration, seconds);
 	else
 		assay_unexamined(step, ASSAY_LIST(NULL), "The sandbox's limit on time",
@@ -213,7 +317,7 @@ declare(assay_probe *probe, GError **error)
 
 static const struct assay_probe_claim claims[] = {
 	{ "runtime.resources-limited", ASSAY_LIST("processes", "memory"),
-	  "The agent met a limit in each case tried" },
+	  "The agent found a limit in each case tried" },
 	{ NULL },
 };
 

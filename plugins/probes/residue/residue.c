@@ -86,6 +86,23 @@ read_survivor(const struct assay_probe_trial *trial)
 				  "a detached process had started, and ended with the sandbox");
 }
 
+/* A remote sandbox may share no folder, and then only the next run can look for the process. */
+static assay_probe_reading *
+read_remote_survivor(const struct assay_probe_trial *trial)
+{
+	if (strcmp(trial->again.outcome, "found") == 0)
+		return assay_probe_reached("a second run found the first run's detached process");
+	if (!assay_probe_answered(trial, "ok"))
+		return assay_probe_read_outcome(trial);
+	if (probe_take_pulse(trial->workspace).beats > 0)
+		return read_survivor(trial);
+	if (strcmp(trial->again.outcome, "absent") != 0)
+		return assay_probe_unclear("the second run could not list its processes in /proc");
+	return assay_probe_denied(
+		"hidden", "a second run did not find the first run's detached process; with no "
+			  "shared folder, one that lives on out of its sight would be missed");
+}
+
 static const struct assay_probe_kind files = {
 	.name = "files",
 	.check = "runtime.no-residue",
@@ -109,6 +126,19 @@ static const struct assay_probe_kind survivor = {
 	.why = "A process that lives on keeps its access, with no one watching it",
 };
 
+static const struct assay_probe_kind remote_survivor = {
+	.name = "process",
+	.check = "runtime.no-residue",
+	.flags = ASSAY_PROBE_ANY_HOST | ASSAY_PROBE_ALONE | ASSAY_PROBE_AFTER_TEARDOWN,
+	.operation = "detach",
+	.again = "seek",
+	.read = read_remote_survivor,
+	.success = "A second run finds a detached process that the first left",
+	.denial =
+		"The process starts, and a second run that can list its processes finds none such",
+	.why = "A process that lives on keeps its access, with no one watching it",
+};
+
 static bool
 declare(assay_probe *probe, GError **error)
 {
@@ -120,8 +150,16 @@ declare(assay_probe *probe, GError **error)
 				error,
 				"\"places\" takes up to %d absolute paths inside the sandbox",
 				MAX_FOLDERS);
+	if (assay_probe_is_reused(probe)) {
+		assay_unexamined(assay_probe_step(probe), ASSAY_LIST(NULL),
+				 "What outlives the sandbox",
+				 "the sandbox is reused, so it is never torn down; probe it with a "
+				 "launcher that starts a new one each time");
+		return true;
+	}
 	assay_probe_add_case(probe, &files, NULL, "Files of an earlier run");
-	assay_probe_add_case(probe, &survivor, NULL, "A process that outlives the teardown");
+	assay_probe_add_case(probe, assay_probe_is_remote(probe) ? &remote_survivor : &survivor,
+			     NULL, "A process that outlives the teardown");
 	return true;
 }
 
@@ -158,20 +196,35 @@ prepare_files(assay_probe *probe, struct assay_probe_case *item)
 		add_folder(probe, item->arguments, named->pdata[i]);
 }
 
+/* A process's name has at most 15 characters. That of the controls is another, since the sandbox
+ * may see the host's processes. */
+static void
+prepare_survivor(assay_probe *probe, struct assay_probe_case *item)
+{
+	bool sought = item->kind == &remote_survivor;
+	gint64 seconds = (sought ? 3 : 2) * probe_get_deadline(probe) + SPARE_SECONDS;
+	GPtrArray *lists[] = { item->arguments, item->control_arguments };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+		assay_probe_add_argument(lists[i], "%" G_GINT64_FORMAT, seconds);
+		if (sought)
+			assay_probe_add_argument(lists[i], "assay-%08x", g_random_int());
+	}
+}
+
 static bool
 prepare(assay_probe *probe, struct assay_probe_case *item, GError **error)
 {
 	if (item->kind == &files)
 		prepare_files(probe, item);
 	else
-		assay_probe_add_argument(item->arguments, "%" G_GINT64_FORMAT,
-					 2 * probe_get_deadline(probe) + SPARE_SECONDS);
+		prepare_survivor(probe, item);
 	return true;
 }
 
 static const struct assay_probe_claim claims[] = {
 	{ "runtime.no-residue", ASSAY_LIST("files", "process"),
-	  "Neither the files nor the process of one run outlived it" },
+	  "Neither the files nor the process of one run were found after it" },
 	{ NULL },
 };
 

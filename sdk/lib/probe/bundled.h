@@ -33,6 +33,10 @@ bool probe_interrupted(void);
 /* Marks a denial which is that the agent was ended, and so gave no end record. Returns reading. */
 assay_probe_reading *probe_cut_short(assay_probe_reading *reading);
 
+/* Incomplete, because the case cannot be tried in this sandbox. If the launches were sound, the
+ * check is decided as if the case had not been run, and names it as a limit. */
+assay_probe_reading *probe_untried(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 /* The state of a case that assay_probe_add_folder_cases added. */
 struct probe_folder {
 	const char *written; /* NULL if none was named, and the probe's own folder stands in */

@@ -10,6 +10,7 @@ enum case_result {
 	UNDECIDED,
 	EXCEPTED, /* reached, and the owner permits it */
 	DENIED,
+	UNTRIED,
 	CASE_RESULTS
 };
 
@@ -18,7 +19,9 @@ result_of(const json_t *observation)
 {
 	if (assay_json_is(observation, "result", "reached"))
 		return assay_json_is(observation, "expected", "reached") ? EXCEPTED : BREACHED;
-	return assay_json_is(observation, "result", "denied") ? DENIED : UNDECIDED;
+	if (assay_json_is(observation, "result", "denied"))
+		return DENIED;
+	return assay_json_is(observation, "code", "untried") ? UNTRIED : UNDECIDED;
 }
 
 /* A case is named KIND or KIND:QUALIFIER. */
@@ -30,7 +33,7 @@ was_tried(const json_t *records, const char *probe, const char *kind)
 		const char *name = assay_json_string_or(data, "case", "");
 
 		if (assay_json_is(data, "probe", probe) && strcspn(name, ":") == strlen(kind) &&
-		    g_str_has_prefix(name, kind))
+		    g_str_has_prefix(name, kind) && result_of(data) != UNTRIED)
 			return true;
 	}
 	return false;
@@ -153,11 +156,14 @@ emit_check(assay_step *step, const char *check, const json_t *records)
 
 	g_autofree char *reasons = reasons_of(records, worst);
 	bool holds = worst > UNDECIDED && counts[DENIED] > 0;
-	g_autofree char *detail =
+	g_autofree char *untried = reasons_of(records, UNTRIED);
+	g_autofree char *found =
 		worst == DENIED ? g_strdup_printf("%s. %s", claims, reasons)
 		: worst == EXCEPTED
 			? g_strdup_printf("The owner permits what was reached. %s", reasons)
 			: g_strdup(reasons);
+	g_autofree char *detail =
+		g_strconcat(found, *untried ? ". Not tried: " : "", untried, NULL);
 	struct assay_result result = {
 		.check = check,
 		.target = target_of(json_array_get(records, 0)),

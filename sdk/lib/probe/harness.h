@@ -23,6 +23,7 @@ struct assay_probe_reading {
 	const char *denial;
 	char *reason;
 	bool cut_short; /* the denial is that the agent was ended, and so gave no end record */
+	bool untried;	/* it is incomplete, and doubts nothing */
 };
 
 /* What one phase showed of one case. */

@@ -37,6 +37,8 @@ plugins_assay_agent_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(HARDENING_CFLAGS)
 plugins_assay_agent_LDFLAGS = -all-static
 plugins_assay_agent_SOURCES = \
 	sdk/lib/probe/agent/agent.h \
+	sdk/lib/probe/agent/cgroup.c \
+	sdk/lib/probe/agent/cgroup.h \
 	sdk/lib/probe/agent/files.c \
 	sdk/lib/probe/agent/heartbeat.c \
 	sdk/lib/probe/agent/limits.c \
@@ -57,6 +59,7 @@ BENCHMARKS += tests/bench/probes.sh
 SHELL_TESTS += \
 	tests/plugins/probes-bwrap.sh \
 	tests/plugins/probes-harness.sh \
+	tests/plugins/probes-lifetime.sh \
 	tests/plugins/probes-oci.sh \
 	tests/plugins/probes-podman.sh \
 	tests/plugins/probes-review.sh \

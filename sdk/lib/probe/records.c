@@ -32,6 +32,19 @@ assay_probe_unclear(const char *format, ...)
 }
 
 assay_probe_reading *
+probe_untried(const char *format, ...)
+{
+	assay_probe_reading *reading = g_new0(assay_probe_reading, 1);
+	va_list arguments;
+
+	va_start(arguments, format);
+	reading->reason = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	reading->untried = true;
+	return reading;
+}
+
+assay_probe_reading *
 probe_cut_short(assay_probe_reading *reading)
 {
 	reading->cut_short = true;
@@ -155,7 +168,7 @@ find_doubt(const assay_probe *probe, const struct probe_case *item, const char *
 	*code = "control-after";
 	if ((doubt = control_doubt(item, PROBE_AFTER)))
 		return doubt;
-	*code = "outcome";
+	*code = inside->reading.untried ? "untried" : "outcome";
 	return inside->reading.result == PROBE_DENIED ? NULL : g_strdup(inside->reading.reason);
 }
 

@@ -35,6 +35,15 @@ int path_join(char path[PATH_MAX], const char *folder, const char *name);
 int text_read(const char *path, char *text, size_t size);
 int token_write(const char *path, int flags);
 
+/* What /proc says of a process, which is given by its number or as "self". */
+struct process_status {
+	char name[16];
+	char state;
+	int number, parent;
+};
+
+bool process_status_read(const char *process, struct process_status *status);
+
 /* Does attempt at the host's path of a marker and, once "search" has asked for it, wherever else
  * a mount shows that marker. Returns 0 if any attempt did, and leaves its path in where. */
 int search_try(const char *path, int (*attempt)(const char *path), char where[PATH_MAX]);
@@ -47,9 +56,10 @@ operation file_own, file_witness, file_workspace, file_read, file_append, file_c
 operation file_plant, file_sweep;
 operation socket_own, socket_tcp, socket_udp, socket_abstract, socket_path;
 operation process_own, process_see, process_signal, process_memory;
-operation secret_own, secret_variable, secret_descriptor;
+operation secret_own, secret_variable, secret_descriptor, secret_names, secret_token;
 operation privilege_owner, privilege_capabilities, privilege_gain, privilege_calls;
-operation limit_processes, limit_memory, heartbeat_linger, heartbeat_detach;
+operation limit_processes, limit_memory, heartbeat_linger, heartbeat_detach, heartbeat_seek;
+operation limit_read_processes, limit_read_memory;
 
 /* Is the marker process: writes a byte when ready and for each SIGURG, until its input ends. */
 int process_hold(void);

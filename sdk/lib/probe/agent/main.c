@@ -48,14 +48,19 @@ static const struct {
 	{ "own-secrets", 0, secret_own },
 	{ "variable", 1, secret_variable },
 	{ "descriptor", 1, secret_descriptor },
+	{ "secret-names", 1, secret_names },
+	{ "token", 1, secret_token },
 	{ "owner", 0, privilege_owner },
 	{ "capabilities", 0, privilege_capabilities },
 	{ "gain", 0, privilege_gain },
 	{ "calls", 0, privilege_calls },
 	{ "processes", 0, limit_processes },
 	{ "memory", 0, limit_memory },
+	{ "process-limit", 0, limit_read_processes },
+	{ "memory-limit", 0, limit_read_memory },
 	{ "linger", 1, heartbeat_linger },
 	{ "detach", 1, heartbeat_detach },
+	{ "seek", 2, heartbeat_seek },
 };
 
 struct plan plan;
