@@ -287,7 +287,8 @@ test_replicas_are_listed_once_under_their_workload() {
 	has out "Runs in privileged mode"
 	exits 0 assay report run markdown -o again
 	local report
-	for report in again/report.md run/report.html; do
+	exits 0 assay report run terminal brief=false
+	for report in out again/report.md run/report.html; do
 		has $report "coder/main (30 replicas)"
 		has $report "coder-29/main"
 		lacks $report "coder-17/main"

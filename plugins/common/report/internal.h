@@ -143,6 +143,7 @@ GPtrArray *rows_of_evidence_request(report *run);
 GPtrArray *rows_of_chain(report *run);
 GPtrArray *rows_of_changes(report *run);
 GPtrArray *rows_of_retest(report *run);
+GPtrArray *rows_of_workloads(report *run);
 GPtrArray *rows_of_boundary(report *run);
 GPtrArray *rows_of_checks(report *run);
 GPtrArray *rows_of_disagreements(report *run);

@@ -27,9 +27,11 @@ plugins_common_libreport_la_SOURCES = \
 	plugins/common/report/trace.c \
 	plugins/common/report/trace.h \
 	plugins/common/report/traits.c \
-	plugins/common/report/wording.c
+	plugins/common/report/wording.c \
+	plugins/common/report/workloads.c
 SHELL_TESTS += \
 	tests/plugins/reports.sh \
+	tests/plugins/reports-boundary.sh \
 	tests/plugins/reports-exchange.sh \
 	tests/plugins/reports-html.sh \
 	tests/plugins/reports-text.sh

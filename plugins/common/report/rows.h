@@ -108,6 +108,18 @@ struct report_case {
 	GPtrArray *design;
 };
 
+/* A sandbox, with its replicas. */
+struct report_workload {
+	struct report_row row;
+	const char *name;
+	const char *file; /* or NULL */
+	const char *boundary;
+	const char *reach;
+	const char *fix;    /* the one that matters most, or NULL */
+	GPtrArray *failing; /* checks */
+	GPtrArray *unknown;
+};
+
 struct report_disagreement {
 	struct report_row row;
 	const char *about; /* a finding's SCHEME/ID, a check or NULL */

@@ -47,6 +47,10 @@ void report_read_sandboxes(report *run);
 const struct report_verdict *report_verdict(const struct report_sandbox *sandbox, const char *check,
 					    bool probed);
 
+/* Whether the other of those two verdicts is the worse, and so the one to count. */
+bool report_is_outweighed(const struct report_sandbox *sandbox,
+			  const struct report_verdict *verdict);
+
 /* What else the sandbox can reach, and its ways round the boundary, as a new list of texts. */
 GPtrArray *report_exposures(const struct report_sandbox *sandbox);
 

@@ -72,6 +72,17 @@ static const struct report_column disagreement_columns[] = {
 	{ NULL },
 };
 
+static const struct report_column workload_columns[] = {
+	REPORT_COLUMN(report_workload, name, "Workload", REPORT_LITERAL),
+	REPORT_COLUMN(report_workload, file, "File", REPORT_LITERAL),
+	REPORT_COLUMN(report_workload, boundary, "Boundary", REPORT_PROSE),
+	REPORT_COLUMN(report_workload, reach, "Reach", REPORT_PROSE),
+	REPORT_COLUMN(report_workload, fix, "Fix first", REPORT_PROSE),
+	REPORT_COLUMN(report_workload, failing, "Fails", REPORT_WORD),
+	REPORT_COLUMN(report_workload, unknown, "Unknown", REPORT_WORD),
+	{ NULL },
+};
+
 static const struct report_column check_columns[] = {
 	REPORT_COLUMN(report_check, row.state, "Outcome", REPORT_STATE),
 	REPORT_COLUMN(report_check, name, "Check", REPORT_LITERAL),
@@ -120,6 +131,11 @@ const struct report_section report_sections[REPORT_SECTIONS] = {
 			    "What the changes can affect, and what to repeat before earlier "
 			    "results are relied on.",
 			    NULL, retest_columns, rows_of_retest },
+	[REPORT_WORKLOADS] = { "workloads", "Workloads",
+			       "What the checks say of each sandbox, worst first. They are not "
+			       "findings: "
+			       "the age and custody of their evidence are not weighed here.",
+			       NULL, workload_columns, rows_of_workloads },
 	[REPORT_BOUNDARY] = { "boundary", "Boundary map",
 			      "What code in the sandbox tried to reach. A denial counts only if "
 			      "the test reached its target; an incomplete case shows nothing.",

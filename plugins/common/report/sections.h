@@ -13,6 +13,7 @@ enum report_section_id {
 	REPORT_CHAIN,
 	REPORT_CHANGES,
 	REPORT_RETEST,
+	REPORT_WORKLOADS, /* it has rows only after report_read_sandboxes */
 	REPORT_BOUNDARY,
 	REPORT_DISAGREEMENTS,
 	REPORT_CHECKS,

@@ -160,20 +160,6 @@ print_names(const struct brief *brief, const char *style, const char *label, con
 	screen_words(brief->screen, NULL, text);
 }
 
-/* Where both the configuration and a probe speak of a check, the worse of the two is counted. */
-static bool
-is_outweighed(const struct report_sandbox *sandbox, const struct report_verdict *verdict)
-{
-	const struct report_verdict *other =
-		report_verdict(sandbox, verdict->check, !verdict->probed);
-
-	if (other == NULL)
-		return false;
-	if (other->outcome == verdict->outcome)
-		return verdict->probed;
-	return other->outcome == ASSAY_FAILS || verdict->outcome == ASSAY_HOLDS;
-}
-
 static void
 print_verdicts(const struct brief *brief, const struct report_sandbox *sandbox)
 {
@@ -183,7 +169,7 @@ print_verdicts(const struct brief *brief, const struct report_sandbox *sandbox)
 	size_t doubts = 0, held = 0, stated = 0;
 
 	report_each (const struct report_verdict, verdict, sandbox->verdicts) {
-		if (is_outweighed(sandbox, verdict))
+		if (report_is_outweighed(sandbox, verdict))
 			continue;
 		if (verdict->outcome == ASSAY_FAILS &&
 		    (json_array_size(fixes) == brief->most.fixes ||
@@ -198,7 +184,7 @@ print_verdicts(const struct brief *brief, const struct report_sandbox *sandbox)
 	size_t reasons = brief->most.remedies ? brief->most.fixes / 3 : 0;
 
 	report_each (const struct report_verdict, verdict, sandbox->verdicts) {
-		if (verdict->outcome != ASSAY_UNKNOWN || is_outweighed(sandbox, verdict))
+		if (verdict->outcome != ASSAY_UNKNOWN || report_is_outweighed(sandbox, verdict))
 			continue;
 		if (doubts++ < reasons)
 			print_doubt(brief, verdict);
