@@ -5,7 +5,8 @@
  * 0644 is octal. Keys are always text. Duplicate keys, unknown tags and unrendered templates are
  * errors, and empty documents are skipped. An integer too large for 64 bits arrives as a real, and
  * in JSON so does every other number of that document. In the sections of a Compose file, a value
- * tagged !override is itself, and one tagged !reset is null.
+ * tagged !override is itself, and one tagged !reset is null. In those of a CloudFormation template,
+ * a function such as !Ref or !Sub arrives in its long form.
  */
 #ifndef ASSAY_YAML_H
 #define ASSAY_YAML_H

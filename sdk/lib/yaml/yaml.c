@@ -15,6 +15,21 @@
 static const char *const compose_sections[] = { "services", "networks", "volumes",
 						"secrets",  "configs",	NULL };
 
+/* A CloudFormation template may write its functions in these as tags. */
+static const char *const template_sections[] = { "Conditions", "Globals", "Metadata", "Outputs",
+						 "Resources",  "Rules",	  NULL };
+static const char *const template_tags[] = {
+	"!And",		 "!Base64",	  "!Cidr",
+	"!Condition",	 "!Contains",	  "!EachMemberEquals",
+	"!EachMemberIn", "!Equals",	  "!FindInMap",
+	"!GetAZs",	 "!GetAtt",	  "!If",
+	"!ImportValue",	 "!Join",	  "!Length",
+	"!Not",		 "!Or",		  "!Ref",
+	"!RefAll",	 "!Select",	  "!Split",
+	"!Sub",		 "!ToJsonString", "!Transform",
+	"!ValueOf",	 "!ValueOfAll",	  NULL,
+};
+
 struct anchor {
 	json_t *value;
 	size_t values; /* how many it holds, with its aliases expanded */
@@ -32,9 +47,10 @@ struct builder {
 	GHashTable *anchors;
 	struct assay_document_places *places;
 	bool compose_section; /* the value being built lies in one */
-	size_t values;	      /* in the document so far, with aliases expanded */
-	size_t anchored;      /* of those, how many the anchors keep alive */
-	size_t repeats;	      /* how many more values the file's aliases may stand for */
+	bool template_section;
+	size_t values;	 /* in the document so far, with aliases expanded */
+	size_t anchored; /* of those, how many the anchors keep alive */
+	size_t repeats;	 /* how many more values the file's aliases may stand for */
 	size_t taken;
 	int depth;
 	int deepest;
@@ -282,8 +298,10 @@ build_member(struct builder *builder, json_t *mapping, json_t *merges, bool spli
 	bool items = split && builder->event.type == YAML_SEQUENCE_START_EVENT &&
 		     strcmp(key, "items") == 0;
 
-	if (builder->depth == 1)
+	if (builder->depth == 1) {
 		builder->compose_section = g_strv_contains(compose_sections, key);
+		builder->template_section = g_strv_contains(template_sections, key);
+	}
 	if (owner == merges)
 		return json_object_set_new_nocheck(merges, key, build_value(builder, items)) == 0;
 	return add_member(builder, mapping, key, build_value(builder, items), line);
@@ -352,6 +370,28 @@ is_enclosed(const yaml_event_t *event)
 	       event->data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
 }
 
+/* The key that stands for a function's tag in the long form, for g_free; NULL for another tag. */
+static char *
+function_key(const struct builder *builder, const char *tag)
+{
+	if (tag == NULL || !builder->template_section || !g_strv_contains(template_tags, tag))
+		return NULL;
+	return g_strconcat(g_strv_contains(ASSAY_LIST("!Ref", "!Condition"), tag) ? "" : "Fn::",
+			   tag + 1, NULL);
+}
+
+/* Takes the reference to argument. */
+static json_t *
+call_function(struct builder *builder, const char *key, json_t *argument, int line)
+{
+	struct places_mark start = places_mark(builder->places);
+	json_t *call = json_object();
+
+	add_member(builder, call, key, argument, line);
+	places_add_collection(builder->places, call, line, start);
+	return call;
+}
+
 /* Builds the value that starts with the current event, which is left at the value's last. */
 static json_t *
 build_value(struct builder *builder, bool split)
@@ -369,8 +409,9 @@ build_value(struct builder *builder, bool split)
 	size_t values = builder->values;
 	int deepest = builder->deepest;
 	bool reset = builder->compose_section && g_strcmp0(tag, "!reset") == 0;
+	g_autofree char *function = function_key(builder, tag);
 
-	if (reset || (builder->compose_section && g_strcmp0(tag, "!override") == 0))
+	if (function || reset || (builder->compose_section && g_strcmp0(tag, "!override") == 0))
 		tag = NULL;
 	if (!check_tag(builder, tag))
 		return NULL;
@@ -396,6 +437,8 @@ build_value(struct builder *builder, bool split)
 		json_decref(value);
 		value = json_null();
 	}
+	if (value != NULL && function != NULL)
+		value = call_function(builder, function, value, line);
 	if (value != NULL && name != NULL) {
 		struct anchor anchor = { json_incref(value), builder->values - values,
 					 builder->deepest - builder->depth };
@@ -415,7 +458,7 @@ read_document(struct builder *builder)
 		return false;
 	g_hash_table_remove_all(builder->anchors);
 	places_forget(builder->places, (struct places_mark){ 0 });
-	builder->compose_section = false;
+	builder->compose_section = builder->template_section = false;
 	builder->values = builder->anchored = builder->taken = 0;
 
 	int line = event_line(builder);
