@@ -107,6 +107,7 @@ enum assay_label {
 	ASSAY_LABEL_IMAGE,
 	ASSAY_LABEL_RUNTIME,
 	ASSAY_LABEL_NAMESPACE, /* in Kubernetes */
+	ASSAY_LABEL_WORKSPACE, /* where, inside it, the format itself puts the project */
 	ASSAY_LABEL_ENFORCER,  /* what enforces its egress list: "NetworkPolicy", "its proxy" */
 };
 

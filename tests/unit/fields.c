@@ -1,6 +1,8 @@
 /* Holds each format's field table against the list of fields in its official schema. */
 #include <assay/kit.h>
+#include <collectors/runtime-config/docker-run.h>
 #include <collectors/runtime-config/formats.h>
+#include <collectors/runtime-config/podman-command.h>
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -68,6 +70,30 @@ every_field_of_a_compose_file_is_in_the_table(void **state)
 }
 
 static void
+every_field_of_a_dev_container_is_in_the_table(void **state)
+{
+	assert_covered(devcontainer_format.tables[0], "devcontainer.txt", 70);
+}
+
+/* "inspect" shows what came of these options, but a list of runArgs has nothing else. */
+static void
+every_option_that_inspect_would_show_is_read_in_run_arguments(void **state)
+{
+	const struct assay_field_rule *const shown[] = {
+		assay_field_table_find(podman_switches, "--privileged"),
+		assay_field_table_find(podman_options, "--cap-add"),
+		assay_field_table_find(podman_options, "--ipc"),
+		assay_field_table_find(podman_options, "--network"),
+		assay_field_table_find(podman_options, "--uidmap"),
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+		for (const char *const *name = shown[i]->names; *name; name++)
+			if (assay_field_table_find(docker_run_options, *name) == NULL)
+				fail_msg("\"%s\" would be passed over", *name);
+}
+
+static void
 every_field_of_a_pod_is_in_the_table(void **state)
 {
 	assert_covered(assay_field_table_find(pod_format.tables[0], "spec")->members,
@@ -92,11 +118,8 @@ assert_sound(const struct assay_field_rule *table)
 static void
 every_row_counts_and_has_its_reason(void **state)
 {
-	const struct format *formats[] = { &bwrap_format, &compose_format, &oci_format, &pod_format,
-					   &podman_format };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-		for (const struct assay_field_rule *const *table = formats[i]->tables; *table;
+	for (const struct format *const *format = all_formats; *format; format++)
+		for (const struct assay_field_rule *const *table = (*format)->tables; *table;
 		     table++)
 			assert_sound(*table);
 }
@@ -108,6 +131,8 @@ main(void)
 		cmocka_unit_test(every_field_of_an_oci_bundle_is_in_the_table),
 		cmocka_unit_test(every_field_of_docker_inspect_is_in_the_table),
 		cmocka_unit_test(every_field_of_a_compose_file_is_in_the_table),
+		cmocka_unit_test(every_field_of_a_dev_container_is_in_the_table),
+		cmocka_unit_test(every_option_that_inspect_would_show_is_read_in_run_arguments),
 		cmocka_unit_test(every_field_of_a_pod_is_in_the_table),
 		cmocka_unit_test(every_row_counts_and_has_its_reason),
 	};

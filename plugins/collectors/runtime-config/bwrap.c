@@ -360,6 +360,7 @@ state_boundary(struct bwrap *bwrap, bool wrapped)
 	const char *name;
 	json_t *line;
 
+	set_default(bwrap, ASSAY_FACT_ISOLATION, ASSAY_ISOLATION_SHARED_KERNEL, "bwrap");
 	set_default(bwrap, ASSAY_FACT_READ_ONLY_ROOT, false, "--remount-ro");
 	set_default(bwrap, ASSAY_FACT_NETWORK, ASSAY_NAMESPACE_HOST, "--unshare-net");
 	set_default(bwrap, ASSAY_FACT_IPC, ASSAY_NAMESPACE_HOST, "--unshare-ipc");

@@ -1,4 +1,6 @@
 /* A Compose file, as written or as "docker compose config" prints it. */
+#include "compose.h"
+
 #include "compose-peers.h"
 #include "confinement.h"
 #include "engine.h"
@@ -218,15 +220,12 @@ static const struct {
 	{ "ipc", ASSAY_FACT_IPC },
 	{ "mem_limit", ASSAY_FACT_MEMORY_LIMIT },
 	{ "pids_limit", ASSAY_FACT_PROCESS_LIMIT },
-	{ "security_opt",
-	  ASSAY_FACT_SYSCALL_FILTER | ASSAY_FACT_NO_NEW_PRIVILEGES |
-		  ASSAY_FACT_WRITABLE_KERNEL_SETTINGS,
-	  true },
+	{ "security_opt", FACTS_SECURITY_OPTIONS, true },
 	{ "cap_add", ASSAY_FACT_CAPABILITIES, true },
 	{ "cap_drop", ASSAY_FACT_CAPABILITIES, true },
 	{ "volumes", ASSAY_FACT_MOUNTS, true },
 	{ "devices", ASSAY_FACT_MOUNTS, true },
-	{ "runtime", ASSAY_FACT_MOUNTS | ASSAY_FACT_SYSCALL_FILTER },
+	{ "runtime", ASSAY_FACT_ISOLATION | ASSAY_FACT_MOUNTS | ASSAY_FACT_SYSCALL_FILTER },
 	{ "secrets", ASSAY_FACT_SECRETS, true },
 };
 
@@ -234,7 +233,7 @@ static const struct {
 struct project {
 	const json_t *file;
 	const struct engine *engine;
-	const json_t *ways_out, *joined, *neighbours;
+	json_t *ways_out, *joined, *neighbours;
 	const char *override; /* the name of a file that Compose would lay over this one */
 	bool has_doubts;      /* at the top of the file */
 };
@@ -569,10 +568,8 @@ read_privileges(struct reader *reader, const struct project *project, const json
 			false);
 	}
 	engine_read_security(reader, project->engine,
-			     reader_get(reader,
-					ASSAY_FACT_NO_NEW_PRIVILEGES | ASSAY_FACT_SYSCALL_FILTER |
-						ASSAY_FACT_WRITABLE_KERNEL_SETTINGS,
-					service, "security_opt", ASSAY_FIELD_TEXTS));
+			     reader_get(reader, FACTS_SECURITY_OPTIONS, service, "security_opt",
+					ASSAY_FIELD_TEXTS));
 }
 
 /* Annotations may also be a list of KEY=VALUE, which the field table does not enter. */
@@ -635,23 +632,17 @@ doubt_surroundings(struct reader *reader, const struct project *project, const c
 }
 
 static void
-read_service(struct survey *survey, const struct capture_item *item, const struct project *project,
-	     const char *key, const json_t *service)
+read_service(struct reader *reader, const struct project *project, const char *key)
 {
 	const json_t *file = project->file;
-	g_autofree char *name = g_strdup_printf(
-		"%.4096s/%s", assay_json_string_or(file, "name", item->input->path), key);
-	reader_auto own = reader_start(survey, item, name, "compose");
-	struct reader *reader = &own;
+	const json_t *service = json_object_get(json_object_get(file, "services"), key);
 
 	assay_sandbox_set_label(reader->sandbox, ASSAY_LABEL_IMAGE,
 				assay_json_string(service, "image"));
 	doubt_the_unresolved(reader, service);
-
-	const char *runtime = reader_text(reader, ASSAY_FACT_SYSCALL_FILTER, service, "runtime");
-
-	confinement_read_runtime(reader,
-				 runtime || !project->engine ? runtime : project->engine->runtime);
+	engine_set_runtime(reader, project->engine,
+			   reader_text(reader, ASSAY_FACT_ISOLATION | ASSAY_FACT_SYSCALL_FILTER,
+				       service, "runtime"));
 	read_user(reader, project, service);
 	read_privileges(reader, project, service);
 	read_network(reader, service, file);
@@ -669,7 +660,6 @@ read_service(struct survey *survey, const struct capture_item *item, const struc
 	reader_account(reader, service_fields, service, ASSAY_FACTS_ALL);
 	add_neighbours(reader, project, key, service);
 	doubt_surroundings(reader, project, key, service);
-	reader_emit(reader, assay_document_line(item->document, service));
 }
 
 /* Only its being there is looked at. Compose merges it with a file of any of the default names. */
@@ -701,6 +691,37 @@ note_doubt(G_GNUC_UNUSED const struct assay_field_doubt *doubt, void *has_doubts
 	*(bool *)has_doubts = true;
 }
 
+static struct project
+project_of(const struct survey *survey, const json_t *file, const char *override)
+{
+	struct project project = { file,
+				   engine_find(survey, false, NULL),
+				   compose_ways_out(file),
+				   compose_joined_services(file),
+				   compose_neighbours(file),
+				   override };
+
+	assay_field_table_walk(file_fields, file, 0, note_doubt, &project.has_doubts);
+	return project;
+}
+
+static void
+project_clear(struct project *project)
+{
+	json_decref(project->ways_out);
+	json_decref(project->joined);
+	json_decref(project->neighbours);
+}
+
+void
+compose_read_service(struct reader *reader, const char *key)
+{
+	struct project project = project_of(reader->survey, reader->item->value, NULL);
+
+	read_service(reader, &project, key);
+	project_clear(&project);
+}
+
 static bool
 read_file(struct survey *survey, const struct capture_item *item, GError **error)
 {
@@ -709,17 +730,21 @@ read_file(struct survey *survey, const struct capture_item *item, GError **error
 	if (json_object_size(services) == 0)
 		return assay_fail(error, "\"services\" must be a mapping with a service in it");
 
-	json_auto_t *ways_out = compose_ways_out(item->value);
-	json_auto_t *joined = compose_joined_services(item->value);
-	json_auto_t *neighbours = compose_neighbours(item->value);
-	struct project project = { item->value, engine_find(survey, false, NULL),  ways_out, joined,
-				   neighbours,	override_beside(item->input->path) };
+	struct project project =
+		project_of(survey, item->value, override_beside(item->input->path));
 	const char *key;
 	json_t *service;
 
-	assay_field_table_walk(file_fields, item->value, 0, note_doubt, &project.has_doubts);
-	json_object_foreach (services, key, service)
-		read_service(survey, item, &project, key, service);
+	json_object_foreach (services, key, service) {
+		g_autofree char *name = g_strdup_printf(
+			"%.4096s/%s", assay_json_string_or(item->value, "name", item->input->path),
+			key);
+		reader_auto reader = reader_start(survey, item, name, "compose");
+
+		read_service(&reader, &project, key);
+		reader_emit(&reader, assay_document_line(item->document, service));
+	}
+	project_clear(&project);
 	if (json_object_get(item->value, "include") != NULL)
 		assay_unexamined(item->step, NULL, item->input->path,
 				 "the files under \"include\" are not read; " RESOLVE_IT);

@@ -190,7 +190,8 @@ confinement_read_runtime(struct reader *reader, const char *name)
 				    "Its runtime sets the capabilities and the filter itself");
 
 	/* These run a kernel of their own, and by default apply no profile within it. */
-	if (strstr(runtime, "gvisor") || strstr(runtime, "runsc") || strstr(runtime, "kata"))
+	if (strstr(runtime, "gvisor") || strstr(runtime, "runsc") || strstr(runtime, "kata") ||
+	    strcmp(runtime, "krun") == 0)
 		assay_sandbox_doubt(reader->sandbox, ASSAY_FACT_SYSCALL_FILTER,
 				    "Its runtime handles system calls in a way of its own");
 }
@@ -202,6 +203,7 @@ static const struct {
 } runtimes[] = {
 	{ "runc", ASSAY_ISOLATION_SHARED_KERNEL },
 	{ "crun", ASSAY_ISOLATION_SHARED_KERNEL },
+	{ "docker-runc", ASSAY_ISOLATION_SHARED_KERNEL },
 	{ "youki", ASSAY_ISOLATION_SHARED_KERNEL },
 	{ "nvidia*", ASSAY_ISOLATION_SHARED_KERNEL },
 	{ "sysbox-runc", ASSAY_ISOLATION_SHARED_KERNEL },

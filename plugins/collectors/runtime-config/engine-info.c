@@ -14,6 +14,7 @@ engine_free(void *data)
 	g_free(engine->file);
 	g_free(engine->folder);
 	g_free(engine->runtime);
+	json_decref(engine->runtimes);
 	g_free(engine);
 }
 
@@ -97,6 +98,8 @@ read_docker(struct engine *engine, const struct capture_item *item, GError **err
 					 "capture it again");
 	engine->folder = *folder ? g_build_filename(folder, "containers/", NULL) : NULL;
 	engine->runtime = g_strdup(assay_json_string(item->value, "DefaultRuntime"));
+	engine->default_runtime = setting_at(item, "", "DefaultRuntime", "DefaultRuntime");
+	engine->runtimes = json_incref(json_object_get(item->value, "Runtimes"));
 	engine->rootless = answered(listed, security_option(options, "name=rootless") != NULL);
 	engine->remaps_users = answered(listed, security_option(options, "name=userns") != NULL);
 	engine->no_new_privileges =
@@ -124,6 +127,8 @@ read_podman(struct engine *engine, const struct capture_item *item)
 	engine->podman = true;
 	engine->folder = folder && *folder ? g_build_filename(folder, "/", NULL) : NULL;
 	engine->runtime = g_strdup(assay_json_string_at(item->value, "/host/ociRuntime/name"));
+	engine->default_runtime =
+		setting_at(item, "/host/ociRuntime", "name", "host.ociRuntime.name");
 	engine->rootless = setting_at(item, "/host/security", "rootless", "host.security.rootless");
 	engine->filters_calls = setting_at(item, "/host/security", "seccompEnabled",
 					   "host.security.seccompEnabled");
@@ -155,6 +160,26 @@ engine_info_read(struct survey *survey, const struct capture_item *item, GError 
 	return true;
 }
 
+/* Whether no name stands for two programs. */
+static bool
+runtimes_agree(json_t *one, const json_t *other)
+{
+	const char *name;
+	json_t *entry;
+
+	json_object_foreach (one, name, entry)
+		for (const char *const *key = ASSAY_LIST("path", "runtimeType", "runtimeArgs");
+		     *key; key++) {
+			const json_t *mine = json_object_get(entry, *key);
+			const json_t *theirs = json_object_get(json_object_get(other, name), *key);
+
+			if (json_object_get(other, name) && mine != theirs &&
+			    !json_equal(mine, theirs))
+				return false;
+		}
+	return true;
+}
+
 static bool
 agree(const struct engine *one, const struct engine *other)
 {
@@ -164,7 +189,8 @@ agree(const struct engine *one, const struct engine *other)
 	       one->filters_calls.answer == other->filters_calls.answer &&
 	       one->limits_memory.answer == other->limits_memory.answer &&
 	       one->limits_processes.answer == other->limits_processes.answer &&
-	       g_strcmp0(one->runtime, other->runtime) == 0;
+	       g_strcmp0(one->runtime, other->runtime) == 0 &&
+	       runtimes_agree(one->runtimes, other->runtimes);
 }
 
 const struct engine *

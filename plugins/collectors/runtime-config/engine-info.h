@@ -17,8 +17,10 @@ struct engine_setting {
 struct engine {
 	bool podman;
 	char *file;
-	char *folder;  /* the start of the paths of its containers' files, or NULL */
-	char *runtime; /* the default, or NULL */
+	char *folder;	  /* the start of the paths of its containers' files, or NULL */
+	char *runtime;	  /* the default, or NULL */
+	json_t *runtimes; /* what Docker runs for each name, or NULL */
+	struct engine_setting default_runtime; /* only its place */
 	struct engine_setting rootless, remaps_users, no_new_privileges, filters_calls;
 	struct engine_setting limits_memory, limits_processes;
 };

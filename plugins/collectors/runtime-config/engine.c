@@ -24,6 +24,54 @@ engine_confines_users(struct reader *reader, const struct engine *engine, const 
 	return true;
 }
 
+/* With it, gVisor hands the workload's socket calls to the host's kernel. */
+static bool
+uses_host_sockets(const json_t *arguments)
+{
+	g_autofree char *line = assay_json_join(arguments, "=");
+
+	return line != NULL && strstr(line, "-network=host") != NULL;
+}
+
+void
+engine_set_runtime(struct reader *reader, const struct engine *engine, const char *name)
+{
+	assay_sandbox *sandbox = reader->sandbox;
+	bool named = name != NULL && *name;
+
+	if (!named && (engine == NULL || engine->runtime == NULL)) {
+		assay_sandbox_set(sandbox, ASSAY_FACT_ISOLATION, ASSAY_ISOLATION_SHARED_KERNEL);
+		return;
+	}
+	if (!named) {
+		name = engine->runtime;
+		engine_cite(reader, engine, &engine->default_runtime);
+	}
+
+	/* A name is only a key in the engine's settings, which say what program it stands for. */
+	const json_t *entry = json_object_get(engine ? engine->runtimes : NULL, name);
+	const char *path = assay_json_string_or(entry, "path", "");
+
+	if (*path == '\0')
+		path = assay_json_string_or(entry, "runtimeType", "");
+
+	g_autofree char *program = g_path_get_basename(*path ? path : name);
+
+	confinement_read_runtime(reader, program);
+	confinement_read_runtime(reader, name);
+	confinement_set_runtime(sandbox, program);
+	if (uses_host_sockets(json_object_get(entry, "runtimeArgs")))
+		assay_sandbox_doubt(
+			sandbox, ASSAY_FACT_ISOLATION,
+			"The engine starts its runtime with --network=host, which passes "
+			"its socket calls to the host's kernel");
+	if (!named)
+		assay_sandbox_caveat(sandbox, ASSAY_FACT_ISOLATION, "That is the engine's default");
+	if (*path == '\0')
+		assay_sandbox_caveat(sandbox, ASSAY_FACT_ISOLATION,
+				     "The runtime is known only by its name");
+}
+
 void
 engine_set_user(struct reader *reader, const char *user, bool may_be_mapped)
 {

@@ -9,6 +9,10 @@
  * does. userns is the container's own mode. */
 bool engine_confines_users(struct reader *reader, const struct engine *engine, const char *userns);
 
+/* Sets the isolation, and casts the doubts that the runtime calls for. Call it before the other
+ * facts are read. Without a name it is the engine's default, and without an engine that is runc. */
+void engine_set_runtime(struct reader *reader, const struct engine *engine, const char *name);
+
 /* USER[:GROUP], by name or number. An empty one is root. */
 void engine_set_user(struct reader *reader, const char *user, bool may_be_mapped);
 

@@ -45,6 +45,8 @@ struct format {
 
 extern const struct format bwrap_format, compose_format, docker_format, oci_format, pod_format,
 	podman_format;
+extern const struct format agentcore_format, daytona_format, devcontainer_format, e2b_format,
+	e2b_template_format, openshell_format;
 
 /* All of them, and then NULL. The first that recognises an item reads it. */
 extern const struct format *const all_formats[];

@@ -232,6 +232,20 @@ may_map_users(const struct inspect *inspect, const char *userns)
 		text_has(all, "/State/CgroupPath", "user.slice"));
 }
 
+/* The engine's default may have changed since the container was made. */
+static void
+read_runtime(const struct inspect *inspect)
+{
+	const char *name = reader_text(inspect->reader, ASSAY_FACT_SYSCALL_FILTER,
+				       inspect->podman ? inspect->all : inspect->host,
+				       inspect->podman ? "OCIRuntime" : "Runtime");
+
+	if (name != NULL && *name)
+		engine_set_runtime(inspect->reader, inspect->engine, name);
+	else
+		reader_doubt(inspect->reader, ASSAY_FACT_ISOLATION, "is not in the capture");
+}
+
 static void
 read_user(const struct inspect *inspect)
 {
@@ -481,12 +495,10 @@ read_inspect(struct survey *survey, const struct capture_item *item, GError **er
 					       assay_json_string(all, podman ? "StaticDir"
 									     : "HostnamePath")),
 				   .podman = podman };
-	const json_t *runner = podman ? all : inspect.host;
 
 	assay_sandbox_set_label(reader.sandbox, ASSAY_LABEL_IMAGE,
 				assay_json_string(inspect.config, "Image"));
-	confinement_read_runtime(&reader, reader_text(&reader, ASSAY_FACT_SYSCALL_FILTER, runner,
-						      podman ? "OCIRuntime" : "Runtime"));
+	read_runtime(&inspect);
 	if (podman)
 		inspect.command = podman_command_scan(inspect.config);
 	read_user(&inspect);

@@ -34,6 +34,25 @@ plugins_collectors_runtime_config_libformats_la_SOURCES = \
 	plugins/collectors/runtime-config/syntaxes.h \
 	plugins/collectors/runtime-config/unknown-fields.c \
 	plugins/collectors/runtime-config/unknown-fields.h
+plugins_collectors_runtime_config_libformats_la_SOURCES += \
+	plugins/collectors/runtime-config/agentcore.c \
+	plugins/collectors/runtime-config/compose-layers.c \
+	plugins/collectors/runtime-config/compose-layers.h \
+	plugins/collectors/runtime-config/compose.h \
+	plugins/collectors/runtime-config/daytona.c \
+	plugins/collectors/runtime-config/destinations.c \
+	plugins/collectors/runtime-config/destinations.h \
+	plugins/collectors/runtime-config/devcontainer-project.c \
+	plugins/collectors/runtime-config/devcontainer-project.h \
+	plugins/collectors/runtime-config/devcontainer.c \
+	plugins/collectors/runtime-config/docker-run.c \
+	plugins/collectors/runtime-config/docker-run.h \
+	plugins/collectors/runtime-config/e2b.c \
+	plugins/collectors/runtime-config/hosted.c \
+	plugins/collectors/runtime-config/hosted.h \
+	plugins/collectors/runtime-config/openshell.c
+nobase_dist_pkgdata_DATA += plugins/collectors/runtime-config/devcontainer-features.json
+SHELL_TESTS += tests/plugins/devcontainer.sh tests/plugins/hosted.sh tests/plugins/own-kernel.sh
 include plugins/collectors/runtime-config/cluster/local.mk
 SANDBOX_FORMATS = plugins/collectors/runtime-config/libformats.la plugins/common/libkube.la \
 	plugins/common/libtoml.la sdk/libassay-yaml.la sdk/libassay-sandbox.la $(KIT)

@@ -460,6 +460,30 @@ cast_doubt(const struct assay_field_doubt *doubt, void *reader)
 		reader_cast_doubt(doubt, reader);
 }
 
+/* Any runtime can run a bundle. An engine that made it has its files in its own folder. */
+static void
+read_runtime(struct reader *reader, const json_t *config)
+{
+	const char *root = assay_json_string_at(config, "/root/path");
+	const struct engine *engine =
+		root && *root ? engine_find(reader->survey, true, root) : NULL;
+
+	assay_json_each (mount, json_object_get(config, "mounts"))
+		if (engine == NULL && assay_json_is(mount, "destination", "/etc/hostname"))
+			engine = engine_find(reader->survey, false,
+					     assay_json_string_or(mount, "source", "?"));
+	if (engine == NULL || engine->runtime == NULL || engine->folder == NULL) {
+		assay_sandbox_doubt(
+			reader->sandbox, ASSAY_FACT_ISOLATION,
+			"A config.json does not name its runtime; supply the engine's "
+			"\"info\" output with it, or the container's \"inspect\" output");
+		return;
+	}
+	engine_set_runtime(reader, engine, NULL);
+	assay_sandbox_take_word(reader->sandbox, ASSAY_FACT_ISOLATION,
+				"This assumes that it was not started with another runtime");
+}
+
 static bool
 read_config(struct survey *survey, const struct capture_item *item, GError **error)
 {
@@ -473,6 +497,7 @@ read_config(struct survey *survey, const struct capture_item *item, GError **err
 	reader_auto own = reader_start(survey, item, item->input->path, "oci");
 	struct reader *reader = &own;
 
+	read_runtime(reader, config);
 	read_user(reader, config);
 	read_privileges(reader, config);
 	read_files(reader, config);

@@ -100,19 +100,6 @@ const struct assay_field_rule podman_options[] = {
 	{ NULL },
 };
 
-struct command {
-	const json_t *words;
-	size_t next;
-	const char *letters; /* the rest of a word of short options */
-	bool has_verb;
-
-	/* The current option. Its rule is NULL if it is in neither table. */
-	size_t index;
-	char name[64];
-	const char *value;
-	const struct assay_field_rule *rule;
-};
-
 static struct command
 command_start(const json_t *config)
 {
@@ -121,6 +108,12 @@ command_start(const json_t *config)
 	return (struct command){
 		assay_field_get(config, "CreateCommand", ASSAY_FIELD_TEXTS, &mistyped), 1, ""
 	};
+}
+
+struct command
+command_of_options(const json_t *words)
+{
+	return (struct command){ words, 0, "", .has_verb = true };
 }
 
 static const char *
@@ -145,7 +138,7 @@ next_option_word(struct command *command)
 	return word != NULL && word[1] != '\0' && strcmp(word, "--") != 0 ? word : NULL;
 }
 
-static bool
+bool
 command_next(struct command *command)
 {
 	const char *word = *command->letters ? NULL : next_option_word(command);
@@ -285,25 +278,35 @@ read_option(struct reader *reader, const json_t *config, int meaning, const char
 }
 
 void
+command_cite(struct reader *reader, const struct command *command, const json_t *written)
+{
+	reader_cite_option(
+		reader, assay_document_item_line(reader->item->document, written, command->index),
+		command->name);
+}
+
+void
+command_read_option(struct reader *reader, const struct command *command, const json_t *config)
+{
+	const struct assay_field_rule *const tables[] = { podman_switches, podman_options, NULL };
+
+	if (command->rule == NULL)
+		reader_meet_unknown(reader, ASSAY_FACTS_ALL,
+				    assay_field_tables_nearest(tables, command->name));
+	else if (command->rule->use == ASSAY_FIELD_IS_DOUBTED)
+		reader_doubt(reader, command->rule->facts, command->rule->why);
+	else
+		read_option(reader, config, command->rule->meaning, command->value);
+}
+
+void
 podman_command_read(struct reader *reader, const json_t *config)
 {
 	struct command command = command_start(config);
 
 	while (command_next(&command)) {
-		reader_cite_option(reader,
-				   assay_document_item_line(reader->item->document, command.words,
-							    command.index),
-				   command.name);
-		if (command.rule == NULL)
-			reader_meet_unknown(reader, ASSAY_FACTS_ALL,
-					    assay_field_tables_nearest(
-						    (const struct assay_field_rule *const[]){
-							    podman_switches, podman_options, NULL },
-						    command.name));
-		else if (command.rule->use == ASSAY_FIELD_IS_DOUBTED)
-			reader_doubt(reader, command.rule->facts, command.rule->why);
-		else
-			read_option(reader, config, command.rule->meaning, command.value);
+		command_cite(reader, &command, command.words);
+		command_read_option(reader, &command, config);
 	}
 	reader_cite(reader, config, "CreateCommand");
 	if (!command.has_verb)

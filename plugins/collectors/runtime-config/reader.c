@@ -68,8 +68,15 @@ field_append_key(GString *field, const char *key)
 static void
 finish_field(struct reader *reader, const char *key, int line)
 {
+	struct assay_place place = reader->places
+					   ? g_array_index(reader->places, struct assay_place, line)
+					   : (struct assay_place){ NULL, line };
+
 	field_append_key(reader->field, key);
-	assay_sandbox_cite(reader->sandbox, NULL, line, reader->field->str);
+	if (place.field != NULL)
+		g_string_assign(reader->field, place.field);
+	reader->line = place.line;
+	assay_sandbox_cite(reader->sandbox, place.file, place.line, reader->field->str);
 }
 
 int

@@ -10,6 +10,9 @@
 #include <common/kube/capture.h>
 
 /* The groups of facts that field tables name. */
+#define FACTS_SECURITY_OPTIONS                                                                     \
+	(ASSAY_FACT_SYSCALL_FILTER | ASSAY_FACT_NO_NEW_PRIVILEGES |                                \
+	 ASSAY_FACT_WRITABLE_KERNEL_SETTINGS)
 #define FACTS_LIMITS (ASSAY_FACT_MEMORY_LIMIT | ASSAY_FACT_PROCESS_LIMIT)
 #define FACTS_SECRETS (ASSAY_FACT_ENVIRONMENT | ASSAY_FACT_SECRETS)
 #define FACTS_PRIVILEGES                                                                           \
@@ -21,6 +24,11 @@ struct reader {
 	const struct capture_item *item;
 	assay_sandbox *sandbox;
 	GString *field; /* the one last cited */
+	int line;	/* and its line */
+
+	/* For a document that was put together from several: the struct assay_place that each of
+	 * its lines stands for. A place without a field has the document's own name for it. */
+	const GArray *places;
 };
 
 /* Every list starts empty and complete. */

@@ -10,7 +10,9 @@ static const struct assay_option options[] = {
 	  "OCI config.json, inspect and info output, bwrap arguments, Kubernetes manifests or "
 	  "Compose files" },
 	{ "format", ASSAY_STRING, 0, "the format of the files, if their content does not tell",
-	  NULL, ASSAY_LIST("oci", "docker", "podman", "compose", "bwrap", "kubernetes") },
+	  NULL,
+	  ASSAY_LIST("oci", "docker", "podman", "compose", "bwrap", "kubernetes", "devcontainer",
+		     "openshell", "e2b", "e2b-template", "daytona", "agentcore") },
 	{ "ignore_fields", ASSAY_STRING, ASSAY_MANY,
 	  "fields that are newer than assay, and that the owner says do not matter" },
 	KUBE_SELECT_OPTION,

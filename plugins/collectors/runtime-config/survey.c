@@ -15,6 +15,12 @@ const struct format *const all_formats[] = {
 	&docker_format,
 	&compose_format,
 	&bwrap_format,
+	&devcontainer_format,
+	&openshell_format,
+	&e2b_format,
+	&e2b_template_format,
+	&daytona_format,
+	&agentcore_format,
 
 	/* Nearly anything with a "kind" is a resource, so this comes last. */
 	&pod_format,

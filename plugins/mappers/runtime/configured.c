@@ -130,6 +130,25 @@ kernel_answer(const assay_sandbox *sandbox)
 			  "or /sys are not read-only"));
 }
 
+static bool
+is_dev_container(const assay_sandbox *sandbox)
+{
+	return g_strcmp0(assay_sandbox_label(sandbox, ASSAY_LABEL_FORMAT), "devcontainer") == 0;
+}
+
+/* Dev containers are commonly given this in place of privileged mode. NULL if it has none. */
+static const struct assay_item *
+engine_socket(const assay_sandbox *sandbox)
+{
+	const struct assay_item *mount;
+
+	each_item (mount, sandbox, ASSAY_FACT_MOUNTS)
+		if (g_str_has_suffix(mount->name, "/docker.sock") ||
+		    g_str_has_suffix(mount->name, "/podman.sock"))
+			return mount;
+	return NULL;
+}
+
 static struct answer
 judge_privileged(const struct subject *subject, const struct rule *rule)
 {
@@ -139,6 +158,15 @@ judge_privileged(const struct subject *subject, const struct rule *rule)
 		return FAILS("%s", rule->fails);
 	if (held.names != NULL)
 		return naming(ASSAY_FAILS, "Has capabilities that control the host:", &held);
+
+	const struct assay_item *socket =
+		is_dev_container(subject->sandbox) ? engine_socket(subject->sandbox) : NULL;
+
+	if (socket != NULL)
+		return at(&socket->place,
+			  FAILS("Has the engine's socket %s, with which it can start a privileged "
+				"container",
+				socket->name));
 	if (may_change_kernel(subject->sandbox))
 		return kernel_answer(subject->sandbox);
 	return HOLDS("%s", rule->holds);
@@ -359,6 +387,16 @@ judge_residue(const struct subject *subject, const struct rule *rule)
 	return UNKNOWN("Configuration cannot show what teardown leaves behind");
 }
 
+/* Control of the host is a way out of a dev container that its list of bypasses does not have. */
+static struct answer
+judge_bypasses(const struct subject *subject, const struct rule *rule)
+{
+	if (is_dev_container(subject->sandbox) && subject->control.detail != NULL &&
+	    assay_sandbox_item(subject->sandbox, rule->fact, 0) == NULL)
+		return at(subject->control.place, UNKNOWN("%s", subject->control.detail));
+	return judge_list(subject, rule);
+}
+
 static const struct rule rules[] = {
 	{ "runtime.non-root", judge_user, ASSAY_FACT_ROOT, 0, "Cannot start as the host's root",
 	  "Runs as root" },
@@ -400,7 +438,7 @@ static const struct rule rules[] = {
 	{ "runtime.no-residue", judge_residue, ASSAY_FACT_MOUNTS, 0, NULL,
 	  "What it writes stays on the host in" },
 	{ "runtime.own-kernel", judge_kernel, ASSAY_FACT_ISOLATION },
-	{ "runtime.no-bypass", judge_list, ASSAY_FACT_BYPASSES, 0,
+	{ "runtime.no-bypass", judge_bypasses, ASSAY_FACT_BYPASSES, 0,
 	  "No command is exempt, it cannot ask to run outside or change its policy, and it fails "
 	  "closed",
 	  "Can be bypassed:" },
@@ -552,11 +590,27 @@ place_field(const struct assay_place *place)
 	return json_pack("{s:o}", "place", where);
 }
 
+/* A new reference to the step's settings, with the workspace that the sandbox's format defines. */
+static json_t *
+settings_for(const assay_step *step, const assay_sandbox *sandbox)
+{
+	const char *workspace = assay_sandbox_label(sandbox, ASSAY_LABEL_WORKSPACE);
+
+	if (workspace == NULL)
+		return json_incref(step->settings);
+
+	json_t *settings = json_deep_copy(step->settings);
+
+	assay_json_append(assay_json_ensure(settings, "workspace", json_array), workspace);
+	return settings;
+}
+
 static void
 emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, GHashTable *writers,
 	    const json_t *refusals)
 {
-	struct subject subject = { sandbox, step->settings, control_of_host(sandbox), writers };
+	json_auto_t *settings = settings_for(step, sandbox);
+	struct subject subject = { sandbox, settings, control_of_host(sandbox), writers };
 
 	for (const struct rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
 		if (rule->fact >= ASSAY_FACT_BYPASSES &&

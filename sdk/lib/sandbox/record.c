@@ -33,8 +33,8 @@ static const char *const fact_names[FACT_COUNT + 1] = {
 	"cluster_rights",
 	"baseline_enforced",
 };
-static const char *const label_names[] = { "name",  "workload", "format",    "file", "role",
-					   "image", "runtime",	"namespace", NULL };
+static const char *const label_names[] = { "name",  "workload", "format",    "file",	  "role",
+					   "image", "runtime",	"namespace", "workspace", NULL };
 static const char *const remark_names[] = { "unknown", "stated", "caveats" };
 static const char *const namespace_names[] = { "host", "joined", "private", "closed", NULL };
 static const char *const isolation_names[] = { "none", "shared-kernel", "user-space-kernel",
