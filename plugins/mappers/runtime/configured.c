@@ -475,6 +475,13 @@ doubted(const assay_sandbox *sandbox, enum assay_fact fact)
 static struct answer
 doubt_about(const assay_sandbox *sandbox, const struct rule *rule)
 {
+	struct rule relevant = *rule;
+
+	/* Behind a kernel of its own, no capability widens what it can reach. */
+	if (rule->bounds_reach && has_own_kernel(sandbox))
+		relevant.others &= ~(unsigned)ASSAY_FACT_CAPABILITIES;
+	rule = &relevant;
+
 	enum assay_fact fact = first_remarked(sandbox, rule, assay_sandbox_doubt_of);
 
 	if (fact != 0)
@@ -510,7 +517,8 @@ control_of_host(const assay_sandbox *sandbox)
 
 	/* From a user namespace of its own, neither of these reaches the host's other namespaces.
 	 */
-	if (!confined && assay_sandbox_doubt_of(sandbox, ASSAY_FACT_CAPABILITIES) != NULL)
+	if (!confined && !has_own_kernel(sandbox) &&
+	    assay_sandbox_doubt_of(sandbox, ASSAY_FACT_CAPABILITIES) != NULL)
 		return doubted(sandbox, ASSAY_FACT_CAPABILITIES);
 	if (!confined && sees_other_processes(sandbox))
 		return at(assay_sandbox_place_of(sandbox, ASSAY_FACT_PID),

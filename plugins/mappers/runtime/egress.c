@@ -104,7 +104,10 @@ egress_judge_network(const assay_sandbox *sandbox, const struct rule *rule, enum
 		return FACT_IS_MISSING;
 	if (mode == ASSAY_NAMESPACE_CLOSED)
 		return HOLDS("%s", rule->holds);
-	if (mode == ASSAY_NAMESPACE_HOST)
+
+	/* A filter can stand between a sandbox and the host's network that it shares. */
+	if (mode == ASSAY_NAMESPACE_HOST &&
+	    (list != ASSAY_FACT_EGRESS || !assay_sandbox_label(sandbox, ASSAY_LABEL_ENFORCER)))
 		return FAILS("%s", rule->fails);
 	return UNKNOWN("%s", assay_sandbox_doubt_of(sandbox, list)
 				     ?: "Routes and firewall rules are set outside this "

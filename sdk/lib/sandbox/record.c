@@ -95,7 +95,11 @@ write_fact(GString *json, const assay_sandbox *sandbox, unsigned bit)
 	const struct fact *state = &sandbox->facts[bit];
 	unsigned fact = 1U << bit;
 
-	if (!state->known && state->items == NULL)
+	/* That there is a filter is worth keeping when what it allows is in doubt. */
+	bool filtered = fact == ASSAY_FACT_EGRESS && state->remarks[REMARK_DOUBT] != NULL &&
+			sandbox->labels[ASSAY_LABEL_ENFORCER] != NULL;
+
+	if (!state->known && state->items == NULL && !filtered)
 		return;
 	if (fact == ASSAY_FACT_EGRESS) {
 		assay_write_open(json, fact_names[bit], '{');
