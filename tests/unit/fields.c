@@ -100,6 +100,12 @@ every_field_of_a_pod_is_in_the_table(void **state)
 		       "kubernetes-pod-spec.txt", 1000);
 }
 
+static void
+every_field_of_firecrackers_json_is_in_the_table(void **state)
+{
+	assert_covered(firecracker_format.tables[0], "firecracker.txt", 100);
+}
+
 /* A row that an earlier one hides would never count. */
 static void
 assert_sound(const struct assay_field_rule *table)
@@ -134,6 +140,7 @@ main(void)
 		cmocka_unit_test(every_field_of_a_dev_container_is_in_the_table),
 		cmocka_unit_test(every_option_that_inspect_would_show_is_read_in_run_arguments),
 		cmocka_unit_test(every_field_of_a_pod_is_in_the_table),
+		cmocka_unit_test(every_field_of_firecrackers_json_is_in_the_table),
 		cmocka_unit_test(every_row_counts_and_has_its_reason),
 	};
 

@@ -1,4 +1,4 @@
-/* The ways in which people save a bwrap command. */
+/* The ways in which people save a command. */
 #include "arguments.h"
 
 #include <assay/text.h>
@@ -8,14 +8,19 @@
 #define ARGUMENTS_LIMIT (4 * ASSAY_MIB)
 
 static bool
-starts_command(const char *word)
+starts_command(const char *word, const char *const *programs)
 {
 	const char *slash = strrchr(word, '/');
+	g_autofree char *program = g_strdup(slash ? slash + 1 : word);
+	char *version = strstr(program, "-v");
 
+	if (version != NULL && g_ascii_isdigit(version[2]))
+		*version = '\0';
 	return (g_str_has_prefix(word, "--") && g_ascii_isalpha(word[2])) ||
-	       g_strv_contains(ASSAY_LIST("bwrap", "exec", "sudo", "env", "nice", "prlimit",
-					  "setpriv", "systemd-run", "timeout"),
-			       slash ? slash + 1 : word);
+	       g_strv_contains(programs, program) ||
+	       g_strv_contains(ASSAY_LIST("exec", "sudo", "env", "nice", "prlimit", "setpriv",
+					  "systemd-run", "timeout"),
+			       program);
 }
 
 bool
@@ -25,7 +30,7 @@ arguments_are_bwraps(const json_t *value)
 		if (!json_is_string(word))
 			return false;
 	return json_array_size(value) > 0 &&
-	       starts_command(json_string_value(json_array_get(value, 0)));
+	       starts_command(json_string_value(json_array_get(value, 0)), ASSAY_LIST("bwrap"));
 }
 
 static json_t *
@@ -63,19 +68,19 @@ is_shell_command(char **lines)
 }
 
 static json_t *
-split_arguments(const assay_input *input, bool named, GError **error)
+split_arguments(const char *const *programs, const assay_input *input, bool named, GError **error)
 {
 	if (input->length > ARGUMENTS_LIMIT)
 		return NULL;
 	if (strlen(input->bytes) < input->length && !strpbrk(input->bytes, " \n") &&
-	    (named || starts_command(input->bytes)))
+	    (named || starts_command(input->bytes, programs)))
 		return split_at_nuls(input);
 
 	g_autofree char *text = assay_input_text(input, 0, NULL);
 	const char *start = text ? skip_preamble(text) : "";
 	g_autofree char *first = g_strndup(start, strcspn(start, " \t\n"));
 
-	if (named ? strchr("[{", *first) != NULL : !starts_command(first))
+	if (named ? strchr("[{", *first) != NULL : !starts_command(first, programs))
 		return NULL;
 
 	g_auto(GStrv) lines = g_strsplit(start, "\n", -1);
@@ -101,9 +106,16 @@ split_arguments(const assay_input *input, bool named, GError **error)
 }
 
 struct assay_document *
-arguments_parse(const assay_input *input, bool named, GError **error)
+arguments_parse_with(const char *const *programs, const assay_input *input, bool named,
+		     GError **error)
 {
-	json_t *words = split_arguments(input, named, error);
+	json_t *words = split_arguments(programs, input, named, error);
 
 	return words ? assay_document_new(input->path, words) : NULL;
+}
+
+struct assay_document *
+arguments_parse(const assay_input *input, bool named, GError **error)
+{
+	return arguments_parse_with(ASSAY_LIST("bwrap"), input, named, error);
 }

@@ -8,6 +8,10 @@
  * start it. */
 struct assay_document *arguments_parse(const assay_input *input, bool named, GError **error);
 
+/* The same for a command of one of these programs, whose names may end in a version. */
+struct assay_document *arguments_parse_with(const char *const *programs, const assay_input *input,
+					    bool named, GError **error);
+
 bool arguments_are_bwraps(const json_t *value);
 
 #endif

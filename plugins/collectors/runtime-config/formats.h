@@ -11,6 +11,8 @@ enum syntax {
 	SYNTAX_TOML,
 };
 
+struct held;
+
 struct format {
 	const char *name;
 
@@ -39,6 +41,10 @@ struct format {
 	 * of some set, and is then reported if it cannot be. Give these: without them each such
 	 * file in a repository is parsed, which is slow. */
 	const char *const *keys;
+
+	/* For a format whose files are joined: emits what "read" kept with held_add, once every
+	 * input has been read. The list ends with NULL. */
+	void (*finish)(struct survey *survey, struct held *const *held);
 };
 
 #define FORMAT_TABLES(...) ((const struct assay_field_rule *const[]){ __VA_ARGS__, NULL })
@@ -47,6 +53,7 @@ extern const struct format bwrap_format, compose_format, docker_format, oci_form
 	podman_format;
 extern const struct format agentcore_format, daytona_format, devcontainer_format, e2b_format,
 	e2b_template_format, openshell_format;
+extern const struct format firecracker_format, nsjail_format, systemd_format;
 
 /* All of them, and then NULL. The first that recognises an item reads it. */
 extern const struct format *const all_formats[];

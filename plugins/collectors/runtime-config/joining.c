@@ -186,6 +186,8 @@ joining_propose(assay_step *step, const GPtrArray *definitions)
 			propose_folder(step, file);
 		else if (file->format == &pod_format)
 			g_ptr_array_add(manifests, file);
+		else if (file->format == &systemd_format) /* its drop-ins lie in other folders */
+			groups_add(folders, g_strdup(file->format->name), file);
 		else
 			groups_add(folders, g_strdup(file->folder), file);
 	}

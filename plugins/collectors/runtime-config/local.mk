@@ -13,6 +13,8 @@ plugins_collectors_runtime_config_libformats_la_SOURCES = \
 	plugins/collectors/runtime-config/engine.c \
 	plugins/collectors/runtime-config/engine.h \
 	plugins/collectors/runtime-config/formats.h \
+	plugins/collectors/runtime-config/held.c \
+	plugins/collectors/runtime-config/held.h \
 	plugins/collectors/runtime-config/inspect.c \
 	plugins/collectors/runtime-config/oci.c \
 	plugins/collectors/runtime-config/other-kinds.c \
@@ -54,8 +56,11 @@ plugins_collectors_runtime_config_libformats_la_SOURCES += \
 nobase_dist_pkgdata_DATA += plugins/collectors/runtime-config/devcontainer-features.json
 SHELL_TESTS += tests/plugins/devcontainer.sh tests/plugins/hosted.sh tests/plugins/own-kernel.sh
 include plugins/collectors/runtime-config/cluster/local.mk
+include plugins/collectors/runtime-config/firecracker/local.mk
+include plugins/collectors/runtime-config/nsjail/local.mk
+include plugins/collectors/runtime-config/systemd/local.mk
 SANDBOX_FORMATS = plugins/collectors/runtime-config/libformats.la plugins/common/libkube.la \
-	plugins/common/libtoml.la sdk/libassay-yaml.la sdk/libassay-sandbox.la $(KIT)
+	plugins/common/libnet.la plugins/common/libtoml.la sdk/libassay-yaml.la sdk/libassay-sandbox.la $(KIT)
 
 plugin_LTLIBRARIES += plugins/runtime-config.la
 plugins_runtime_config_la_SOURCES = \

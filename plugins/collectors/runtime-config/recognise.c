@@ -172,6 +172,9 @@ consider(struct sighting *sighting, const struct format *format, const json_t *v
 	struct definition *file = sighting->file;
 	enum likeness likeness = likeness_of(format, file->real, sighting->named, sighting->keys);
 
+	/* A command has no keys, and Firecracker's is told by its program. */
+	if (format == &firecracker_format && json_is_array(value))
+		likeness = LIKELY;
 	if (likeness == UNLIKE || (format == &pod_format && !note_resource(file, value)) ||
 	    (format == &bwrap_format && !is_surely_bwrap(value)) ||
 	    (format == &compose_format && likeness != BY_NAME && !is_surely_compose(value)))

@@ -3,6 +3,7 @@
 #include "cluster/cluster.h"
 #include "engine-info.h"
 #include "formats.h"
+#include "held.h"
 #include "other-kinds.h"
 #include "syntaxes.h"
 #include "unknown-fields.h"
@@ -14,6 +15,9 @@ const struct format *const all_formats[] = {
 	&podman_format,
 	&docker_format,
 	&compose_format,
+	&systemd_format,
+	&nsjail_format,
+	&firecracker_format, /* before bwrap, which takes any command that starts with sudo */
 	&bwrap_format,
 	&devcontainer_format,
 	&openshell_format,
@@ -37,6 +41,7 @@ survey_new(assay_step *step, const char *name, GError **error)
 	survey->cluster = cluster_new(survey);
 	survey->named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	survey->engines = g_ptr_array_new_with_free_func(engine_free);
+	survey->held = g_ptr_array_new_with_free_func(held_free);
 	survey->kinds = json_object();
 	survey->accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 						 (GDestroyNotify)assay_sandbox_free);
@@ -58,6 +63,7 @@ survey_free(struct survey *survey)
 	g_clear_pointer(&survey->selection, kube_selection_free);
 	g_hash_table_unref(survey->named);
 	g_ptr_array_unref(survey->engines);
+	g_ptr_array_unref(survey->held);
 	json_decref(survey->kinds);
 	g_hash_table_unref(survey->accounts);
 	g_free(survey);
@@ -123,6 +129,7 @@ survey_read(struct survey *survey, const assay_input *input)
 bool
 survey_finish(struct survey *survey, GError **error)
 {
+	held_finish(survey);
 	cluster_finish(survey->cluster);
 	return kube_selection_finish(survey->selection, error);
 }

@@ -15,6 +15,7 @@ typedef struct survey {
 	GPtrArray *ignored;   /* the entries of ignore_fields, as keys joined by dots */
 	GHashTable *named;    /* the unknown fields that have been reported */
 	GPtrArray *engines;   /* of struct engine */
+	GPtrArray *held;      /* of struct held */
 	json_t *kinds;	      /* the current file's resources without a pod: may one start some? */
 	GHashTable *accounts; /* what reader_account_shared has found in the current item */
 	size_t sandboxes;
