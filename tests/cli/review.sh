@@ -51,12 +51,12 @@ compose_file() { put "$1" 'services: {agent: {image: example/agent, network_mode
 
 test_a_repository_is_reviewed_without_an_engagement() {
 	pod repo/.deploy/pod.yaml agent 'privileged: true'
-	compose_file repo/dev/stack.yml
+	compose_file repo/dev/STACK.YML
 	put repo/Dockerfile 'FROM debian:12'
 	exits 0 assay review repo
 	[ -s runs/latest/report.html ]
 	review 0 repo
-	same "$(steps)" "repo/.deploy/pod.yaml | repo/Dockerfile | repo/dev/stack.yml"
+	same "$(steps)" "repo/.deploy/pod.yaml | repo/Dockerfile | repo/dev/STACK.YML"
 	same "$(finding sandbox-boundary/not-privileged)" control-gap
 	same "$(finding image-supply-chain/inputs-verified)" control-gap
 	has out "Fix repo/.deploy/pod.yaml:8, spec.containers[0].securityContext.privileged: Runs in priv"

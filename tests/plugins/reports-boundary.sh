@@ -31,7 +31,7 @@ permitted destinations (git.example on TCP 443; stated)." < <(container a "$VM,$
 }
 
 test_a_configuration_without_a_passing_check_claims_nothing() {
-	says "The workload may or may not share the host's kernel and has an unknown reach on the network." \
+	says "The workload is not shown to have its own kernel and has an unknown reach on the network." \
 		< <(container a "$VM,$LISTED" && of 1 own-kernel unknown configured)
 }
 

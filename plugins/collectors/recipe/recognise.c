@@ -8,16 +8,13 @@
 
 #define HEAD_LIMIT 65536
 
-const char *const recipe_file_names[] = { "Dockerfile*",  "Containerfile*",
-					  "*.Dockerfile", "*.Containerfile",
-					  "*.dockerfile", "*.containerfile",
-					  "dockerfile",	  NULL };
+const char *const recipe_file_names[] = { "Dockerfile*", "Containerfile*", "*.Dockerfile", "*.Containerfile", NULL };
 
 /* Only ARG may come before the first FROM. That tells Dockerfile.dev from Dockerfile.md. */
 static bool
 starts_as_recipe(const char *text)
 {
-	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
 	bool continued = false;
 
 	for (char **line = lines; *line; line++) {

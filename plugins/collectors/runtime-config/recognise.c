@@ -53,7 +53,7 @@ likeness_of(const struct format *format, const char *path, bool named, const str
 
 	for (const char *const *glob = format->file_names; glob && *glob; glob++) {
 		if (g_str_has_prefix(*glob, "*.") && !strpbrk(*glob + 2, "./*"))
-			usual |= strcmp(extension, *glob + 1) == 0;
+			usual |= g_ascii_strcasecmp(extension, *glob + 1) == 0;
 		else if (recognise_path_fits(*glob, path))
 			return BY_NAME;
 	}

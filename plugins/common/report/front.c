@@ -178,6 +178,7 @@ static void
 write_caveats(report *run)
 {
 	size_t accepted = 0;
+	size_t declared = 0;
 	size_t changes = 0;
 
 	report_each (const struct report_change, change, report_rows(run, REPORT_CHANGES))
@@ -198,7 +199,9 @@ write_caveats(report *run)
 		accepted += finding->accepted;
 	front_add_caveat(run, accepted, "gap is accepted by its owner, and is still a gap",
 			 "gaps are accepted by their owners, and are still gaps");
-	front_add_caveat(run, count_of(run, REPORT_NOT_APPLICABLE),
+	report_each (const struct report_finding, finding, run->by_status[REPORT_NOT_APPLICABLE])
+		declared += finding->decided != NULL;
+	front_add_caveat(run, declared,
 			 "requirement was declared not applicable",
 			 "requirements were declared not applicable");
 	boundary_summarise(run);

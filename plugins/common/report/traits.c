@@ -76,8 +76,8 @@ boundary_of(const struct report_sandbox *sandbox)
 	bool holds = verdict->outcome == ASSAY_HOLDS;
 
 	if (verdict->outcome == ASSAY_UNKNOWN)
-		return TRAIT(DOUBT, "may or may not share the host's kernel",
-			     "may or may not share the host's kernel");
+		return TRAIT(DOUBT, "is not shown to have its own kernel",
+			     "are not shown to have their own kernel");
 	return resting_on(verdict, holds ? sandbox->runtime : NULL, kernel_of(sandbox, holds));
 }
 
