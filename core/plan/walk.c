@@ -63,7 +63,8 @@ static bool
 wish_fits(const struct wish *wish, const char *name, size_t length)
 {
 	if (length < wish->tail || g_ascii_strncasecmp(name, wish->glob, wish->head) != 0 ||
-	    g_ascii_strcasecmp(name + length - wish->tail, wish->glob + wish->length - wish->tail) != 0)
+	    g_ascii_strcasecmp(name + length - wish->tail,
+			       wish->glob + wish->length - wish->tail) != 0)
 		return false;
 	return (*wish->glob == '*' && wish->tail + 1 == wish->length) ||
 	       fnmatch(wish->glob, name, FNM_CASEFOLD) == 0;

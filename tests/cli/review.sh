@@ -117,6 +117,18 @@ test_the_manifests_of_a_tree_are_one_step() {
 	same "$(steps)" "repo/apps/pod.yaml repo/network/deny.yaml"
 }
 
+test_a_dev_container_takes_in_its_compose_file_but_hides_no_other_service() {
+	compose_file repo/compose.yaml
+	put repo/.devcontainer/devcontainer.json '{"dockerComposeFile": "../compose.yaml", "service": "agent", // ours
+	}'
+	review 0 repo
+	same "$(records runtime.container 'map([.format, .network])')" '[["devcontainer","host"]]'
+	lacks out "Passed over"
+	put repo/compose.yaml 'services: {agent: {image: a}, helper: {image: b, privileged: true}}'
+	review 0 repo
+	has out "services.helper.privileged"
+}
+
 test_rival_definitions_do_not_share_their_policies() {
 	policy repo/stages/all.yaml
 	pod repo/stages/dev/pod.yaml agent

@@ -8,7 +8,8 @@
 
 #define HEAD_LIMIT 65536
 
-const char *const recipe_file_names[] = { "Dockerfile*", "Containerfile*", "*.Dockerfile", "*.Containerfile", NULL };
+const char *const recipe_file_names[] = { "Dockerfile*", "Containerfile*", "*.Dockerfile",
+					  "*.Containerfile", NULL };
 
 /* Only ARG may come before the first FROM. That tells Dockerfile.dev from Dockerfile.md. */
 static bool

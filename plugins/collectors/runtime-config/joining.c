@@ -56,7 +56,11 @@ propose(assay_step *step, const GPtrArray *files, const GPtrArray *shared)
 	if (shared != NULL)
 		add_paths(paths, shared);
 	add_paths(paths, files);
-	assay_propose(step, json_pack("{s:O}", "path", paths), paths);
+
+	json_auto_t *covers = json_copy(paths);
+
+	definition_each(file, files) json_array_extend(covers, file->covers);
+	assay_propose(step, json_pack("{s:O}", "path", paths), covers);
 }
 
 static void
@@ -171,10 +175,18 @@ joining_propose(assay_step *step, const GPtrArray *definitions)
 	g_autoptr(GHashTable) parts = g_hash_table_new(g_str_hash, g_str_equal);
 
 	definition_each(file, definitions) assay_json_each (part, file->parts)
-		g_hash_table_add(parts, (char *)json_string_value(part));
+		g_hash_table_insert(parts, (char *)json_string_value(part), file);
 	definition_each(file, definitions)
 	{
-		if (file->format == &pod_format && g_hash_table_contains(parts, file->real)) {
+		struct definition *whole = g_hash_table_lookup(parts, file->real);
+
+		/* A dev container reads its Compose files, but judges only its own service. */
+		if (whole != NULL && whole->format == &devcontainer_format && !file->broken &&
+		    json_equal(file->workloads, whole->workloads)) {
+			assay_json_append(whole->covers, file->path);
+			continue;
+		}
+		if (whole != NULL && whole->format == &pod_format && file->format == &pod_format) {
 			assay_pass_over(
 				step, file->path,
 				"Kustomize patches; review what \"kustomize build\" prints");

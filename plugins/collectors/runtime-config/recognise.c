@@ -148,6 +148,22 @@ note_resource(struct definition *file, const json_t *value)
 	       assay_json_at(value, "/metadata/name") != NULL;
 }
 
+static void
+note_services(struct definition *file, const json_t *value)
+{
+	json_t *files = json_object_get(value, "dockerComposeFile");
+	const char *name;
+	json_t *service;
+
+	json_object_foreach (json_object_get(value, "services"), name, service)
+		assay_json_append(file->workloads, name);
+	if (files != NULL && assay_json_string(value, "service") != NULL)
+		assay_json_append(file->workloads, assay_json_string(value, "service"));
+	add_part(file, json_string_value(files));
+	assay_json_each (path, files)
+		add_part(file, json_string_value(path));
+}
+
 /* Many programs take options, and keep them in such a file. */
 static bool
 is_surely_bwrap(const json_t *words)
@@ -179,6 +195,8 @@ consider(struct sighting *sighting, const struct format *format, const json_t *v
 	    (format == &bwrap_format && !is_surely_bwrap(value)) ||
 	    (format == &compose_format && likeness != BY_NAME && !is_surely_compose(value)))
 		return;
+	if (format == &compose_format || format == &devcontainer_format)
+		note_services(file, value);
 	if (file->format == NULL)
 		file->format = format;
 }
@@ -236,6 +254,7 @@ definition_new(const char *path, const char *raw)
 	file->real = g_strconcat(file->folder, name, NULL);
 	file->workloads = json_array();
 	file->parts = json_array();
+	file->covers = json_array();
 	return file;
 }
 
@@ -246,6 +265,7 @@ definition_free(void *data)
 
 	json_decref(file->workloads);
 	json_decref(file->parts);
+	json_decref(file->covers);
 	g_free(file->folder);
 	g_free(file->real);
 	g_free(file);

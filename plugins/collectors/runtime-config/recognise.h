@@ -22,8 +22,9 @@ struct definition {
 	const struct format *format;
 
 	bool broken;
-	json_t *workloads; /* of a Kubernetes manifest: the names of its pods and templates */
+	json_t *workloads; /* the names of its pods, pod templates or services */
 	json_t *parts;	   /* the real paths of the files that it takes in */
+	json_t *covers;	   /* the paths of those that then need no step of their own */
 };
 
 /* joining.c. Proposes a step for each group of definitions that belong together. */

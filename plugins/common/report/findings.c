@@ -21,7 +21,8 @@ const struct report_status_words report_statuses[REPORT_STATUSES] = {
 				  "Met by current configuration, observation or test records." },
 	[REPORT_NOT_APPLICABLE] = { "not-applicable", "Not applicable", "Not applicable",
 				    REPORT_TONE_NEUTRAL, false,
-				    "Someone decided that it does not apply, or it is asked only of other kinds of sandbox." },
+				    "Someone decided that it does not apply, or it is asked only "
+				    "of other kinds of sandbox." },
 };
 
 const char *const report_field_labels[REPORT_FIELDS] = {

@@ -201,8 +201,7 @@ write_caveats(report *run)
 			 "gaps are accepted by their owners, and are still gaps");
 	report_each (const struct report_finding, finding, run->by_status[REPORT_NOT_APPLICABLE])
 		declared += finding->decided != NULL;
-	front_add_caveat(run, declared,
-			 "requirement was declared not applicable",
+	front_add_caveat(run, declared, "requirement was declared not applicable",
 			 "requirements were declared not applicable");
 	boundary_summarise(run);
 	sources_summarise(run);
