@@ -130,6 +130,23 @@ will_be_provisioned(const struct storage *storage, const json_t *spec, assay_san
 			       !g_strv_contains(ASSAY_LIST("manual", "local-storage"), name);
 }
 
+/* What the cluster refused to list may be a volume with the node's /proc or /dev/shm in it. */
+static void
+doubt_unlisted(const struct storage *storage, const struct cluster_pod *pod,
+	       const struct cluster_claim *claim, assay_sandbox *sandbox)
+{
+	for (const struct cluster_kind *kind = kinds; kind->kind; kind++)
+		if (stored_coverage(storage->cluster, kind, kind->namespaced ? pod->space : NULL) ==
+		    CLUSTER_FORBIDDEN) {
+			cluster_cite(sandbox, &claim->place);
+			assay_sandbox_doubt(
+				sandbox, MOUNTS | ASSAY_FACT_PID | ASSAY_FACT_IPC,
+				"Its volume %.253s may be a folder of the node, since the "
+				"cluster's %s could not be listed",
+				claim->volume, kind->plural);
+		}
+}
+
 static void
 read_claim(const struct storage *storage, const struct cluster_pod *pod,
 	   const struct cluster_claim *claim, assay_sandbox *sandbox)
@@ -153,6 +170,8 @@ read_claim(const struct storage *storage, const struct cluster_pod *pod,
 		stored_cite(sandbox, stored);
 	if (volume != NULL)
 		stored_cite(sandbox, volume);
+	else
+		doubt_unlisted(storage, pod, claim, sandbox);
 	if (folder != NULL && !is_provisioned(volume, folder)) {
 		assay_sandbox_add_mount(sandbox, ASSAY_MOUNT_NODE, folder, claim->target,
 					claim->read_only);
