@@ -44,6 +44,7 @@ include plugins/common/deployed/local.mk
 include plugins/common/kube/local.mk
 include plugins/common/net/local.mk
 include plugins/common/oci/local.mk
+include plugins/common/program/local.mk
 include plugins/common/purl/local.mk
 include plugins/common/redact/local.mk
 include plugins/common/report/local.mk
@@ -58,6 +59,7 @@ include plugins/collectors/decisions/local.mk
 include plugins/collectors/deployment/local.mk
 include plugins/collectors/document/local.mk
 include plugins/collectors/image/local.mk
+include plugins/collectors/kubernetes/local.mk
 include plugins/collectors/recipe/local.mk
 include plugins/collectors/run/local.mk
 include plugins/collectors/runtime-config/local.mk

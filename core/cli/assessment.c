@@ -44,11 +44,13 @@ assessment_open(struct assessment *assessment, const struct options *options, GE
 {
 	g_autofree char *data = catalogue_data_folder();
 	g_autofree char *cache = g_build_filename(g_get_user_cache_dir(), "assay", NULL);
+	g_autofree char *here = g_get_current_dir();
 	json_t *context =
 		json_pack("{s:s,s:i,s:b,s:o}", "version", PACKAGE_VERSION, "threads", options->jobs,
 			  "allow_exec", options->allow_exec, "terminal", console_describe());
 
 	assay_json_set(context, "data", data);
+	json_object_set_new(context, "start_folder", assay_json_text(here));
 	if (!options->no_cache && g_path_is_absolute(cache))
 		assay_json_set(context, "cache", cache);
 	assessment->options = options;

@@ -5,6 +5,7 @@ SHELL_TESTS += tests/fuzz/seeded.sh
 check_PROGRAMS += tests/fuzz/image-layer tests/fuzz/image-packages tests/fuzz/plugin \
 	tests/fuzz/stored-run tests/fuzz/transcript
 check_PROGRAMS += tests/fuzz/auth-file tests/fuzz/sign-in tests/fuzz/withhold
+check_PROGRAMS += tests/fuzz/kubeconfig
 endif
 
 AS_FUZZER = $(AM_LDFLAGS) -fsanitize=fuzzer
@@ -16,6 +17,8 @@ tests_fuzz_auth_file_LDADD = $(OCI) $(KIT)
 tests_fuzz_sign_in_LDFLAGS = $(AS_FUZZER) -Wl,--wrap=http_send -Wl,--wrap=http_response_free \
 	-Wl,--wrap=http_response_read
 tests_fuzz_sign_in_LDADD = $(OCI) $(KIT)
+tests_fuzz_kubeconfig_LDFLAGS = $(AS_FUZZER)
+tests_fuzz_kubeconfig_LDADD = plugins/collectors/kubernetes/libaccess.la sdk/libassay-yaml.la $(KIT)
 tests_fuzz_withhold_LDFLAGS = $(AS_FUZZER)
 tests_fuzz_withhold_LDADD = $(KIT)
 tests_fuzz_image_layer_LDFLAGS = $(AS_FUZZER)

@@ -95,6 +95,25 @@ test_replicas_that_differ_are_named() {
 	same "$(records deployment.replicas '.[].group')" 'Deployment/coder (agents/main)'
 }
 
+test_select_counts_what_it_leaves_out_and_keeps_debug_containers() {
+	{
+		pod one coder:1 "coder@$A" | jq '.metadata.labels.app = "coder" | .spec.containers += [{name: "proxy", image: "proxy:1"}] |
+			.spec.ephemeralContainers = [{name: "debug", image: "tools:1"}]'
+		pod two router:1 "router@$B" | jq '.metadata.labels.app = "router"'
+		pod three coder:1 "coder@$B" | jq '.metadata.labels.app = "coder" | .metadata.namespace = "other"'
+	} | jq -s . >pods.json
+	selecting() {
+		echo "collectors = ( { plugin = \"deployment\"; path = \"pods.json\"; select = { $2 }; } ); reporters = [];" >e.cfg
+		engage "$1" e.cfg
+	}
+	selecting 0 'namespace = "agent*"; labels = "app!=router"; container = "main";'
+	same "$(records deployment.container 'map(.name)')" '["agents/one/main","agents/one/debug"]'
+	same "$(records unexamined 'map(.what | split(":")[0])')" '["2 pods","1 container"]'
+	selecting 3 'labels = "app=nothing";'
+	has err "selects no container"
+	selecting 2 'label = "app=coder";'
+}
+
 test_match_leaves_other_containers_outside_the_conclusion() {
 	local ref
 	for ref in coder coder:1 docker.io/library/coder:1 "coder@$A" "$A" registry.example/coder proxy:2; do

@@ -1,7 +1,6 @@
 /* Takes records from an in-house program that prints JSON Lines. */
-#include "program.h"
-
 #include <assay/kit.h>
+#include <common/program/program.h>
 
 #include <string.h>
 

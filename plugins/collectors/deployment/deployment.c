@@ -7,8 +7,8 @@
 static const struct assay_option options[] = {
 	{ "path", ASSAY_PATH, ASSAY_REQUIRED | ASSAY_MANY,
 	  "the output of kubectl get pods, docker inspect or podman inspect" },
-	{ "match", ASSAY_STRING, ASSAY_MANY,
-	  "a glob on the image asked for; other containers are outside the conclusion" },
+	WORKERS_MATCH_OPTION,
+	KUBE_SELECT_OPTION,
 	{ NULL },
 };
 
@@ -18,7 +18,7 @@ read_item(const struct capture_item *item, void *workers, GError **error)
 	if (engine_recognises(item->value))
 		return engine_read(workers, item, error);
 	if (kube_is_resource(item->value))
-		return cluster_read(workers, item, error);
+		return pods_read(workers, item, error);
 	return assay_fail(error, "this does not show what runs; supply the output of \"kubectl get "
 				 "pods -o json\", \"docker inspect\" or \"podman inspect\"");
 }
@@ -26,7 +26,7 @@ read_item(const struct capture_item *item, void *workers, GError **error)
 static size_t
 count_known(const struct workers *workers)
 {
-	return workers->all->len + json_object_size(workers->images) +
+	return workers->all->len + workers->pods + json_object_size(workers->images) +
 	       json_object_size(workers->platforms);
 }
 
@@ -48,16 +48,17 @@ read_file(assay_step *step, const assay_input *input, void *state, GError **erro
 }
 
 static bool
-collect(assay_step *step, G_GNUC_UNUSED GError **error)
+collect(assay_step *step, GError **error)
 {
-	const json_t *globs = json_object_get(step->settings, "match");
-	struct workers workers;
+	g_auto(workers_t) workers = { 0 };
 
-	workers_init(&workers);
+	if (!workers_init(&workers, step, error))
+		return false;
+	if (assay_step_checking(step))
+		return true;
 	assay_inputs_read(step, "path", ASSAY_DOCUMENTS_FILE_LIMIT, read_file, &workers);
-	workers_emit(&workers, step, json_array_size(globs) > 0 ? globs : NULL);
-	workers_clear(&workers);
-	return true;
+	workers_emit(&workers, step);
+	return kube_selection_finish(workers.selection, error);
 }
 
 ASSAY_ENTRY(collect)
@@ -67,4 +68,4 @@ ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "deployment", .version = PACKAGE_V
 	     .options = options,
 	     .produces = ASSAY_LIST("deployment.container", "deployment.image",
 				    "deployment.replicas"),
-	     .run = collect_entry);
+	     .check = collect_entry, .run = collect_entry);

@@ -5,7 +5,7 @@
 #include "workers.h"
 
 /* Pods and nodes. Other kinds of resource run nothing themselves, and are passed over. */
-bool cluster_read(struct workers *workers, const struct capture_item *item, GError **error);
+bool pods_read(struct workers *workers, const struct capture_item *item, GError **error);
 
 /* Docker's and podman's inspect output, for a container or an image. */
 bool engine_recognises(const json_t *value);

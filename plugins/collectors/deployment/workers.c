@@ -20,18 +20,21 @@ worker_clear(void *data)
 	g_free(worker->last_ref);
 }
 
-void
-workers_init(struct workers *workers)
+bool
+workers_init(struct workers *workers, assay_step *step, GError **error)
 {
 	*workers = (struct workers){ g_array_new(FALSE, FALSE, sizeof(struct worker)),
 				     json_object(), json_object() };
 	g_array_set_clear_func(workers->all, worker_clear);
+	workers->selection = kube_selection_new(step, error);
+	return workers->selection != NULL;
 }
 
 void
 workers_clear(struct workers *workers)
 {
-	g_array_unref(workers->all);
+	g_clear_pointer(&workers->all, g_array_unref);
+	g_clear_pointer(&workers->selection, kube_selection_free);
 	json_decref(workers->platforms);
 	json_decref(workers->images);
 }
@@ -223,8 +226,9 @@ note_replica(json_t *groups, json_t *first_refs, const struct worker *worker)
 }
 
 void
-workers_emit(struct workers *workers, assay_step *step, const json_t *globs)
+workers_emit(struct workers *workers, assay_step *step)
 {
+	const json_t *globs = json_object_get(step->settings, "match");
 	json_auto_t *outside = json_object();
 	json_auto_t *ended = json_object();
 	json_auto_t *groups = json_object();
@@ -233,7 +237,7 @@ workers_emit(struct workers *workers, assay_step *step, const json_t *globs)
 	const char *group;
 	json_t *first;
 
-	match_apply(workers, globs);
+	match_apply(workers, json_array_size(globs) > 0 ? globs : NULL);
 	for (guint i = 0; i < workers->all->len; i++) {
 		const struct worker *worker = &g_array_index(workers->all, struct worker, i);
 		const char *ref = assay_json_string(worker->data, "ref");

@@ -4,6 +4,14 @@
 #define DEPLOYMENT_WORKERS_H
 
 #include <common/kube/capture.h>
+#include <common/kube/select.h>
+
+#define WORKERS_MATCH_OPTION                                                                       \
+	{                                                                                          \
+		"match", ASSAY_STRING, ASSAY_MANY,                                                 \
+			"a glob on the image asked for; other containers are outside the "         \
+			"conclusion"                                                               \
+	}
 
 struct worker {
 	json_t *data; /* of a "deployment.container" record */
@@ -16,15 +24,21 @@ struct worker {
 	char *last_ref; /* the reference from which it last started, or NULL */
 };
 
-struct workers {
+typedef struct workers {
 	GArray *all;	    /* of struct worker */
 	json_t *platforms;  /* by node */
 	json_t *images;	    /* the data of each "deployment.image" record, by digest */
+	size_t pods;	    /* how many were read, whether or not they are selected */
 	size_t passed_over; /* how many resources were neither pods nor nodes */
-};
+	kube_selection *selection;
+} workers_t;
 
-void workers_init(struct workers *workers);
+/* Returns false if the step's "select" is wrong. */
+bool workers_init(struct workers *workers, assay_step *step, GError **error);
+
+/* It may still be zero. */
 void workers_clear(struct workers *workers);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(workers_t, workers_clear)
 
 /* Where a cluster's container stands. An engine's container is alone, as if in a pod of its own. */
 struct worker_place {
@@ -39,9 +53,9 @@ struct worker_place {
 void workers_add(struct workers *workers, const struct capture_item *item, json_t *data,
 		 const struct worker_place *place);
 
-/* Emits the containers, those that match no glob as outside, and the replicas that differ. With no
- * globs, all are inside. */
-void workers_emit(struct workers *workers, assay_step *step, const json_t *globs);
+/* Emits the containers, those that do not fit the step's "match" as outside, and the replicas that
+ * differ. */
+void workers_emit(struct workers *workers, assay_step *step);
 
 /* These leave out what is NULL, empty or not understood. */
 void worker_set(json_t *data, const char *key, const char *text);

@@ -1,6 +1,6 @@
 /* Runs one program to its end, without a shell, and keeps what it prints. */
-#ifndef COMMAND_PROGRAM_H
-#define COMMAND_PROGRAM_H
+#ifndef COMMON_PROGRAM_H
+#define COMMON_PROGRAM_H
 
 #include <glib.h>
 #include <stdbool.h>

@@ -192,7 +192,13 @@ read_pod(struct workers *workers, const struct capture_item *item, const struct 
 	json_auto_t *statuses = index_statuses(item->value);
 	const char *name;
 	json_t *list;
+	g_autofree char *workload = kube_workload(item->value, pod);
 
+	workers->pods++;
+	if (!kube_selects_pod(workers->selection, workload,
+			      assay_json_string(pod->metadata, "namespace"),
+			      json_object_get(pod->metadata, "labels")))
+		return true;
 	for (guint i = 0; i < containers->len; i++) {
 		const struct kube_container *container =
 			&g_array_index(containers, struct kube_container, i);
@@ -201,7 +207,8 @@ read_pod(struct workers *workers, const struct capture_item *item, const struct 
 
 		size_t last = json_array_size(list) - (list != NULL);
 
-		add_container(workers, item, pod, container, json_array_get(list, last));
+		if (kube_selects_container(workers->selection, container->name, container->role))
+			add_container(workers, item, pod, container, json_array_get(list, last));
 		json_array_remove(list, last);
 	}
 
@@ -217,7 +224,7 @@ read_pod(struct workers *workers, const struct capture_item *item, const struct 
 }
 
 bool
-cluster_read(struct workers *workers, const struct capture_item *item, GError **error)
+pods_read(struct workers *workers, const struct capture_item *item, GError **error)
 {
 	const json_t *resource = item->value;
 	const char *name = assay_json_string_at(resource, "/metadata/name");
