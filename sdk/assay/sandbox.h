@@ -96,6 +96,10 @@ enum assay_mount_kind {
 	ASSAY_MOUNT_NODE, /* a folder that every sandbox on the machine may be given */
 	ASSAY_MOUNT_DEVICE,
 	ASSAY_MOUNT_VOLUME, /* its source is a name, not a path */
+
+	/* A bind that shows only files: the sandbox cannot connect to a socket in it, and has a
+	 * /proc and a /dev of its own over it. */
+	ASSAY_MOUNT_FILES,
 };
 
 enum assay_label {

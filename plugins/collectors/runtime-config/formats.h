@@ -45,6 +45,12 @@ struct format {
 	/* For a format whose files are joined: emits what "read" kept with held_add, once every
 	 * input has been read. The list ends with NULL. */
 	void (*finish)(struct survey *survey, struct held *const *held);
+
+	/* For a product that merges several files: emits one sandbox from them, weakest first. A
+	 * file with one of the file_names, other than by its extension, is then of this format
+	 * whatever it holds, and those names are listed weakest first. */
+	bool (*read_layers)(struct survey *survey, const struct capture_item *layers, size_t count,
+			    GError **error);
 };
 
 #define FORMAT_TABLES(...) ((const struct assay_field_rule *const[]){ __VA_ARGS__, NULL })
@@ -54,6 +60,8 @@ extern const struct format bwrap_format, compose_format, docker_format, oci_form
 extern const struct format agentcore_format, daytona_format, devcontainer_format, e2b_format,
 	e2b_template_format, openshell_format;
 extern const struct format firecracker_format, nsjail_format, systemd_format;
+extern const struct format claude_code_format, codex_format, gemini_cli_format,
+	sandbox_runtime_format;
 
 /* All of them, and then NULL. The first that recognises an item reads it. */
 extern const struct format *const all_formats[];

@@ -142,10 +142,52 @@ join_tree(assay_step *step, const GPtrArray *manifests, size_t depth, const GPtr
 		step, g_tree_node_value(child), depth + strlen(g_tree_node_key(child)), shared);
 }
 
+/* Where a file stands among its product's layers, or -1 if its name does not tell. A format lists
+ * its file_names weakest first. */
+static int
+rank_of(const struct definition *file)
+{
+	if (file->format == NULL || file->format->read_layers == NULL ||
+	    file->format->parse != NULL)
+		return -1;
+	for (const char *const *glob = file->format->file_names; *glob; glob++)
+		if (**glob != '*' && recognise_path_fits(*glob, file->real))
+			return (int)(glob - file->format->file_names);
+	return -1;
+}
+
+static int
+by_strength(const void *first, const void *second)
+{
+	const struct definition *one = *(void *const *)first, *other = *(void *const *)second;
+
+	return rank_of(one) - rank_of(other) ?: strcmp(one->real, other->real);
+}
+
+/* Whether the files are all layers of one product, and so were proposed as one sandbox. */
+static bool
+join_layers(assay_step *step, const GPtrArray *files)
+{
+	const struct definition *first = files->pdata[0];
+	g_autoptr(GPtrArray) layers = g_ptr_array_copy((GPtrArray *)files, NULL, NULL);
+	json_auto_t *paths = json_array();
+
+	for (guint i = 0; i < files->len; i++)
+		if (files->len == 1 || rank_of(files->pdata[i]) < 0 ||
+		    ((struct definition *)files->pdata[i])->format != first->format)
+			return false;
+	g_ptr_array_sort(layers, by_strength);
+	add_paths(paths, layers);
+	assay_propose(step, json_pack("{s:O}", "layers", paths), paths);
+	return true;
+}
+
 /* What lies in one folder is one step, so that an engine's "info" applies to its captures. */
 static void
 join_folder(assay_step *step, const GPtrArray *files)
 {
+	if (join_layers(step, files))
+		return;
 	definition_each(file, files)
 	{
 		if (file->format != NULL || file->broken) {

@@ -16,6 +16,8 @@ plugins_collectors_runtime_config_libformats_la_SOURCES = \
 	plugins/collectors/runtime-config/held.c \
 	plugins/collectors/runtime-config/held.h \
 	plugins/collectors/runtime-config/inspect.c \
+	plugins/collectors/runtime-config/layers.c \
+	plugins/collectors/runtime-config/layers.h \
 	plugins/collectors/runtime-config/oci.c \
 	plugins/collectors/runtime-config/other-kinds.c \
 	plugins/collectors/runtime-config/other-kinds.h \
@@ -55,6 +57,7 @@ plugins_collectors_runtime_config_libformats_la_SOURCES += \
 	plugins/collectors/runtime-config/openshell.c
 nobase_dist_pkgdata_DATA += plugins/collectors/runtime-config/devcontainer-features.json
 SHELL_TESTS += tests/plugins/devcontainer.sh tests/plugins/hosted.sh tests/plugins/own-kernel.sh
+include plugins/collectors/runtime-config/agents/local.mk
 include plugins/collectors/runtime-config/cluster/local.mk
 include plugins/collectors/runtime-config/firecracker/local.mk
 include plugins/collectors/runtime-config/nsjail/local.mk

@@ -1,19 +1,22 @@
 /* How a sandbox is configured, from whichever format its runtime uses. */
 #include "engine-info.h"
+#include "layers.h"
 #include "recognise.h"
 #include "survey.h"
 
 #include <assay/kit.h>
 
 static const struct assay_option options[] = {
-	{ "path", ASSAY_PATH, ASSAY_REQUIRED | ASSAY_MANY,
-	  "OCI config.json, inspect and info output, bwrap arguments, Kubernetes manifests or "
-	  "Compose files" },
+	{ "path", ASSAY_PATH, ASSAY_MANY,
+	  "files that define sandboxes, each to be read by itself" },
+	{ "layers", ASSAY_PATH, ASSAY_MANY,
+	  "the settings files that a coding agent merges into one sandbox, weakest first" },
 	{ "format", ASSAY_STRING, 0, "the format of the files, if their content does not tell",
 	  NULL,
 	  ASSAY_LIST("oci", "docker", "podman", "compose", "bwrap", "kubernetes", "devcontainer",
-		     "openshell", "e2b", "e2b-template", "daytona", "agentcore", "firecracker",
-		     "nsjail", "systemd") },
+		     "firecracker", "nsjail", "systemd", "openshell", "e2b", "e2b-template",
+		     "daytona", "agentcore", "claude-code", "sandbox-runtime", "codex",
+		     "gemini-cli") },
 	{ "ignore_fields", ASSAY_STRING, ASSAY_MANY,
 	  "fields that are newer than assay, and that the owner says do not matter" },
 	KUBE_SELECT_OPTION,
@@ -51,9 +54,17 @@ collect(assay_step *step, GError **error)
 	g_autoptr(sandbox_survey) survey =
 		survey_new(step, assay_json_string(step->settings, "format"), error);
 
+	const json_t *paths = json_object_get(step->settings, "path");
+	const json_t *layers = json_object_get(step->settings, "layers");
+
+	if (survey != NULL && paths == NULL && layers == NULL)
+		return assay_fail(
+			error,
+			"the plugin \"runtime-config\" needs the setting \"path\" or \"layers\"");
 	if (survey == NULL || assay_step_checking(step))
 		return survey != NULL;
-	read_paths(survey, json_object_get(step->settings, "path"));
+	read_paths(survey, paths);
+	layers_read(survey, layers);
 	if (!survey_finish(survey, error))
 		return false;
 	if (survey->sandboxes + survey->idle_pods == 0 && survey->other_resources > 0)

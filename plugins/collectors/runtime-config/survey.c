@@ -25,6 +25,10 @@ const struct format *const all_formats[] = {
 	&e2b_template_format,
 	&daytona_format,
 	&agentcore_format,
+	&claude_code_format,
+	&sandbox_runtime_format,
+	&codex_format,
+	&gemini_cli_format,
 
 	/* Nearly anything with a "kind" is a resource, so this comes last. */
 	&pod_format,

@@ -3,6 +3,7 @@
 #include <assay/text.h>
 #include <common/toml/toml.h>
 
+#include <fnmatch.h>
 #include <string.h>
 
 static const struct format *
@@ -61,10 +62,50 @@ parse_commented(const char *text, const char *name, const struct format *const *
 	return document != NULL && *format != NULL ? g_steal_pointer(&document) : NULL;
 }
 
+const struct format *
+syntaxes_format_by_name(const char *path, const struct format *const *formats)
+{
+	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+
+	for (; *formats; formats++) {
+		for (const char *const *glob = (*formats)->file_names;
+		     (*formats)->read_layers && glob && *glob; glob++) {
+			g_autofree char *anywhere = g_strconcat("*/", *glob, NULL);
+
+			if (**glob != '*' && fnmatch(anywhere, absolute, 0) == 0)
+				return *formats;
+		}
+	}
+	return NULL;
+}
+
+struct assay_document *
+syntaxes_parse_settings(const assay_input *input, enum syntax syntax, GError **error)
+{
+	if (input->length > SETTINGS_SIZE_LIMIT) {
+		assay_fail(error, "%s: this is over the limit of %zu MiB for settings", input->path,
+			   SETTINGS_SIZE_LIMIT / ASSAY_MIB);
+		return NULL;
+	}
+
+	g_autofree char *text = assay_input_text(input, 0, error);
+
+	if (text == NULL)
+		return NULL;
+	if (syntax == SYNTAX_TOML)
+		return toml_parse(text, input->path, error);
+	if (syntax == SYNTAX_COMMENTED_JSON)
+		assay_json_blank_comments(text);
+	return assay_document_parse_json(text, input->path, error);
+}
+
 struct assay_document *
 syntaxes_parse(const assay_input *input, const struct format *const *formats, bool named,
 	       const struct format **format, GError **error)
 {
+	*format = syntaxes_format_by_name(input->path, formats);
+	if (*format != NULL && (*format)->parse == NULL)
+		return syntaxes_parse_settings(input, (*format)->syntax, error);
 	for (const struct format *const *each = formats; *each; each++) {
 		struct assay_document *document =
 			(*each)->parse ? (*each)->parse(input, named, error) : NULL;

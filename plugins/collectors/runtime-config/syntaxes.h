@@ -13,6 +13,13 @@
 struct assay_document *syntaxes_parse(const assay_input *input, const struct format *const *formats,
 				      bool named, const struct format **format, GError **error);
 
+/* Of the formats that have layers, the one whose files have this name, or NULL. */
+const struct format *syntaxes_format_by_name(const char *path, const struct format *const *formats);
+
+/* The one document in a file of settings. An error starts with its place. */
+struct assay_document *syntaxes_parse_settings(const assay_input *input, enum syntax syntax,
+					       GError **error);
+
 /* Whether a JSON or YAML value is of this format. */
 bool syntaxes_offer(const struct format *format, const json_t *value);
 

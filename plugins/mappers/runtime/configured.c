@@ -271,6 +271,8 @@ judge_namespace(const struct subject *subject, const struct rule *rule)
 	each_item (mount, subject->sandbox, ASSAY_FACT_MOUNTS) {
 		if (rule->host_path == NULL)
 			break;
+		if (mount->kind == ASSAY_MOUNT_FILES && !mount_lies_in(mount, rule->host_path))
+			continue;
 		if (mount_includes(mount, rule->host_path) && !mount_includes(mount, "/"))
 			return at(&mount->place, FAILS("Mounts the host's %s", rule->host_path));
 		if (mount_includes(mount, "/") ||
@@ -404,7 +406,7 @@ static const struct rule rules[] = {
 	  ASSAY_FACT_CAPABILITIES | ASSAY_FACT_WRITABLE_KERNEL_SETTINGS, "Is not privileged",
 	  "Runs in privileged mode" },
 	{ "runtime.capabilities-dropped", judge_capabilities, ASSAY_FACT_CAPABILITIES,
-	  ASSAY_FACT_PRIVILEGED, "Has no capabilities", "Keeps" },
+	  ASSAY_FACT_PRIVILEGED | ASSAY_FACT_USER_NAMESPACE, "Has no capabilities", "Keeps" },
 	{ "runtime.no-new-privileges", judge_flag, ASSAY_FACT_NO_NEW_PRIVILEGES, 0,
 	  "Cannot gain privileges", "Can gain privileges through a setuid program" },
 	{ "runtime.syscall-filter", judge_flag, ASSAY_FACT_SYSCALL_FILTER, ASSAY_FACT_PRIVILEGED,

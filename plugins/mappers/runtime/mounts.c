@@ -123,6 +123,33 @@ static const char *const control_places[] = {
 static const char *const control_files[] = { "/etc",  "/boot",	    "/proc", "/sys",
 					     "/root", "/var/spool", NULL };
 
+/* A user's shell and session run what is in these, or in the folders above them. */
+#define AT_HOME(name) "/home/*" name, "/Users/*" name
+static const char *const start_up_files[] = {
+	"/",
+	"/home",
+	"/Users",
+	"/var",
+	"/run",
+	"/var/run",
+	AT_HOME(""),
+	AT_HOME("/.*rc"),
+	AT_HOME("/.*profile"),
+	AT_HOME("/.zshenv"),
+	AT_HOME("/.gitconfig"),
+	AT_HOME("/.ssh"),
+	AT_HOME("/.ssh/*"),
+	AT_HOME("/.config"),
+	AT_HOME("/.config/autostart"),
+	AT_HOME("/.config/systemd"),
+	AT_HOME("/.local"),
+	AT_HOME("/.local/bin"),
+	AT_HOME("/bin"),
+	AT_HOME("/Library"),
+	AT_HOME("/Library/LaunchAgents"),
+	NULL,
+};
+
 /* Devices that compute, or that give it something of its own. Any other may be a disk or memory. */
 static const char *const bounded_devices[] = {
 	"a GPU",      "/dev/nvidia*", "/dev/nvidia-caps/*", "/dev/dri",
@@ -346,10 +373,11 @@ mount_gives_control(const struct assay_item *mount)
 		return fits_any(*mount->name == '/' ? path : mount->name, bounded_devices)
 			       ? NULL
 			       : "may be a disk, memory or a socket of the host";
-	if (may_hold_a_socket(on_its_disk(path)))
+	if (mount->kind != ASSAY_MOUNT_FILES && may_hold_a_socket(on_its_disk(path)))
 		return "can hold the socket of a container engine or another service";
 	if (!mount->read_only &&
-	    (is_within_any(path, control_files) || is_within_any(path, system_files)))
+	    (is_within_any(path, control_files) || is_within_any(path, system_files) ||
+	     (mount->kind == ASSAY_MOUNT_FILES && fits_any(on_its_disk(path), start_up_files))))
 		return "lets it change what the host runs";
 	return NULL;
 }

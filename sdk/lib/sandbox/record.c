@@ -41,7 +41,9 @@ static const char *const isolation_names[] = { "none", "shared-kernel", "user-sp
 					       "virtual-machine", NULL };
 static const char *const destination_kinds[] = { "addresses", "name",	 "resolver",
 						 "workloads", "network", NULL };
-static const char *const mount_kinds[] = { "bind", "root", "node", "device", "volume", NULL };
+static const char *const mount_kinds[] = {
+	"bind", "root", "node", "device", "volume", "files", NULL
+};
 
 #define NAMESPACES (ASSAY_FACT_NETWORK | ASSAY_FACT_PID | ASSAY_FACT_IPC)
 #define NUMBERS                                                                                    \
