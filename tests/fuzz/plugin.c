@@ -33,6 +33,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autoptr(assay_test) test = assay_test_new(plugin, g_getenv("FUZZ_SETTINGS"));
 
+	assay_json_set(assay_test_context(test), "data", g_getenv("FUZZ_DATA"));
 	assay_test_file(test, g_getenv("FUZZ_FILE"), (const char *)data, (gssize)size);
 	if (assay_test_run(test))
 		return 0;
