@@ -1,19 +1,15 @@
 #include "destinations.h"
 
-#include <arpa/inet.h>
+#include <common/net/net.h>
+
 #include <string.h>
 
 bool
 destination_is_addresses(const char *text)
 {
-	size_t length = strcspn(text, "/");
-	g_autofree char *address = g_strndup(text, length);
-	bool six = strchr(address, ':') != NULL;
-	struct in6_addr bytes;
+	g_autoptr(net_set) addresses = net_addresses_parse(text);
 
-	return inet_pton(six ? AF_INET6 : AF_INET, address, &bytes) == 1 &&
-	       (text[length] == '\0' ||
-		g_ascii_string_to_unsigned(text + length + 1, 10, 0, six ? 128 : 32, NULL, NULL));
+	return addresses != NULL;
 }
 
 static bool
