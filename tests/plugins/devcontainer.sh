@@ -64,6 +64,9 @@ test_run_arguments_follow_dockers_rules() {
 		.runArgs = "--privileged" => not-privileged=unknown
 		.capAdd = ["SYS_ADMIN"] => not-privileged=fails
 		.securityOpt = ["no-new-privileges=false"] => no-new-privileges=fails
+		.securityOpt = ["seccomp=builtin", "seccomp=unconfined", "seccomp=builtin"] => syscall-filter=fails
+		.runArgs = ["--domainname", "--read-only"] => read-only-root=unknown
+		.runArgs += ["--domainname", "example.com"] => read-only-root=holds
 		.privileged = "true" => not-privileged=unknown
 		.privilegd = true => not-privileged=unknown
 		.hostRequirements = {memory: "8gb", gpu: "optional"} => host-files-protected=fails

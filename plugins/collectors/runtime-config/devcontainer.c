@@ -89,6 +89,7 @@ struct devcontainer {
 	struct docker_run run;
 	const json_t *file, *catalogue;
 	bool composed;
+	json_t *given; /* the capabilities and security options so far, as keys */
 };
 
 static bool
@@ -140,6 +141,17 @@ apply(const struct devcontainer *container, const char *option, const char *writ
 	g_autofree char *value = devcontainer_resolve(container->file, written);
 
 	docker_run_apply(&container->run, option, value);
+}
+
+/* The CLI drops a repeated entry, which so cannot undo one that came between. */
+static void
+apply_once(const struct devcontainer *container, const char *option, const char *written)
+{
+	g_autofree char *key = g_strconcat(option, "=", written, NULL);
+
+	if (json_object_get(container->given, key) == NULL)
+		apply(container, option, written);
+	json_object_set_new(container->given, key, json_true());
 }
 
 /* For Compose, the CLI writes only SOURCE:TARGET, so a mount that says "readonly" is writable. */
@@ -203,7 +215,7 @@ apply_metadata(const struct devcontainer *container, const json_t *metadata)
 			if (own)
 				reader_cite_item(reader, list, entry_index);
 			if (lists[i].option != NULL)
-				apply(container, lists[i].option, json_string_value(entry));
+				apply_once(container, lists[i].option, json_string_value(entry));
 			else
 				apply_mount(container, entry);
 		}
@@ -471,10 +483,12 @@ read_file(struct survey *survey, const struct capture_item *item, GError **error
 
 	reader_auto reader = reader_start(survey, item, item->input->path, "devcontainer");
 	g_autoptr(compose_layers) layers = compose_layers_new(&reader);
+	json_auto_t *given = json_object();
 	struct devcontainer container = { { &reader, layers },
 					  file,
 					  catalogue,
-					  json_object_get(file, "dockerComposeFile") != NULL };
+					  json_object_get(file, "dockerComposeFile") != NULL,
+					  given };
 
 	if (container.composed)
 		container.run.service = devcontainer_compose(&reader, layers, file, error);

@@ -231,7 +231,13 @@ docker_run_finish(struct reader *reader, const json_t *written, const json_t *wo
 			assay_field_table_find(docker_run_options, command.name);
 
 		command_cite(reader, &command, written);
-		if (rule != NULL && rule->use == ASSAY_FIELD_IS_DOUBTED)
+
+		/* podman's tables do not say that an option of Docker's alone takes the next word.
+		 */
+		if (rule != NULL && rule->use != ASSAY_FIELD_IS_READ && command.rule == NULL &&
+		    *command.value == '\0')
+			reader_doubt(reader, ASSAY_FACTS_ALL, "takes the next option as its value");
+		else if (rule != NULL && rule->use == ASSAY_FIELD_IS_DOUBTED)
 			reader_doubt(reader, rule->facts, rule->why);
 		else if (rule == NULL && strcmp(command.name, "--device") == 0 &&
 			 strchr(command.value, '$') != NULL)
