@@ -5,9 +5,13 @@
 
 # The folders of public/sandboxes in which each row is a file that can be judged alone.
 FOLDERS=(
+	agentcore
 	claude-code
 	codex
+	devcontainer
+	e2b
 	gemini-cli
+	openshell
 	sandbox-runtime
 )
 
