@@ -307,10 +307,15 @@ test_replicas_are_listed_once_under_their_workload() {
 	done
 }
 
+# The one exception has neither its usual name nor any sandbox setting.
 test_every_public_sample_is_found_in_its_folder() {
 	need_shared
-	exits 0 assay review -o run "$SHARED/public/sandboxes/networkpolicy/online-boutique"
-	same "$(jq '[.steps[] | select(.kind == "collector")] | map(.settings.path | length)' -c run/run.json)" '[3]'
+	cp -r "$SHARED/public/sandboxes" samples
+	review 0 samples
+	steps | tr ' ' '\n' | sort -u >found
+	same "$(find samples -type f ! -name '*.txt' ! -name '*.md' | sort | comm -23 - found)" \
+		samples/gemini-cli/no-sandbox.settings.json
+	[ "$(cat out err | wc -l)" -le 60 ]
 }
 
 run_tests

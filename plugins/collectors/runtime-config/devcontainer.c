@@ -513,5 +513,7 @@ const struct format devcontainer_format = {
 	.tables = FORMAT_TABLES(file_fields, docker_run_options),
 	.read = read_file,
 	.syntax = SYNTAX_COMMENTED_JSON,
-	.file_names = ASSAY_LIST("devcontainer.json", ".devcontainer.json"),
+	.file_names = ASSAY_LIST("devcontainer.json", ".devcontainer.json", "*.json"),
+	.keys = ASSAY_LIST("image customizations", "build customizations", "image runArgs",
+			   "build runArgs", "image postCreateCommand", "dockerComposeFile service"),
 };

@@ -209,6 +209,7 @@ const struct format e2b_template_format = {
 	.recognises = is_template,
 	.tables = FORMAT_TABLES(template_fields),
 	.read = read_template,
-	.file_names = ASSAY_LIST("e2b.toml", "e2b.*.toml"),
+	.file_names = ASSAY_LIST("e2b.toml", "e2b.*.toml", "*.toml"),
+	.keys = ASSAY_LIST("template_id dockerfile"),
 	.syntax = SYNTAX_TOML,
 };
