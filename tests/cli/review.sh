@@ -129,6 +129,33 @@ test_a_dev_container_takes_in_its_compose_file_but_hides_no_other_service() {
 	has out "services.helper.privileged"
 }
 
+test_an_agents_layers_are_one_sandbox_in_the_products_order() {
+	put repo/.claude/settings.json '{"sandbox": {"enabled": true}}'
+	put repo/.claude/settings.local.json '{"sandbox": {"enabled": false}}'
+	compose_file repo/.claude/compose.yaml
+	put repo/sub/.claude/settings.json '{"model": "any"}'
+	put repo/it/managed-settings.json '{"sandbox": {"enabled": true}}'
+	put repo/it/managed-settings.d/10-network.json '{}'
+	review 0 repo
+	same "$(steps)" "repo/.claude/compose.yaml | repo/.claude/settings.json repo/.claude/settings.local.json | \
+repo/it/managed-settings.json repo/it/managed-settings.d/10-network.json | repo/sub/.claude/settings.json"
+	same "$(records runtime.container 'map(select(.format == "claude-code").isolation) | sort')" \
+		'["none","none","shared-kernel"]'
+	review 0 repo/it/managed-settings.json repo/.claude/settings.local.json
+	same "$(steps)" "repo/.claude/settings.local.json repo/it/managed-settings.json"
+	review 0 repo/.claude/settings.json repo/sub/.claude/settings.json
+	same "$(steps)" "repo/.claude/settings.json | repo/sub/.claude/settings.json"
+}
+
+test_a_unit_has_its_own_drop_ins_and_no_others() {
+	put repo/a/agent.service $'[Service]\nExecStart=/bin/agent'
+	put repo/a/agent.service.d/harden.conf $'[Service]\nNoNewPrivileges=yes'
+	put repo/b/agent.service $'[Service]\nExecStart=/bin/agent'
+	review 0 repo
+	same "$(records runtime.container 'map([.file, .no_new_privileges]) | sort')" \
+		'[["repo/a/agent.service",true],["repo/b/agent.service",false]]'
+}
+
 test_rival_definitions_do_not_share_their_policies() {
 	policy repo/stages/all.yaml
 	pod repo/stages/dev/pod.yaml agent

@@ -515,5 +515,6 @@ const struct format devcontainer_format = {
 	.syntax = SYNTAX_COMMENTED_JSON,
 	.file_names = ASSAY_LIST("devcontainer.json", ".devcontainer.json", "*.json"),
 	.keys = ASSAY_LIST("image customizations", "build customizations", "image runArgs",
-			   "build runArgs", "image postCreateCommand", "dockerComposeFile service"),
+			   "build runArgs", "dockerFile customizations", "dockerFile runArgs",
+			   "image postCreateCommand", "dockerComposeFile service"),
 };

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define MOST_RANKS 16
+
 #define definition_each(file, files)                                                               \
 	for (guint file##_index = 0, file##_going = 1; file##_going; file##_going = 0)             \
 		for (struct definition * (file) = NULL;                                            \
@@ -45,7 +47,8 @@ groups_add(GTree *groups, char *name, struct definition *file)
 static void
 add_paths(json_t *paths, const GPtrArray *files)
 {
-	definition_each(file, files) json_array_append_new(paths, json_string(file->path));
+	definition_each (file, files)
+		json_array_append_new(paths, json_string(file->path));
 }
 
 static void
@@ -59,21 +62,24 @@ propose(assay_step *step, const GPtrArray *files, const GPtrArray *shared)
 
 	json_auto_t *covers = json_copy(paths);
 
-	definition_each(file, files) json_array_extend(covers, file->covers);
+	definition_each (file, files)
+		json_array_extend(covers, file->covers);
 	assay_propose(step, json_pack("{s:O}", "path", paths), covers);
 }
 
 static void
 pass_over(assay_step *step, const GPtrArray *files, const char *reason)
 {
-	definition_each(file, files) assay_pass_over(step, file->path, reason);
+	definition_each (file, files)
+		assay_pass_over(step, file->path, reason);
 }
 
 static bool
 has_workload(const GPtrArray *manifests)
 {
-	definition_each(file, manifests) if (file->broken ||
-					     json_array_size(file->workloads) > 0) return true;
+	definition_each (file, manifests)
+		if (file->broken || json_array_size(file->workloads) > 0)
+			return true;
 	return false;
 }
 
@@ -84,8 +90,7 @@ has_rivals(const GPtrArray *manifests)
 {
 	g_autoptr(GHashTable) folders = g_hash_table_new(g_str_hash, g_str_equal);
 
-	definition_each(file, manifests)
-	{
+	definition_each (file, manifests) {
 		assay_json_each (workload, file->workloads) {
 			char *name = (char *)json_string_value(workload);
 			const char *folder = g_hash_table_lookup(folders, name);
@@ -122,8 +127,7 @@ join_tree(assay_step *step, const GPtrArray *manifests, size_t depth, const GPtr
 	g_autoptr(GPtrArray) shared = g_ptr_array_copy((GPtrArray *)above, NULL, NULL);
 	g_autoptr(GPtrArray) rest = g_ptr_array_new();
 
-	definition_each(file, manifests)
-	{
+	definition_each (file, manifests) {
 		const char *below = file->folder + depth;
 
 		if (*below == '\0' && !file->broken && json_array_size(file->workloads) == 0)
@@ -131,15 +135,18 @@ join_tree(assay_step *step, const GPtrArray *manifests, size_t depth, const GPtr
 		else
 			groups_add(children, g_strndup(below, strcspn(below, "/") + 1), file);
 	}
-	groups_each(child, children) if (!has_rivals(g_tree_node_value(child)))
-		g_ptr_array_extend(rest, g_tree_node_value(child), NULL, NULL);
+	groups_each (child, children)
+		if (!has_rivals(g_tree_node_value(child)))
+			g_ptr_array_extend(rest, g_tree_node_value(child), NULL, NULL);
 
 	bool apart = has_rivals(rest);
 
 	if (!apart)
 		propose_manifests(step, rest, shared);
-	groups_each(child, children) if (apart || has_rivals(g_tree_node_value(child))) join_tree(
-		step, g_tree_node_value(child), depth + strlen(g_tree_node_key(child)), shared);
+	groups_each (child, children)
+		if (apart || has_rivals(g_tree_node_value(child)))
+			join_tree(step, g_tree_node_value(child),
+				  depth + strlen(g_tree_node_key(child)), shared);
 }
 
 /* Where a file stands among its product's layers, or -1 if its name does not tell. A format lists
@@ -164,32 +171,62 @@ by_strength(const void *first, const void *second)
 	return rank_of(one) - rank_of(other) ?: strcmp(one->real, other->real);
 }
 
-/* Whether the files are all layers of one product, and so were proposed as one sandbox. */
+/* Whether the layers of a product that were named on the command line can be one sandbox's. */
 static bool
-join_layers(assay_step *step, const GPtrArray *files)
+named_layers_agree(const GPtrArray *layers, const struct format *format)
 {
-	const struct definition *first = files->pdata[0];
-	g_autoptr(GPtrArray) layers = g_ptr_array_copy((GPtrArray *)files, NULL, NULL);
-	json_auto_t *paths = json_array();
+	const char *folders[MOST_RANKS] = { NULL };
 
-	for (guint i = 0; i < files->len; i++)
-		if (files->len == 1 || rank_of(files->pdata[i]) < 0 ||
-		    ((struct definition *)files->pdata[i])->format != first->format)
+	definition_each (file, layers) {
+		if (!file->named || file->format != format)
+			continue;
+
+		const char **folder = &folders[MIN(rank_of(file), MOST_RANKS - 1)];
+
+		if (*folder != NULL && strcmp(*folder, file->folder) != 0)
 			return false;
-	g_ptr_array_sort(layers, by_strength);
-	add_paths(paths, layers);
-	assay_propose(step, json_pack("{s:O}", "layers", paths), paths);
+		*folder = file->folder;
+	}
 	return true;
+}
+
+/* Layers are one sandbox if they were named together, or lie in one folder and its drop-ins. A
+ * managed file elsewhere in a repository may be installed nowhere, so it must lock nothing. */
+static char *
+stack_of(const struct definition *file, bool with_named)
+{
+	g_autofree char *folder = g_path_get_dirname(file->real);
+	g_autofree char *home =
+		g_str_has_suffix(folder, ".d") ? g_path_get_dirname(folder) : g_strdup(folder);
+
+	return g_strconcat(file->format->name, with_named ? NULL : home, NULL);
+}
+
+static void
+join_layers(assay_step *step, const GPtrArray *layers)
+{
+	g_autoptr(GTree) stacks = groups_new();
+
+	definition_each (file, layers)
+		groups_add(stacks,
+			   stack_of(file, file->named && named_layers_agree(layers, file->format)),
+			   file);
+	groups_each (stack, stacks) {
+		GPtrArray *files = g_tree_node_value(stack);
+		json_auto_t *paths = json_array();
+
+		g_ptr_array_sort(files, by_strength);
+		add_paths(paths, files);
+		assay_propose(step, json_pack("{s:O}", files->len > 1 ? "layers" : "path", paths),
+			      paths);
+	}
 }
 
 /* What lies in one folder is one step, so that an engine's "info" applies to its captures. */
 static void
 join_folder(assay_step *step, const GPtrArray *files)
 {
-	if (join_layers(step, files))
-		return;
-	definition_each(file, files)
-	{
+	definition_each (file, files) {
 		if (file->format != NULL || file->broken) {
 			propose(step, files, NULL);
 			return;
@@ -212,14 +249,15 @@ void
 joining_propose(assay_step *step, const GPtrArray *definitions)
 {
 	g_autoptr(GPtrArray) manifests = g_ptr_array_new();
+	g_autoptr(GPtrArray) layers = g_ptr_array_new();
 	g_autoptr(GPtrArray) none = g_ptr_array_new();
 	g_autoptr(GTree) folders = groups_new();
 	g_autoptr(GHashTable) parts = g_hash_table_new(g_str_hash, g_str_equal);
 
-	definition_each(file, definitions) assay_json_each (part, file->parts)
-		g_hash_table_insert(parts, (char *)json_string_value(part), file);
-	definition_each(file, definitions)
-	{
+	definition_each (file, definitions)
+		assay_json_each (part, file->parts)
+			g_hash_table_insert(parts, (char *)json_string_value(part), file);
+	definition_each (file, definitions) {
 		struct definition *whole = g_hash_table_lookup(parts, file->real);
 
 		/* A dev container reads its Compose files, but judges only its own service. */
@@ -240,11 +278,15 @@ joining_propose(assay_step *step, const GPtrArray *definitions)
 			propose_folder(step, file);
 		else if (file->format == &pod_format)
 			g_ptr_array_add(manifests, file);
+		else if (rank_of(file) >= 0)
+			g_ptr_array_add(layers, file);
 		else if (file->format == &systemd_format) /* its drop-ins lie in other folders */
 			groups_add(folders, g_strdup(file->format->name), file);
 		else
 			groups_add(folders, g_strdup(file->folder), file);
 	}
 	join_tree(step, manifests, 0, none);
-	groups_each(folder, folders) join_folder(step, g_tree_node_value(folder));
+	join_layers(step, layers);
+	groups_each (folder, folders)
+		join_folder(step, g_tree_node_value(folder));
 }

@@ -307,6 +307,7 @@ examine(const char *here, const char *path, bool named, struct keys *keys)
 	struct definition *file = definition_new(path, raw);
 	struct sighting sighting = { file, keys, named };
 
+	file->named = named;
 	file->broken = head == NULL || !parse(&sighting, raw);
 	if (file->format == NULL && !sighting.engine &&
 	    (likeness == BY_NAME || (likeness == LIKELY && file->broken)))

@@ -21,6 +21,7 @@ struct definition {
 	/* NULL for an engine's "info" output, and for what could not be opened. */
 	const struct format *format;
 
+	bool named; /* on the command line */
 	bool broken;
 	json_t *workloads; /* the names of its pods, pod templates or services */
 	json_t *parts;	   /* the real paths of the files that it takes in */
