@@ -3,16 +3,18 @@
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 
+SYSTEMD=$PEERS/systemd
+
 # The unpacked programs have their libraries beside them.
 use_systemd() {
-	need_peer "$PEERS/usr/bin/systemd-analyze"
-	LD_LIBRARY_PATH=$(echo "$PEERS"/usr/lib/*/systemd)
-	export LD_LIBRARY_PATH PATH=$PEERS/usr/bin:$PATH
+	need_peer "$SYSTEMD/usr/bin/systemd-analyze"
+	LD_LIBRARY_PATH=$(echo "$SYSTEMD"/usr/lib/*/systemd)
+	export LD_LIBRARY_PATH PATH=$SYSTEMD/usr/bin:$PATH
 }
 
 test_the_table_has_every_directive() {
 	use_systemd
-	"$PEERS/lib/systemd/systemd" --dump-configuration-items |
+	"$SYSTEMD/lib/systemd/systemd" --dump-configuration-items |
 		awk '/^\[/ { on = /^\[(Unit|Service|Install)\]/ } on { sub(/=.*/, "="); print }' >all.service
 	[ "$(wc -l <all.service)" -gt 300 ] || fail "systemd lists too few directives"
 	collect 0 runtime-config path=all.service
