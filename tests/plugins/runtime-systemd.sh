@@ -158,7 +158,7 @@ test_what_systemctl_shows() {
 	lacks run hunter2
 	same "$(records check 'map(select(.check == "runtime.read-only-root" and .outcome == "holds").basis) | unique')" '["configured"]'
 
-	printf '%s\n\n%s\n\nId=a.timer\n' "$SHOWN" "${SHOWN/agent.service/other.service}" >several
+	printf '%s\n\n%s\n\nId=a.timer\n' "$SHOWN" "${SHOWN/agent.service/other.service}" | sed 's/$/  /' >several
 	collect 0 runtime-config path=several
 	same "$(records runtime.container 'map(.name)')" '["agent.service","other.service"]'
 }
@@ -236,6 +236,7 @@ test_what_is_not_a_whole_service_is_refused() {
 	printf '%s\n%s\n' "$SHOWN" "$SHOWN" >bad4
 	printf '# /etc/systemd/system/%s.service\n%s\n' a "$TIGHT" b "$TIGHT" >bad5
 	{ echo "$TIGHT" && head -c 1100000 /dev/zero | tr '\0' '#'; } >bad6
+	printf 'User=agent\nPrivateNetwork=yes\n' >bad7
 	refused bad <<-'EOF'
 		1.conf: this is not a whole service
 		2:1: the property UMask is missing
@@ -243,6 +244,7 @@ test_what_is_not_a_whole_service_is_refused() {
 		4:1: several units follow one another
 		5: this holds several services
 		6: larger than the limit
+		7:1: the property Id is missing
 	EOF
 }
 

@@ -501,15 +501,19 @@ parse(const assay_input *input, bool named, GError **error)
 	     !has_line(text, "\\A(?:\\s*+[#;].*+)*+\\s*+(\\[[A-Z][\\w-]*\\]|\\w+=)")))
 		return NULL;
 
-	bool shown = !drop_in && !has_line(text, "^[ \\t]*\\[") &&
-		     (named || has_line(text, "^Id=.+\\.service$"));
+	bool shown =
+		!drop_in && !has_line(text, "^[ \\t]*\\[") &&
+		(named ||
+		 has_line(text,
+			  "^(Id=.+\\.service\\h*$|(LoadState|NoNewPrivileges|PrivateNetwork)=)"));
 	size_t limit = shown ? UNIT_SHOW_SIZE_LIMIT : UNIT_FILE_SIZE_LIMIT;
 
 	if (!named && !drop_in && !shown && !is_service(input->path, text))
 		return NULL;
 	if (strlen(text) > limit)
 		assay_file_fail_size(input->path, limit, error);
-	else if (has_line(text, "(?s)^# /[^\\n]*\\.service$(*COMMIT).*?^# /[^\\n]*\\.service$"))
+	else if (has_line(text,
+			  "(?s)^# /[^\\n]*\\.service\\h*$(*COMMIT).*?^# /[^\\n]*\\.service\\h*$"))
 		assay_fail(error, "%s: this holds several services; give each its own file",
 			   input->path);
 	else
