@@ -10,9 +10,12 @@ FOLDERS=(
 	codex
 	devcontainer
 	e2b
+	firecracker
 	gemini-cli
+	nsjail
 	openshell
 	sandbox-runtime
+	systemd
 )
 
 # The check for each column, and the least share of "holds" and "fails" to be decided as labelled.

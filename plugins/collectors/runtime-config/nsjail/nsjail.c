@@ -431,7 +431,7 @@ read_config(struct survey *survey, const struct capture_item *item, GError **err
 
 	assay_sandbox_set_label(reader->sandbox, ASSAY_LABEL_RUNTIME, "nsjail");
 	assay_sandbox_set(reader->sandbox, ASSAY_FACT_BYPASSES, true);
-	reader_cite(reader, config, "mode");
+	reader_cite_option(reader, item->line, "nsjail");
 	assay_sandbox_set(reader->sandbox, ASSAY_FACT_ISOLATION, ASSAY_ISOLATION_SHARED_KERNEL);
 	read_privileges(reader, config);
 	read_processes(reader, config);

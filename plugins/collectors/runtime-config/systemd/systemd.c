@@ -124,9 +124,11 @@ read_root(struct unit *unit)
 				     "/dev, /proc and /sys are left as they are");
 
 	/* systemd insists on a mount namespace only if that rearranges the files. */
-	if (!unit->own_root && !unit_flag(unit, 0, "DynamicUser") &&
-	    !unit_text(unit, "TemporaryFileSystem") &&
-	    (read_only || unit_flag(unit, 0, "ProtectKernelTunables")))
+	if (unit->own_root || unit_flag(unit, 0, "DynamicUser") ||
+	    unit_text(unit, "TemporaryFileSystem") != NULL)
+		return;
+	unit_text(unit, "ProtectSystem");
+	if (read_only || unit_flag(unit, 0, "ProtectKernelTunables"))
 		assay_sandbox_add(sandbox, ASSAY_FACT_BYPASSES,
 				  "its files are left unprotected where systemd may not make "
 				  "namespaces");
@@ -313,7 +315,7 @@ read_unit(struct unit *unit)
 	read_credentials(unit);
 	read_limits(unit);
 	read_manager(unit);
-	unit_text(unit, "ExecStart");
+	held_cite(unit->reader, unit->file, unit->file->item.line, "systemd");
 	assay_sandbox_set(sandbox, ASSAY_FACT_ISOLATION, ASSAY_ISOLATION_SHARED_KERNEL);
 	if (unit->exempt)
 		assay_sandbox_doubt(sandbox, ASSAY_FACTS_ALL,
