@@ -10,7 +10,8 @@
 #include <cmocka.h>
 
 static const char tight[] =
-	"{'name': 'box', 'format': 'acme', 'root': false, 'privileged': false, 'capabilities': [], "
+	"{'name': 'box', 'format': 'acme', 'isolation': 'shared-kernel', 'root': false, "
+	"'privileged': false, 'capabilities': [], "
 	"'no_new_privileges': true, 'syscall_filter': true, 'read_only_root': true, "
 	"'network': 'closed', 'pid': 'private', 'ipc': 'private', 'mounts': [], "
 	"'environment': ['PATH'], 'secrets': [], 'memory_limit': 1000, 'process_limit': 10}";
@@ -49,6 +50,13 @@ static const struct row {
 	const char *warning;
 } rows[] = {
 	{ "'uid': 1000", "" },
+	{ "'isolation': 'none'", "" },
+	{ "'isolation': null", "own-kernel?" },
+	{ "'isolation': 'vm'", "own-kernel?" },
+	{ "'isolation': 'virtual-machine'", "own-kernel" },
+	{ "'isolation': 'user-space-kernel', " DOUBT("isolation"), "own-kernel?" },
+	{ "'isolation': 'virtual-machine', 'capabilities': ['SYS_MODULE']",
+	  "capabilities-dropped! own-kernel" },
 	{ "'root': true", "non-root!" },
 	{ "'root': null", "non-root?" },
 	{ "'root': 0", "non-root?" },
@@ -149,7 +157,7 @@ static const struct row {
 	{ BIND("/usr/local"), EXPOSED REACH " no-residue!" },
 	{ BIND("/etc/cron.d"), EXPOSED REACH " no-residue!" },
 	{ READ("/etc"), EXPOSED NEAR "secrets-withheld?" },
-	{ READ("/run/docker.sock"), EXPOSED REACH },
+	{ READ("/run/docker.sock"), "not-privileged! " EXPOSED REACH },
 	{ READ("/var/run"), EXPOSED REACH },
 	{ READ("/var"), EXPOSED REACH },
 	{ READ("//run/./user/1000/podman/"), EXPOSED REACH },
@@ -204,8 +212,11 @@ differences(const assay_test *test)
 				   : assay_json_is(check, "outcome", "unknown") ? "?"
 				   : assay_json_is(check, "basis", "stated")	? "~"
 										: "";
+		const char *usual = strcmp(name, "no-residue") == 0   ? "?"
+				    : strcmp(name, "own-kernel") == 0 ? "!"
+								      : "";
 
-		if (strcmp(mark, strcmp(name, "no-residue") == 0 ? "?" : "") != 0)
+		if (strcmp(mark, usual) != 0)
 			g_string_append_printf(found, "%s%s%s", found->len ? " " : "", name, mark);
 	}
 	return g_string_free(found, FALSE);

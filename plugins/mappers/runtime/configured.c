@@ -159,8 +159,7 @@ judge_privileged(const struct subject *subject, const struct rule *rule)
 	if (held.names != NULL)
 		return naming(ASSAY_FAILS, "Has capabilities that control the host:", &held);
 
-	const struct assay_item *socket =
-		is_dev_container(subject->sandbox) ? engine_socket(subject->sandbox) : NULL;
+	const struct assay_item *socket = engine_socket(subject->sandbox);
 
 	if (socket != NULL)
 		return at(&socket->place,
