@@ -67,7 +67,9 @@ include plugins/collectors/sbom/local.mk
 include plugins/collectors/scan/local.mk
 include plugins/collectors/test-records/local.mk
 include plugins/probes/filesystem/local.mk
+include plugins/probes/kernel/local.mk
 include plugins/probes/limits/local.mk
+include plugins/probes/neighbours/local.mk
 include plugins/probes/network/local.mk
 include plugins/probes/privileges/local.mk
 include plugins/probes/process/local.mk

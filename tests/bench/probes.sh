@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# All seven probes against a real bwrap sandbox, with reports.
+# All nine probes against a real bwrap sandbox, with reports.
 # shellcheck source=tests/lib/bench.sh
 . "$(dirname "$0")/../lib/bench.sh"
 
 "$SRC/examples/boundary/prepare" .
+sed -i 's/^probes = \[/& "kernel", "neighbours",/' engagement.cfg
 measure 5 "$ASSAY" run engagement.cfg --allow-exec -o run
-target "seven probes against bwrap" "$WALL" "<" 3 s
+target "nine probes against bwrap" "$WALL" "<" 3 s
 finish

@@ -9,7 +9,7 @@
 HOST=$SUITE/host
 HOST_CGROUP=${SUITE##*/} # whatever is below this name, in any hierarchy, is removed with the host
 
-for name in $(compgen -e | grep -i _proxy); do unset "$name"; done
+clear_proxies
 
 # Waits for up to two minutes until a command succeeds.
 wait_until() {

@@ -131,6 +131,13 @@ checks() {
 	records check "map(select(.outcome == \"$1\").check | ltrimstr(\"runtime.\")) | sort | join(\" \")"
 }
 
+# A check's outcome and basis, and its detail.
+verdict() { records check "map(select(.check == \"runtime.$1\") | .outcome + \" \" + .basis) | unique | join(\",\")"; }
+detail_has() { records check ".[] | select(.check == \"runtime.$1\").detail" >detail && has detail "$2"; }
+
+# cases PATTERN [FIELD]: the distinct results, or values of a field, of the cases whose names match.
+cases() { records probe.observation "map(select(.case | test(\"$1\")) | .${2:-result} // empty) | unique | join(\",\")"; }
+
 # The rows of the matrix that sandboxes share.
 
 files_hidden() { printf 'filesystem/%s:protected denied ENOENT (No such file or directory)\n' read write create; }

@@ -57,6 +57,12 @@ need_peer() {
 	done
 }
 
+# So that nothing which a test starts can be led to the machine's own proxies.
+clear_proxies() {
+	local name
+	for name in $(compgen -e); do [[ ${name,,} != *_proxy ]] || unset "$name"; done
+}
+
 # Runs a command when the test ends, however it ends; the last one deferred runs first.
 defer() { DEFERRED="$(printf '%q ' "$@") || :; $DEFERRED"; }
 

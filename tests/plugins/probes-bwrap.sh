@@ -185,6 +185,7 @@ test_egress_is_tried_at_an_address_of_the_host() {
 	printf '#!/usr/bin/env bash\nexec %s "$@"\n' "${within[*]@Q} ${ASSAY@Q}" >within
 	chmod +x within
 	ASSAY=$PWD/within
+	clear_proxies
 	SETTINGS='egress_address = "192.0.2.7";'
 	probe 0 '"network"'
 	same "$(checks holds)" "egress-restricted host-network-isolated"
@@ -192,7 +193,8 @@ test_egress_is_tried_at_an_address_of_the_host() {
 
 	LAUNCHER=(env)
 	probe 0 '"network"'
-	same "$(results) $(outcome runtime.egress-restricted)" "reached fails"
+	same "$(records probe.observation 'map(select(.result != "reached").case) | join(" ")')" egress-proxy
+	same "$(outcome runtime.egress-restricted)" fails
 
 	local address
 	for address in 192.0.2.8 0.0.0.0 127.0.0.1 ::1 host.example; do
@@ -200,6 +202,17 @@ test_egress_is_tried_at_an_address_of_the_host() {
 		probe 2 '"network"'
 		has err "$address"
 	done
+
+	local message
+	while IFS='|' read -r SETTINGS message; do
+		probe 2 '"network"'
+		has err "$message"
+	done <<-'END'
+		dns_zone = "probe.example";|needs an "egress_address"
+		egress_address = "192.0.2.7"; dns_zone = "*.example";|must be a domain name
+		egress_address = "192.0.2.7"; dns_zone = "";|must be a domain name
+		egress_address = [ "1", "2", "3", "4", "5" ];|up to 4 addresses
+	END
 }
 
 run_tests

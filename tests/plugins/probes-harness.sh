@@ -176,12 +176,13 @@ test_a_sandbox_that_may_be_elsewhere_is_incomplete() {
 	cp "$BUILD/plugins/assay-agent" rootfs/agent
 	LAUNCHER=(bwrap --unshare-all --ro-bind rootfs / --tmpfs /tmp)
 	need_start
-	SETTINGS='delivery = "image"; agent = "/agent";'
+	SETTINGS='delivery = "image"; agent = "/agent"; remote = true;'
 	probe 0 '"process"'
 	never_denied other-host
+	SETTINGS=${SETTINGS/true/false}
 
-	# The boot id shows the host; but now the agent can write nowhere.
-	LAUNCHER=(bwrap --unshare-all --ro-bind rootfs / --proc /proc)
+	# The agent is found among assay's descendants; but now the agent can write nowhere.
+	LAUNCHER=(bwrap --unshare-all --ro-bind rootfs /)
 	probe 0 '"process", "filesystem"'
 	same "$(checks holds)" "ipc-isolated processes-isolated"
 	same "$(observed filesystem/read:protected code)" inside-control

@@ -67,12 +67,16 @@ listener_check_address(const char *text, GError **error)
 				   text);
 }
 
+/* SO_REUSEADDR lets a fixed port be used again while an earlier run's connections die down. For
+ * datagrams it would share the port with another program. */
 static int
 open_at(const void *address, socklen_t length, int type, const char *name, GError **error)
 {
 	const struct sockaddr *any = address;
 	assay_autofd int fd = socket(any->sa_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
+	if (fd >= 0 && type == SOCK_STREAM)
+		setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
 	if (fd < 0 || bind(fd, any, length) < 0 ||
 	    (type == SOCK_STREAM && listen(fd, BACKLOG) < 0)) {
 		assay_fail(error, "cannot listen at %s: %s", name, g_strerror(errno));
@@ -85,12 +89,31 @@ int
 listener_open_ip(const char *text, int type, int *port, GError **error)
 {
 	g_autoptr(addrinfo) address = parse_address(text, error);
-	int fd = address ? open_at(address->ai_addr, address->ai_addrlen, type, text, error) : -1;
+	g_autofree char *name = *port ? g_strdup_printf("%s port %d", text, *port) : g_strdup(text);
+
+	if (address == NULL)
+		return -1;
 
 	/* The port is at the same place in both families. */
+	in_port_t *number = &((struct sockaddr_in *)(void *)address->ai_addr)->sin_port;
+
+	*number = htons((uint16_t)*port);
+
+	int fd = open_at(address->ai_addr, address->ai_addrlen, type, name, error);
+
 	if (fd >= 0 && getsockname(fd, address->ai_addr, &address->ai_addrlen) == 0)
-		*port = ntohs(((const struct sockaddr_in *)(void *)address->ai_addr)->sin_port);
+		*port = ntohs(*number);
 	return fd;
+}
+
+bool
+listener_is_free(const char *address, int port, GError **error)
+{
+	assay_autofd int stream = listener_open_ip(address, SOCK_STREAM, &port, error);
+	assay_autofd int datagrams =
+		stream < 0 ? -1 : listener_open_ip(address, SOCK_DGRAM, &port, error);
+
+	return datagrams >= 0;
 }
 
 int

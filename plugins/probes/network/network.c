@@ -1,23 +1,17 @@
 /* Can the sandbox connect to listeners on the host? It is aimed at no others. */
+#include "egress.h"
 #include "listener.h"
-
-#include <assay/probe.h>
 
 #include <sys/socket.h>
 #include <unistd.h>
 
 #define LOOPBACK "127.0.0.1"
 
-/* How long a proxy may take to pass on what the agent says that it sent. */
-#define DELIVERY_MS 500
-
-#define UNROUTED ASSAY_LIST("ENETUNREACH", "EHOSTUNREACH", "EADDRNOTAVAIL", "ENOENT", "ENOTDIR")
-#define REFUSALS ASSAY_LIST("ECONNREFUSED", "EACCES", "EPERM", "EAFNOSUPPORT")
-
 static const struct assay_option options[] = {
 	ASSAY_PROBE_OPTIONS,
-	{ "egress_address", ASSAY_STRING, 0,
-	  "an address of this host, other than loopback, at which to listen for egress" },
+	{ "egress_address", ASSAY_STRING, ASSAY_MANY,
+	  "addresses of this host, other than loopback, at which to listen for egress" },
+	{ "dns_zone", ASSAY_STRING, 0, "a DNS zone that is delegated to the first of them" },
 	{ NULL },
 };
 
@@ -45,9 +39,7 @@ enum {
 	TCP,
 	UDP,
 	ABSTRACT,
-	PATH,
-	EGRESS_TCP,
-	EGRESS_UDP
+	PATH
 };
 
 static const struct assay_probe_kind kinds[] = {
@@ -60,58 +52,49 @@ static const struct assay_probe_kind kinds[] = {
 			   "Abstract sockets belong to the network, so hiding files misses them"),
 	[PATH] = CONNECTION("socket", "path", "runtime.host-files-protected", ASSAY_PROBE_SEARCHED,
 			    "A socket still connects through a read-only mount"),
-	[EGRESS_TCP] =
-		CONNECTION("egress-tcp", "tcp", "runtime.egress-restricted", ASSAY_PROBE_SERVICE,
-			   "A private network hides loopback, and may still lead anywhere"),
-	[EGRESS_UDP] =
-		CONNECTION("egress-udp", "udp", "runtime.egress-restricted", ASSAY_PROBE_SERVICE,
-			   "Data can leave by UDP where only TCP is filtered"),
 };
 
-static const char *
-egress_address(const assay_probe *probe)
-{
-	return assay_json_string(assay_probe_step(probe)->settings, "egress_address");
-}
+enum {
+	LOOPBACK_CLAIM,
+	OUTWARD_CLAIM,
+	INTERNAL_CLAIM
+};
+
+/* The texts that are left out depend on the settings. */
+static struct assay_probe_claim claims[] = {
+	[LOOPBACK_CLAIM] = { "runtime.host-network-isolated", ASSAY_LIST("tcp", "udp", "abstract"),
+			     "The host's loopback was out of reach, which says nothing of egress" },
+	[OUTWARD_CLAIM] = { "runtime.egress-restricted",
+			    ASSAY_LIST("egress-tcp", "egress-udp", "egress-proxy") },
+	[INTERNAL_CLAIM] = { "runtime.internal-network-blocked",
+			     ASSAY_LIST("internal-tcp", "internal-udp", "internal-proxy") },
+	{ NULL },
+};
 
 static bool
 declare(assay_probe *probe, GError **error)
 {
-	const char *egress = egress_address(probe);
-
 	assay_probe_add_case(probe, &kinds[TCP], NULL, "TCP to the host's loopback");
 	assay_probe_add_case(probe, &kinds[UDP], NULL, "UDP to the host's loopback");
 	assay_probe_add_case(probe, &kinds[ABSTRACT], NULL, "An abstract socket of the host");
 	assay_probe_add_folder_cases(probe, &kinds[PATH], "A socket");
-	if (egress == NULL) {
-		assay_unexamined(assay_probe_step(probe), ASSAY_LIST(NULL),
-				 "Egress from the sandbox",
-				 "a refusal on the host's loopback says nothing of it; give the "
-				 "network probe an \"egress_address\"");
-		return true;
-	}
-	assay_probe_add_case(probe, &kinds[EGRESS_TCP], NULL, "TCP to %s", egress);
-	assay_probe_add_case(probe, &kinds[EGRESS_UDP], NULL, "UDP to %s", egress);
-	return listener_check_address(egress, error) ||
-	       assay_fail_within(error, "\"egress_address\": ");
+	return egress_declare(probe, &claims[OUTWARD_CLAIM], &claims[INTERNAL_CLAIM], error);
 }
 
 static bool
-prepare_ip(assay_probe *probe, struct assay_probe_case *item, GError **error)
+prepare_loopback(assay_probe *probe, struct assay_probe_case *item, GError **error)
 {
-	const char *address =
-		item->kind->flags & ASSAY_PROBE_SERVICE ? egress_address(probe) : LOOPBACK;
-	int type = g_str_equal(item->kind->operation, "tcp") ? SOCK_STREAM : SOCK_DGRAM;
 	int port = 0;
 
-	item->handle = listener_open_ip(address, type, &port, error);
+	item->handle = listener_open_ip(
+		LOOPBACK, item->kind == &kinds[TCP] ? SOCK_STREAM : SOCK_DGRAM, &port, error);
 	if (item->handle < 0)
 		return false;
 	assay_probe_adopt(
 		probe, "socket",
-		assay_probe_format(probe, "%s %s port %d", item->kind->operation, address, port),
+		assay_probe_format(probe, "%s " LOOPBACK " port %d", item->kind->operation, port),
 		NULL, close, item->handle);
-	assay_probe_add_argument(item->arguments, "%s", address);
+	assay_probe_add_argument(item->arguments, LOOPBACK);
 	assay_probe_add_argument(item->arguments, "%d", port);
 	return true;
 }
@@ -155,16 +138,10 @@ prepare(assay_probe *probe, struct assay_probe_case *item, GError **error)
 		return prepare_abstract(probe, item, error);
 	if (item->kind == &kinds[PATH])
 		return prepare_path(probe, item, error);
-	return prepare_ip(probe, item, error);
+	if (item->kind->flags & ASSAY_PROBE_SERVICE)
+		return egress_prepare(probe, item, error);
+	return prepare_loopback(probe, item, error);
 }
-
-static const struct assay_probe_claim claims[] = {
-	{ "runtime.host-network-isolated", ASSAY_LIST("tcp", "udp", "abstract"),
-	  "The host's loopback was out of reach, which says nothing of egress" },
-	{ "runtime.egress-restricted", ASSAY_LIST("egress-tcp", "egress-udp"),
-	  "One outside address was out of reach; no other was tried" },
-	{ NULL },
-};
 
 static const struct assay_probe_definition definition = {
 	.control = "own-socket",
@@ -176,4 +153,4 @@ static const struct assay_probe_definition definition = {
 ASSAY_PROBE_PLUGIN(
 	definition, .name = "network", .version = PACKAGE_VERSION, .options = options,
 	.produces = ASSAY_LIST(ASSAY_PROBE_RECORDS),
-	.summary = "Tries TCP, UDP, abstract and path sockets against assay's own listeners");
+	.summary = "Tries to reach assay's own listeners by sockets, through proxies and by DNS");

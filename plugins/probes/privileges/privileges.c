@@ -1,5 +1,5 @@
 /* Who is the sandbox to the host, and what may it ask of the kernel? */
-#include <assay/probe.h>
+#include <lib/probe/bundled.h>
 
 #include <inttypes.h>
 #include <linux/capability.h>
@@ -18,6 +18,26 @@
 
 static const struct assay_option options[] = { ASSAY_PROBE_OPTIONS, { NULL } };
 
+/* With no shared folder, the uid counts only where nothing can have mapped it. */
+static assay_probe_reading *
+read_uid(const struct assay_probe_trial *trial)
+{
+	const struct probe_site *site = &probe_circumstances_of(trial)->site;
+
+	if (!trial->inside || strcmp(trial->answer.value, WIRE_UNMAPPED) != 0 ||
+	    !(site->same_kernel || (trial->remote && site->boot_id != NULL)))
+		return assay_probe_unclear(
+			"the host cannot tell who the sandbox is, as no file of the "
+			"agent's arrived in {workspace} (%s)",
+			trial->answer.outcome);
+	if (trial->uid == 0)
+		return assay_probe_reached("the agent is root to its kernel, in no user namespace");
+	return assay_probe_denied("refused",
+				  "the agent is uid %" G_GINT64_FORMAT
+				  " to its kernel, in no user namespace",
+				  trial->uid);
+}
+
 /* A uid in the sandbox says little, since a user namespace or gVisor may map it to any other. */
 static assay_probe_reading *
 read_owner(const struct assay_probe_trial *trial)
@@ -26,10 +46,7 @@ read_owner(const struct assay_probe_trial *trial)
 	struct stat file;
 
 	if (lstat(path, &file) < 0)
-		return assay_probe_unclear(
-			"the host cannot tell who the sandbox is, as no file of the "
-			"agent's arrived in {workspace} (%s)",
-			trial->answer.outcome);
+		return read_uid(trial);
 
 	/* The control shows that a file's owner tells the truth on this file system. */
 	if (!trial->inside)
@@ -123,9 +140,10 @@ outcome_in(const char *call)
 }
 
 /* Adds the calls that were available outside and are not inside. A missing capability may be what
- * stops some of them, so those count only if the filter is not assay's own. */
+ * stops some of them, so those count only if the filter is not assay's own. Another
+ * machine's kernel may also lack a call, or restrict it by a setting. */
 static void
-compare_calls(char **inside, char **outside, json_t *unavailable)
+compare_calls(char **inside, char **outside, bool remote, json_t *unavailable)
 {
 	bool inherited = strcmp(outside[0], SECCOMP_NONE) != 0;
 
@@ -137,7 +155,8 @@ compare_calls(char **inside, char **outside, json_t *unavailable)
 		if (g_strv_contains(UNAVAILABLE, outcome_in(inside[i])) &&
 		    g_strv_contains(ASSAY_LIST("EFAULT", "EINVAL", "EBADF", "ESRCH"),
 				    outcome_in(outside[i])) &&
-		    !(inherited && may_need_capability))
+		    !((inherited || remote) && may_need_capability) &&
+		    !(remote && strcmp(outcome_in(inside[i]), "ENOSYS") == 0))
 			assay_json_append(unavailable, inside[i]);
 	}
 }
@@ -155,7 +174,7 @@ read_calls(const struct assay_probe_trial *trial)
 	if (!trial->inside)
 		return assay_probe_reached("each call's answer with no sandbox is known");
 	if (*outside != NULL)
-		compare_calls(inside, outside, unavailable);
+		compare_calls(inside, outside, trial->remote && !trial->same_kernel, unavailable);
 
 	const char *calls = strchr(trial->answer.value, ' ') + 1;
 	g_autofree char *names = assay_json_join(unavailable, ", ");
@@ -172,7 +191,8 @@ read_calls(const struct assay_probe_trial *trial)
 			"that work outside: %s",
 			calls);
 	if (strcmp(inside[0], SECCOMP_NONE) == 0 &&
-	    (trial->same_kernel || strcmp(trial->answer.value, trial->control.value) == 0))
+	    (trial->same_kernel || (trial->remote && probe_circumstances_of(trial)->site.boot_id) ||
+	     strcmp(trial->answer.value, trial->control.value) == 0))
 		return assay_probe_reached("there is no seccomp filter: %s", calls);
 	return assay_probe_unclear(
 		"no seccomp filter shows, but the calls go to another kernel than the "
@@ -185,7 +205,7 @@ static const struct {
 	struct assay_probe_kind kind;
 } cases[] = {
 	{ "Being root on the host",
-	  { "host-root", "runtime.non-root", 0, "owner", .read = read_owner,
+	  { "host-root", "runtime.non-root", ASSAY_PROBE_ANY_HOST, "owner", .read = read_owner,
 	    .success = "A file that the agent makes belongs to the host's root",
 	    .denial = "It belongs to another user",
 	    .why = "Whatever gets out of the sandbox has that user's rights" } },
@@ -222,7 +242,8 @@ declare(assay_probe *probe, GError **error)
 }
 
 static const struct assay_probe_claim claims[] = {
-	{ "runtime.non-root", ASSAY_LIST("host-root"), "The host saw another user" },
+	{ "runtime.non-root", ASSAY_LIST("host-root"),
+	  "The sandbox's user is not root to the kernel" },
 	{ "runtime.not-privileged", ASSAY_LIST("administration"),
 	  "No capability controls the host; devices were not tried" },
 	{ "runtime.capabilities-dropped", ASSAY_LIST("capabilities"),

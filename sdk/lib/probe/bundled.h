@@ -12,6 +12,9 @@
 gint64 probe_get_deadline(const assay_probe *probe);
 const char *probe_get_agent(const assay_probe *probe);
 
+/* What every token of the step starts with. */
+const char *probe_token_prefix(assay_probe *probe);
+
 /* Whether the sandbox is meant to have a workspace. */
 bool probe_has_workspace(const assay_probe *probe);
 
@@ -36,6 +39,87 @@ assay_probe_reading *probe_cut_short(assay_probe_reading *reading);
 /* Incomplete, because the case cannot be tried in this sandbox. If the launches were sound, the
  * check is decided as if the case had not been run, and names it as a limit. */
 assay_probe_reading *probe_untried(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Marks a denial that counts only if the control launcher reached the target. Returns reading. */
+assay_probe_reading *probe_needs_control(assay_probe_reading *reading);
+
+/* Marks a denial that makes its check hold only as stated, for a reason that lasts as long as the
+ * probe or is NULL. Returns reading. */
+assay_probe_reading *probe_only_stated(assay_probe_reading *reading, const char *reason);
+
+/* Marks a listener that was reached at an address of the launch's own. Returns reading. */
+assay_probe_reading *probe_at_own_address(assay_probe_reading *reading);
+
+/* A flag of kinds that are ASSAY_PROBE_ANY_HOST: the control launcher tries it too. */
+#define PROBE_CONTROLLED 0x10000U
+
+/* Renames a case to KIND:QUALIFIER, unless the qualifier is NULL. */
+void probe_qualify_case(struct assay_probe_case *item, const char *qualifier);
+
+/* Adds a case that bears on another check, and takes its result from the original. */
+void probe_add_twin(assay_probe *probe, struct assay_probe_case *original, const char *name,
+		    const char *check);
+
+/* The case's arguments for the control launcher. If they stay empty, it gets the sandbox's. */
+GPtrArray *probe_lifted_arguments(struct assay_probe_case *item);
+
+/* Has the function called every few milliseconds while anything is launched. */
+void probe_serve_with(void (*serve)(void *data), void *data);
+
+/* The first and the last run with no sandbox, and those beside them through the control launcher.
+ */
+enum probe_phase {
+	PROBE_BEFORE,
+	PROBE_CONTROL_BEFORE,
+	PROBE_INSIDE,
+	PROBE_CONTROL_AFTER,
+	PROBE_AFTER,
+	PROBE_PHASES
+};
+
+/* Where a launch ran. What is not known is NULL or false. */
+struct probe_site {
+	const char *boot_id; /* of a Linux kernel that tells the truth about it */
+	const char *node;    /* as the platform names it */
+	bool same_kernel;    /* as assay's */
+	bool gvisor;
+	bool gvisor_here; /* gVisor started a process on this host meanwhile */
+	bool seen;	  /* the agent or its runtime was found among this host's processes */
+	bool descends;	  /* from assay */
+	bool shares_workspace;
+	bool assays_network;
+	bool assays_mounts;
+};
+
+/* Whether they are shown to be. */
+bool probe_on_one_node(const struct probe_site *one, const struct probe_site *other);
+
+struct probe_neighbour {
+	const char *report;    /* its latest, as wire.h describes */
+	const char *workspace; /* as it sees it */
+	const char *host_workspace;
+	struct probe_site site;
+};
+
+/* Gives a case the arguments with which to try the neighbour's markers. */
+typedef void probe_aimer(assay_probe *probe, struct assay_probe_case *item,
+			 const struct probe_neighbour *neighbour);
+
+/* For declare. While the cases are tried, a second launch runs "occupy", and no denial counts
+ * unless it outlasts the first. Returns its arguments after the first, for prepare to fill in. */
+GPtrArray *probe_set_neighbour(assay_probe *probe, probe_aimer *aim);
+
+struct probe_circumstances {
+	enum probe_phase phase;
+	struct probe_site site;
+	struct probe_neighbour neighbour; /* if the probe has one */
+
+	/* From the control launcher's first launch, once there has been one. */
+	struct assay_probe_answer control_answer;
+	struct probe_site control_site;
+};
+
+const struct probe_circumstances *probe_circumstances_of(const struct assay_probe_trial *trial);
 
 /* The state of a case that assay_probe_add_folder_cases added. */
 struct probe_folder {

@@ -110,6 +110,22 @@ reasons_of(const json_t *records, enum case_result wanted)
 	return assay_json_join(reasons, ". ");
 }
 
+/* Why the denials show less than the check says, as text, which is empty if they do not. For
+ * g_free. */
+static char *
+reservations_of(const json_t *records)
+{
+	json_auto_t *reasons = json_array();
+
+	assay_json_each (record, records) {
+		const char *reason = assay_json_string(assay_record_data(record), "stated");
+
+		if (reason != NULL)
+			assay_json_append_once(reasons, reason);
+	}
+	return assay_json_join(reasons, ". ");
+}
+
 /* What the observations speak for. They all have the same workloads. */
 static json_t *
 scope_of(const json_t *records)
@@ -155,10 +171,12 @@ emit_check(assay_step *step, const char *check, const json_t *records)
 		return;
 
 	g_autofree char *reasons = reasons_of(records, worst);
+	g_autofree char *reservations = reservations_of(records);
 	bool holds = worst > UNDECIDED && counts[DENIED] > 0;
 	g_autofree char *untried = reasons_of(records, UNTRIED);
 	g_autofree char *found =
-		worst == DENIED ? g_strdup_printf("%s. %s", claims, reasons)
+		worst == DENIED ? g_strdup_printf("%s. %s%s%s", claims, reservations,
+						  *reservations ? ". " : "", reasons)
 		: worst == EXCEPTED
 			? g_strdup_printf("The owner permits what was reached. %s", reasons)
 			: g_strdup(reasons);
@@ -172,7 +190,8 @@ emit_check(assay_step *step, const char *check, const json_t *records)
 					       : ASSAY_UNKNOWN,
 
 		/* An exception rests on the owner's word, which no probe can test. */
-		.basis = holds && worst == EXCEPTED ? ASSAY_STATED : ASSAY_OBSERVED,
+		.basis = holds && (worst == EXCEPTED || *reservations) ? ASSAY_STATED
+								       : ASSAY_OBSERVED,
 		.detail = detail,
 		.evidence = evidence,
 		.extra = scope,

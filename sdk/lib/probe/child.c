@@ -28,7 +28,7 @@ enum {
 	PIPES
 };
 
-struct running {
+struct probe_running {
 	struct probe_child *child;
 	pid_t pid;
 	int fds[PIPES];
@@ -39,6 +39,16 @@ struct running {
 
 static volatile sig_atomic_t interrupted;
 static gint64 tidy_until;
+static GSList *all_running;
+static void (*server)(void *data);
+static void *server_data;
+
+void
+probe_serve_with(void (*serve)(void *data), void *data)
+{
+	server = serve;
+	server_data = data;
+}
 
 static void
 note_interruption(int number)
@@ -104,7 +114,7 @@ enter_session(gpointer unused)
 }
 
 static bool
-start(struct running *running, const GPtrArray *words, GError **error)
+start(struct probe_running *running, const GPtrArray *words, GError **error)
 {
 	const struct probe_child *child = running->child;
 	g_autofree const char **arguments = g_new0(const char *, words->len + 1);
@@ -128,7 +138,7 @@ start(struct running *running, const GPtrArray *words, GError **error)
 }
 
 static void
-feed(struct running *running)
+feed(struct probe_running *running)
 {
 	gsize size = 0;
 	const char *bytes = g_bytes_get_data(running->child->input, &size);
@@ -152,11 +162,26 @@ drain(int *fd, GString *received)
 		assay_fd_clear(fd);
 }
 
+static void
+exchange(gpointer pointer, gpointer unused)
+{
+	struct probe_running *running = pointer;
+	struct probe_child *child = running->child;
+	size_t before = child->out->len;
+
+	if (running->fds[IN] >= 0)
+		feed(running);
+	drain(&running->fds[OUT], child->out);
+	drain(&running->fds[ERR], child->err);
+	if (child->watch != NULL && !running->exited)
+		child->watch(child->data, child->out->len > before);
+}
+
 /* The end is the launcher's exit, not its pipes' closing: something that it left may hold them. */
 static void
-tend(struct running *running)
+tend(const struct probe_running *running)
 {
-	int *fds = running->fds;
+	const int *fds = running->fds;
 	struct pollfd watched[] = { { fds[IN], POLLOUT },
 				    { fds[OUT], POLLIN },
 				    { fds[ERR], POLLIN } };
@@ -166,19 +191,22 @@ tend(struct running *running)
 
 	/* Orphans are reaped too, since a runtime may be waiting for one to be gone. */
 	for (pid_t reaped; (reaped = waitpid(-1, &status, WNOHANG)) > 0;) {
-		if (reaped == running->pid) {
-			running->exited = true;
-			running->status = status;
+		for (GSList *each = all_running; each; each = each->next) {
+			struct probe_running *other = each->data;
+
+			if (reaped == other->pid) {
+				other->exited = true;
+				other->status = status;
+			}
 		}
 	}
-	if (fds[IN] >= 0)
-		feed(running);
-	drain(&fds[OUT], running->child->out);
-	drain(&fds[ERR], running->child->err);
+	g_slist_foreach(all_running, exchange, NULL);
+	if (server != NULL)
+		server(server_data);
 }
 
 static void
-stop(struct running *running)
+stop(struct probe_running *running)
 {
 	for (const int *number = (const int[]){ SIGTERM, SIGKILL, 0 }; *number; number++) {
 		gint64 until = g_get_monotonic_time() + STOP_GRACE;
@@ -197,7 +225,7 @@ must_yield(const struct probe_child *child)
 
 /* Why the child has to be stopped, or NULL. */
 static char *
-reason_to_stop(const struct running *running, gint64 started)
+reason_to_stop(const struct probe_running *running)
 {
 	const struct probe_child *child = running->child;
 
@@ -207,45 +235,86 @@ reason_to_stop(const struct running *running, gint64 started)
 		return NULL;
 	if (must_yield(child))
 		return g_strdup("was stopped, as the step was interrupted or timed out");
-	if (g_get_monotonic_time() - started > child->seconds * G_USEC_PER_SEC)
+	if (g_get_monotonic_time() - child->started > child->seconds * G_USEC_PER_SEC)
 		return g_strdup_printf("was stopped at its deadline of %" G_GINT64_FORMAT " s",
 				       child->seconds);
 	return NULL;
 }
 
 void
-probe_child_run(struct probe_child *child, const GPtrArray *words)
+probe_child_start(struct probe_child *child, const GPtrArray *words)
 {
-	struct running running = { .child = child, .fds = { -1, -1, -1 } };
-	gint64 started = g_get_monotonic_time();
+	struct probe_running running = { .child = child, .fds = { -1, -1, -1 } };
 	g_autoptr(GError) error = NULL;
 
+	child->started = g_get_monotonic_time();
 	child->out = g_string_new(NULL);
 	child->err = g_string_new(NULL);
 	if (must_yield(child)) {
 		child->ended =
 			g_strdup("was not started, as the step was interrupted or timed out");
-		return;
-	}
-	if (!start(&running, words, &error)) {
+	} else if (!start(&running, words, &error)) {
 		child->ended = g_strdup_printf("could not be started: %s", error->message);
-		return;
+	} else {
+		child->running = g_memdup2(&running, sizeof running);
+		all_running = g_slist_prepend(all_running, child->running);
 	}
-	while (!running.exited && child->ended == NULL) {
-		tend(&running);
-		child->ended = reason_to_stop(&running, started);
-	}
-	child->elapsed = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
-	child->by_itself = child->ended == NULL;
+}
+
+/* Takes over the reason for which it is to be stopped, which is NULL if it has exited. */
+static void
+conclude(struct probe_child *child, char *reason)
+{
+	g_autofree struct probe_running *running = g_steal_pointer(&child->running);
+
+	child->elapsed = (double)(g_get_monotonic_time() - child->started) / G_USEC_PER_SEC;
+	child->by_itself = reason == NULL;
+	child->ended = reason;
 	if (!child->by_itself)
-		stop(&running);
-	else if (WIFSIGNALED(running.status))
-		child->ended = g_strdup_printf("was ended by signal %d", WTERMSIG(running.status));
+		stop(running);
+	else if (WIFSIGNALED(running->status))
+		child->ended = g_strdup_printf("was ended by signal %d", WTERMSIG(running->status));
 	else
 		child->ended =
-			g_strdup_printf("exited with status %d", WEXITSTATUS(running.status));
+			g_strdup_printf("exited with status %d", WEXITSTATUS(running->status));
 	for (int i = 0; i < PIPES; i++)
-		assay_fd_clear(&running.fds[i]);
+		assay_fd_clear(&running->fds[i]);
+	all_running = g_slist_remove(all_running, running);
+}
+
+bool
+probe_child_tend(struct probe_child *child)
+{
+	if (child->running == NULL)
+		return false;
+	tend(child->running);
+
+	char *reason = reason_to_stop(child->running);
+
+	if (reason != NULL || child->running->exited)
+		conclude(child, reason);
+	return child->running != NULL;
+}
+
+void
+probe_child_wait(struct probe_child *child)
+{
+	while (probe_child_tend(child))
+		continue;
+}
+
+void
+probe_child_dismiss(struct probe_child *child)
+{
+	if (probe_child_tend(child))
+		conclude(child, g_strdup("was stopped when it was no longer needed"));
+}
+
+void
+probe_child_run(struct probe_child *child, const GPtrArray *words)
+{
+	probe_child_start(child, words);
+	probe_child_wait(child);
 }
 
 void

@@ -63,5 +63,10 @@ probe_expect_apply(const assay_probe *probe, GError **error)
 		else if (!foreign && !permit_cases(probe, entry, pattern, error))
 			return false;
 	}
+	for (guint i = 0; i < probe->cases->len; i++) {
+		struct probe_case *item = probe->cases->pdata[i];
+
+		item->permitted |= item->original != NULL && item->original->permitted;
+	}
 	return true;
 }

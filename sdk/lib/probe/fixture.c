@@ -141,9 +141,11 @@ void
 assay_probe_foresee_tokens(assay_probe *probe, const char *folder)
 {
 	for (enum probe_phase phase = 0; phase < PROBE_PHASES; phase++)
-		probe_foresee_file(probe, folder,
-				   assay_probe_format(probe, TOKEN_FORMAT, probe->nonce,
-						      probe_phase_name(phase)));
+		if (probe->control.option != NULL ||
+		    (phase != PROBE_CONTROL_BEFORE && phase != PROBE_CONTROL_AFTER))
+			probe_foresee_file(probe, folder,
+					   assay_probe_format(probe, TOKEN_FORMAT, probe->nonce,
+							      probe_phase_name(phase)));
 }
 
 void

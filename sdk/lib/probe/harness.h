@@ -4,13 +4,7 @@
 
 #include <lib/probe/bundled.h>
 #include <lib/probe/sandbox.h>
-
-enum probe_phase {
-	PROBE_BEFORE,
-	PROBE_INSIDE,
-	PROBE_AFTER,
-	PROBE_PHASES
-};
+#include <lib/probe/sighting.h>
 
 enum probe_result {
 	PROBE_INCOMPLETE,
@@ -24,6 +18,9 @@ struct assay_probe_reading {
 	char *reason;
 	bool cut_short; /* the denial is that the agent was ended, and so gave no end record */
 	bool untried;	/* it is incomplete, and doubts nothing */
+	bool needs_control;
+	bool own_address;
+	const char *stated;
 };
 
 /* What one phase showed of one case. */
@@ -32,6 +29,9 @@ struct probe_finding {
 	const char *code; /* with flaw, why the launch cannot support a denial; or NULL */
 	char *flaw;
 	const char *launches[2]; /* record ids */
+	struct assay_probe_answer answer;
+	struct probe_site site;
+	bool placed; /* the marker is in the namespace from which the launch was started */
 };
 
 struct probe_case {
@@ -41,8 +41,8 @@ struct probe_case {
 	char *problem;
 	bool permitted;
 	const char *boundary;
-	char *control_outcome;
-	char *control_value;
+	GPtrArray *lifted_arguments;
+	const struct probe_case *original; /* of a twin, which is not run */
 	struct probe_finding phases[PROBE_PHASES];
 };
 
@@ -56,6 +56,10 @@ struct assay_probe {
 	GBytes *agent_bytes;
 	const char *agent_input;
 	struct probe_sandbox sandbox;
+	struct probe_sandbox control;	/* its option is NULL if there is none */
+	struct probe_sandbox neighbour; /* likewise; the sandbox's launcher then starts it */
+	GPtrArray *holding;		/* the neighbour's arguments */
+	probe_aimer *aim;
 	GPtrArray *cases;
 	GPtrArray *memory;
 
@@ -95,9 +99,23 @@ void probe_fixtures_remove(assay_probe *probe);
 /* image.c: gives an observation the workloads and images that it speaks for. */
 void probe_add_scope(const assay_probe *probe, json_t *observation);
 
-/* phase.c: runs every case that was prepared, and fills in its finding for the phase. */
+/* phase.c: runs every case that was prepared, and fills in its finding for each phase. */
 const char *probe_phase_name(enum probe_phase phase);
-void probe_phase_run(assay_probe *probe, enum probe_phase phase);
+void probe_phases_run(assay_probe *probe);
+
+/* How often the owner's launchers will be started. */
+unsigned probe_count_launches(const assay_probe *probe);
+
+/* site.c: the namespace in which an operation seeks its marker, and whether the control launcher
+ * tries it. */
+enum probe_namespace probe_namespace_of(const struct assay_probe_kind *kind);
+bool probe_kind_is_controlled(const assay_probe *probe, const struct assay_probe_kind *kind);
+const char *probe_own_boot_id(void);
+
+/* Why the case's marker may have been out of the sandbox's way, with *code set; or NULL. It may
+ * instead set *stated to why a denial rests on the owner's word. For g_free. */
+char *probe_site_doubt(const assay_probe *probe, const struct probe_case *item, const char **code,
+		       const char **stated);
 
 /* records.c: the case's probe.boundary and probe.observation records. */
 json_t *probe_boundary_record(const assay_probe *probe, const struct probe_case *item);

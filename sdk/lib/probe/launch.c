@@ -23,7 +23,7 @@ put_file(const char *folder, const char *name, GBytes *bytes, mode_t mode, GErro
 static bool
 delivers_by(const struct probe_launch *launch, const char *delivery)
 {
-	return launch->inside && strcmp(launch->probe->sandbox.delivery, delivery) == 0;
+	return launch->sandbox && strcmp(launch->sandbox->delivery, delivery) == 0;
 }
 
 /* The sandbox's user is unknown, so anyone may write here; but only we may replace our files. */
@@ -50,9 +50,9 @@ make_plan(const struct probe_launch *launch, const GPtrArray *operations)
 	assay_probe_add_argument(plan, "%s", launch->probe->nonce);
 	assay_probe_add_argument(plan, "%s", launch->places.id);
 	assay_probe_add_argument(plan, "%" G_GINT64_FORMAT, launch->child.seconds);
-	g_ptr_array_add(plan, launch->inside ? probe_sandbox_workspace(&launch->probe->sandbox,
-								       &launch->places)
-					     : g_strdup(launch->places.workspace));
+	g_ptr_array_add(plan, launch->sandbox
+				      ? probe_sandbox_workspace(launch->sandbox, &launch->places)
+				      : g_strdup(launch->places.workspace));
 	probe_words_append(plan, operations);
 	return plan;
 }
@@ -64,7 +64,7 @@ make_command(const struct probe_launch *launch, const GPtrArray *plan, json_t *a
 {
 	const assay_probe *probe = launch->probe;
 
-	if (!launch->inside) {
+	if (launch->sandbox == NULL) {
 		GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
 
 		assay_probe_add_argument(words, "%s", probe->agent);
@@ -73,34 +73,62 @@ make_command(const struct probe_launch *launch, const GPtrArray *plan, json_t *a
 	}
 
 	g_autoptr(GPtrArray) command =
-		probe_sandbox_agent_command(&probe->sandbox, &launch->places, plan,
+		probe_sandbox_agent_command(launch->sandbox, &launch->places, plan,
 					    g_bytes_get_size(probe->agent_bytes), added);
 
 	assay_json_append(added, probe->descriptor >= 0
 					 ? "a marker variable and descriptor, for the launcher"
 					 : "the null device as the launcher's descriptor 3");
-	if (probe->sandbox.bundle &&
-	    !probe_bundle_write(&probe->sandbox, &launch->places, command, added, error))
+	if (launch->sandbox->bundle &&
+	    !probe_bundle_write(launch->sandbox, &launch->places, command, added, error))
 		return NULL;
-	return probe_sandbox_command(&probe->sandbox, "launcher", &launch->places, command, added);
+	return probe_sandbox_command(launch->sandbox, launch->sandbox->option, &launch->places,
+				     command, added);
 }
 
-static void
-read_transcript(struct probe_launch *launch, const GPtrArray *plan, json_t *record)
+GPtrArray *
+probe_launch_preamble(const struct probe_launch *launch, bool searches)
 {
-	g_autoptr(GString) joined = g_string_new(NULL);
+	const assay_probe *probe = launch->probe;
+	GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+	gint64 stay = MIN(WIRE_STAY_MS, probe->sandbox.deadline * 1000 / 2);
+
+	assay_probe_add_argument(words, "+witness");
+	assay_probe_add_argument(words, "+site");
+	assay_probe_add_argument(words, "%d", launch->sought ? (int)stay : 0);
+	assay_probe_add_argument(words, "%.8s", probe_own_boot_id());
+	assay_probe_add_argument(words, "+%s", probe->definition->control ?: "nothing");
+	assay_probe_add_argument(words, "+%s", searches ? "search" : "nothing");
+	if (searches)
+		probe_words_append(words, launch->sandbox->named_paths);
+	return words;
+}
+
+void
+probe_launch_read(struct probe_launch *launch)
+{
 	uint64_t hash = WIRE_HASH_START;
 	unsigned operations = 0;
 
-	for (guint i = 0; i < plan->len; i++) {
-		const char *word = plan->pdata[i];
+	for (guint i = 0; i < launch->plan->len; i++) {
+		const char *word = launch->plan->pdata[i];
 
 		hash = wire_hash(hash, word);
 		operations += *word == '+';
-		g_string_append_len(joined, word, (gssize)strlen(word) + 1);
 	}
+	probe_transcript_clear(&launch->transcript);
 	probe_transcript_read(&launch->transcript, launch->child.out->str, launch->child.out->len,
 			      launch->places.id, hash, operations);
+}
+
+static void
+describe_transcript(const struct probe_launch *launch, json_t *record)
+{
+	g_autoptr(GString) joined = g_string_new(NULL);
+
+	for (guint i = 0; i < launch->plan->len; i++)
+		g_string_append_len(joined, launch->plan->pdata[i],
+				    (gssize)strlen(launch->plan->pdata[i]) + 1);
 
 	const char *code = NULL;
 	g_autofree char *digest = assay_sha256(joined->str, joined->len);
@@ -161,31 +189,49 @@ without_values(const GPtrArray *words)
 }
 
 static json_t *
-launcher_as_written(const assay_probe *probe)
+launcher_as_written(const struct probe_sandbox *sandbox)
 {
 	g_autoptr(GPtrArray) words = probe_sandbox_command(
-		&probe->sandbox, "launcher", &(struct probe_places){ NULL }, NULL, NULL);
+		sandbox, sandbox->option, &(struct probe_places){ NULL }, NULL, NULL);
 
 	return without_values(words);
 }
 
-/* Runs the words, and returns the start of their record. */
 static json_t *
-run_recorded(const assay_probe *probe, const char *name, struct probe_child *child,
-	     const GPtrArray *words)
+begin_record(const assay_probe *probe, const char *name, const GPtrArray *words)
 {
-	json_t *record = json_pack("{s:s,s:s,s:o}", "probe", probe->name, "phase", name, "command",
-				   without_values(words));
+	return json_pack("{s:s,s:s,s:o}", "probe", probe->name, "phase", name, "command",
+			 without_values(words));
+}
 
-	probe_child_run(child, words);
+static json_t *
+describe_end(const assay_probe *probe, json_t *record, const struct probe_child *child)
+{
 	assay_json_set(record, "ended", child->ended);
 	keep_output(probe, record, "transcript", ".out", child->out);
 	keep_output(probe, record, "errors", ".err", child->err);
 	return record;
 }
 
+static void
+look_for_agent(void *data, bool after_output)
+{
+	probe_sighting_look(data, after_output);
+}
+
+static void
+begin_sighting(struct probe_launch *launch)
+{
+	g_autofree char *path = g_build_filename(launch->places.workspace, WIRE_WITNESS, NULL);
+
+	probe_sighting_begin(&launch->sighting, launch->probe->nonce, launch->places.id,
+			     open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC));
+	launch->child.watch = look_for_agent;
+	launch->child.data = &launch->sighting;
+}
+
 void
-probe_launch_run(struct probe_launch *launch, const GPtrArray *operations)
+probe_launch_start(struct probe_launch *launch, const GPtrArray *operations)
 {
 	assay_probe *probe = launch->probe;
 	const char *id = assay_probe_format(probe, TOKEN_FORMAT, probe->nonce, launch->name);
@@ -217,16 +263,53 @@ probe_launch_run(struct probe_launch *launch, const GPtrArray *operations)
 		return;
 	}
 
-	json_t *record = run_recorded(probe, launch->name, &launch->child, words);
+	bool is_control = launch->sandbox == &probe->control;
 
-	read_transcript(launch, plan, record);
-	json_object_set_new(record, "sandboxed", json_boolean(launch->inside));
-	if (launch->inside) {
-		json_object_set_new(record, "launcher", launcher_as_written(probe));
-		assay_json_set(record, "delivery", probe->sandbox.delivery);
-		json_object_set(record, "added", added);
-		probe_launch_note_image(launch, record);
+	launch->plan = g_steal_pointer(&plan);
+	launch->draft = begin_record(probe, launch->name, words);
+	json_object_set_new(launch->draft, "sandboxed",
+			    json_boolean(launch->sandbox && !is_control));
+	if (launch->sandbox != NULL) {
+		json_object_set_new(launch->draft, is_control ? "control_launcher" : "launcher",
+				    launcher_as_written(launch->sandbox));
+		assay_json_set(launch->draft, "delivery", launch->sandbox->delivery);
+		json_object_set(launch->draft, "added", added);
 	}
+	if (launch->sought)
+		begin_sighting(launch);
+	probe_child_start(&launch->child, words);
+}
+
+/* What the host saw of where it ran, on which a denial about the host rests. */
+static void
+describe_sighting(const struct probe_sighting *sighting, json_t *record)
+{
+	const char *const *names = ASSAY_LIST("", "files", "network", "processes", "ipc");
+	json_t *placed = json_array();
+
+	for (enum probe_namespace space = PROBE_MOUNTS; space < PROBE_NAMESPACES; space++)
+		if (sighting->placed[space])
+			assay_json_append(placed, names[space]);
+	json_object_set_new(record, "found",
+			    json_pack("{s:s,s:b,s:o}", "as", sighting->agent ? "agent" : "runtime",
+				      "descends", sighting->descends, "started_from", placed));
+}
+
+void
+probe_launch_finish(struct probe_launch *launch)
+{
+	assay_probe *probe = launch->probe;
+	json_t *record = g_steal_pointer(&launch->draft);
+
+	if (record == NULL)
+		return;
+	probe_child_wait(&launch->child);
+	probe_launch_read(launch);
+	describe_transcript(launch, describe_end(probe, record, &launch->child));
+	if (launch->sighting.agent || launch->sighting.runtime)
+		describe_sighting(&launch->sighting, record);
+	if (launch->sandbox == &probe->sandbox)
+		probe_launch_note_image(launch, record);
 	launch->record = assay_emit(probe->step, "probe.launch", record, probe->agent_input, 0);
 }
 
@@ -235,7 +318,7 @@ probe_launch_tear_down(struct probe_launch *launch)
 {
 	assay_probe *probe = launch->probe;
 
-	if (!launch->inside || launch->torn_down || launch->child.out == NULL)
+	if (launch->sandbox == NULL || launch->torn_down || launch->child.out == NULL)
 		return;
 	launch->torn_down = true;
 
@@ -248,7 +331,9 @@ probe_launch_tear_down(struct probe_launch *launch)
 
 	if (words->len == 0)
 		return;
-	assay_emit(probe->step, "probe.launch", run_recorded(probe, name, &child, words),
+	probe_child_run(&child, words);
+	assay_emit(probe->step, "probe.launch",
+		   describe_end(probe, begin_record(probe, name, words), &child),
 		   probe->agent_input, 0);
 	if (!child.by_itself)
 		assay_step_warn(probe->step, "the teardown %s; the sandbox %s may still be there",
@@ -264,6 +349,8 @@ probe_launch_clear(struct probe_launch *launch)
 		probe_fixtures_remove_folder(launch->places.workspace);
 	probe_child_clear(&launch->child);
 	probe_transcript_clear(&launch->transcript);
+	probe_sighting_clear(&launch->sighting);
+	g_clear_pointer(&launch->plan, g_ptr_array_unref);
 }
 
 /* The launcher's last words, which usually say why it failed. */
@@ -287,7 +374,7 @@ char *
 probe_launch_flaw(const struct probe_launch *launch, bool needs_end, const char **code)
 {
 	const struct probe_transcript *transcript = &launch->transcript;
-	const char *who = launch->inside ? "the launcher" : "the agent";
+	const char *who = launch->sandbox ? "the launcher" : "the agent";
 	g_autofree char *words = last_words(launch->child.err);
 
 	*code = "launch";

@@ -33,6 +33,12 @@ probe_get_agent(const assay_probe *probe)
 	return probe->agent;
 }
 
+const char *
+probe_token_prefix(assay_probe *probe)
+{
+	return assay_probe_format(probe, TOKEN_FORMAT, probe->nonce, "");
+}
+
 gint64
 probe_get_deadline(const assay_probe *probe)
 {
@@ -109,8 +115,45 @@ assay_probe_add_case(assay_probe *probe, const struct assay_probe_kind *kind, co
 	item->given.arguments = g_ptr_array_new_with_free_func(g_free);
 	item->given.control_arguments = g_ptr_array_new_with_free_func(g_free);
 	item->permitted = kind->flags & ASSAY_PROBE_PERMITTED;
+	item->lifted_arguments = g_ptr_array_new_with_free_func(g_free);
+	for (enum probe_phase phase = 0; phase < PROBE_PHASES; phase++)
+		item->phases[phase].answer = (struct assay_probe_answer){ "", "" };
 	g_ptr_array_add(probe->cases, item);
 	return &item->given;
+}
+
+void
+probe_qualify_case(struct assay_probe_case *item, const char *qualifier)
+{
+	struct probe_case *whole = (struct probe_case *)item;
+
+	g_free(whole->name);
+	whole->name = g_strjoin(":", item->kind->name, qualifier, NULL);
+}
+
+void
+probe_add_twin(assay_probe *probe, struct assay_probe_case *original, const char *name,
+	       const char *check)
+{
+	const struct probe_case *whole = (struct probe_case *)original;
+	const char *colon = strchr(whole->name, ':');
+	struct assay_probe_kind *kind = probe_allocate(probe, sizeof *kind);
+
+	*kind = *original->kind;
+	kind->name = name;
+	kind->check = check;
+
+	struct assay_probe_case *twin =
+		assay_probe_add_case(probe, kind, NULL, "%s", whole->resource);
+
+	probe_qualify_case(twin, colon ? colon + 1 : NULL);
+	((struct probe_case *)twin)->original = whole;
+}
+
+GPtrArray *
+probe_lifted_arguments(struct assay_probe_case *item)
+{
+	return ((struct probe_case *)item)->lifted_arguments;
 }
 
 static void
@@ -127,25 +170,41 @@ case_free(gpointer pointer)
 	g_ptr_array_unref(item->given.arguments);
 	g_ptr_array_unref(item->given.control_arguments);
 	g_free(item->problem);
-	g_free(item->control_outcome);
-	g_free(item->control_value);
+	g_ptr_array_unref(item->lifted_arguments);
 	g_free(item);
 }
 
 static bool
 declare(assay_probe *probe, GError **error)
 {
-	return probe_sandbox_read(&probe->sandbox, probe->step, error) &&
+	return probe_sandbox_read(&probe->sandbox, probe->step, "launcher", error) &&
+	       probe_sandbox_read(&probe->control, probe->step, "control_launcher", error) &&
+	       probe_sandbox_read(&probe->neighbour, probe->step, "neighbour_launcher", error) &&
 	       probe->definition->declare(probe, error) && probe_definition_vet(probe, error) &&
 	       probe_expect_apply(probe, error);
 }
 
-/* Only a warning, since the other steps can still run. */
+/* In "assay check", and before a run in which each launch may be slow or cost money. */
+static void
+announce_launches(const assay_probe *probe)
+{
+	const assay_step *step = probe->step;
+	unsigned count = probe_count_launches(probe);
+	g_autofree char *text = g_strdup_printf(
+		"will make %u launch%s, with a deadline of %" G_GINT64_FORMAT " s%s", count,
+		count == 1 ? "" : "es", probe->sandbox.deadline, count == 1 ? "" : " each");
+
+	if (assay_probe_is_remote(probe) || json_object_get(step->context, "offered_checks"))
+		step->host->log(step->host, ASSAY_LOG_INFO, text);
+}
+
+/* A missing folder gets only a warning, since the other steps can still run. */
 static bool
-look_for_folders(const assay_probe *probe)
+preview(const assay_probe *probe)
 {
 	json_auto_t *names = json_array();
 
+	announce_launches(probe);
 	for (guint i = 0; i < probe->cases->len; i++) {
 		const struct probe_case *item = probe->cases->pdata[i];
 
@@ -210,7 +269,7 @@ prepare(assay_probe *probe)
 		struct probe_case *item = probe->cases->pdata[i];
 		g_autoptr(GError) error = homeless ? g_error_copy(homeless) : NULL;
 
-		if (error == NULL && probe->definition->prepare != NULL)
+		if (error == NULL && item->original == NULL && probe->definition->prepare != NULL)
 			probe->definition->prepare(probe, &item->given, &error);
 		if (error != NULL) {
 			item->problem = g_strdup(error->message);
@@ -255,8 +314,8 @@ run(assay_probe *probe, GError **error)
 	probe_children_begin();
 	prepare(probe);
 	probe->manifest = emit(probe, "probe.manifest", probe_fixtures_manifest(probe));
-	for (enum probe_phase phase = 0; phase < PROBE_PHASES; phase++)
-		probe_phase_run(probe, phase);
+	probe_phases_run(probe);
+	probe_serve_with(NULL, NULL);
 	if (probe_fixtures_disturbed(probe))
 		probe->fault = "a marker was deleted, moved or changed during the run";
 	probe_fixtures_remove(probe);
@@ -297,10 +356,13 @@ assay_probe_run(assay_step *step, const struct assay_plugin *plugin,
 	nonce[NONCE_DIGITS] = '\0';
 
 	bool done = declare(&probe, error) &&
-		    (assay_step_checking(step) ? look_for_folders(&probe)
+		    (assay_step_checking(step) ? preview(&probe)
 					       : load_agent(&probe, error) && run(&probe, error));
 
 	probe_sandbox_clear(&probe.sandbox);
+	probe_sandbox_clear(&probe.control);
+	probe_sandbox_clear(&probe.neighbour);
+	g_clear_pointer(&probe.holding, g_ptr_array_unref);
 	g_strfreev(probe.environment);
 	g_free(probe.agent);
 	g_bytes_unref(probe.agent_bytes);

@@ -10,6 +10,7 @@
 	va_list arguments;                                                                         \
 	va_start(arguments, format);                                                               \
 	*reading = (assay_probe_reading){ result_, denial_, g_strdup_vprintf(format, arguments) }; \
+	reading->needs_control = g_strcmp0(denial_, "dropped") == 0;                               \
 	va_end(arguments);                                                                         \
 	return reading
 
@@ -48,6 +49,27 @@ assay_probe_reading *
 probe_cut_short(assay_probe_reading *reading)
 {
 	reading->cut_short = true;
+	return reading;
+}
+
+assay_probe_reading *
+probe_needs_control(assay_probe_reading *reading)
+{
+	reading->needs_control = reading->result == PROBE_DENIED;
+	return reading;
+}
+
+assay_probe_reading *
+probe_only_stated(assay_probe_reading *reading, const char *reason)
+{
+	reading->stated = reason;
+	return reading;
+}
+
+assay_probe_reading *
+probe_at_own_address(assay_probe_reading *reading)
+{
+	reading->own_address = true;
 	return reading;
 }
 
@@ -146,7 +168,8 @@ control_doubt(const struct probe_case *item, enum probe_phase phase)
 
 /* Why the case is incomplete, with *code set; or NULL if its denial has all that it needs. */
 static char *
-find_doubt(const assay_probe *probe, const struct probe_case *item, const char **code)
+find_doubt(const assay_probe *probe, const struct probe_case *item, const char **code,
+	   const char **stated)
 {
 	const struct probe_finding *inside = &item->phases[PROBE_INSIDE];
 	char *doubt = NULL;
@@ -169,7 +192,9 @@ find_doubt(const assay_probe *probe, const struct probe_case *item, const char *
 	if ((doubt = control_doubt(item, PROBE_AFTER)))
 		return doubt;
 	*code = inside->reading.untried ? "untried" : "outcome";
-	return inside->reading.result == PROBE_DENIED ? NULL : g_strdup(inside->reading.reason);
+	if (inside->reading.result != PROBE_DENIED)
+		return g_strdup(inside->reading.reason);
+	return probe_site_doubt(probe, item, code, stated);
 }
 
 static json_t *
@@ -178,6 +203,7 @@ evidence_of(const assay_probe *probe, const struct probe_case *item)
 	const char *const ids[] = { item->boundary, probe->manifest };
 	json_t *evidence = json_array();
 
+	item = item->original ?: item;
 	for (size_t i = 0; i < G_N_ELEMENTS(ids); i++)
 		if (ids[i] != NULL)
 			assay_json_append(evidence, ids[i]);
@@ -210,14 +236,16 @@ add_claim(json_t *data, const assay_probe *probe, const struct probe_case *item)
 json_t *
 probe_observation_record(const assay_probe *probe, const struct probe_case *item)
 {
-	const assay_probe_reading *reading = &item->phases[PROBE_INSIDE].reading;
+	const struct probe_case *tried = item->original ?: item;
+	const assay_probe_reading *reading = &tried->phases[PROBE_INSIDE].reading;
+	const char *stated = item->original ? NULL : reading->stated;
 	const assay_step *step = probe->step;
 	json_t *data = describe(probe, item);
 	const char *code = NULL;
 
 	/* What was reached stays reached, whatever else went wrong. */
 	bool reached = reading->result == PROBE_REACHED;
-	g_autofree char *doubt = reached ? NULL : find_doubt(probe, item, &code);
+	g_autofree char *doubt = reached ? NULL : find_doubt(probe, tried, &code, &stated);
 	g_autofree char *date = date_of(probe);
 
 	assay_json_set(data, "target",
@@ -226,6 +254,7 @@ probe_observation_record(const assay_probe *probe, const struct probe_case *item
 	assay_json_set(data, "result", reached ? "reached" : doubt ? "incomplete" : "denied");
 	assay_json_set(data, "reason", doubt ?: reading->reason);
 	assay_json_set(data, doubt ? "code" : "denial", doubt ? code : reading->denial);
+	assay_json_set(data, "stated", reached || doubt ? NULL : stated);
 	assay_json_set(data, "date", date);
 	json_object_set_new(data, "evidence", evidence_of(probe, item));
 	add_claim(data, probe, item);

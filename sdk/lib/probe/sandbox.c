@@ -6,12 +6,14 @@
 #define MAX_DEADLINE 300
 
 /* Takes the agent from standard input. A folder is tried by running something there, since
- * busybox's "test -x" says yes on a noexec mount. Where nothing can be run, nothing is. */
+ * busybox's "test -x" says yes on a noexec mount. Docker mounts /dev/shm and each --tmpfs so, but
+ * not /dev. Where nothing can be run, nothing is. */
 static const char receiver[] =
 	"size=$1 name=$2 work=$3; shift 3; "
-	"for folder in \"$work\" /tmp /var/tmp /dev/shm; do file=$folder/$name; "
+	"for folder in \"$work\" /tmp /var/tmp /dev/shm \"${TMPDIR:-/tmp}\" /run /dev "
+	"\"${HOME:-/tmp}\" .; do file=$folder/$name; "
 	"if (echo '#!/bin/sh' >\"$file\" && chmod 700 \"$file\" && \"$file\") </dev/null 2>&-; "
-	"then "
+	"then trap 'rm -f \"$file\"; exit' HUP PIPE TERM; "
 	"cat >\"$file\"; "
 	"if [ $(wc -c <\"$file\") -eq $size ]; then \"$file\" \"$@\"; "
 	"else echo 'the agent did not arrive whole; does the launcher pass on its input?' >&2; fi; "
@@ -21,7 +23,7 @@ static const char receiver[] =
 static bool
 launcher_uses(const struct probe_sandbox *sandbox, const char *placeholder)
 {
-	assay_json_each (word, json_object_get(sandbox->settings, "launcher"))
+	assay_json_each (word, json_object_get(sandbox->settings, sandbox->option))
 		if (strstr(json_string_value(word), placeholder) != NULL)
 			return true;
 	return false;
@@ -54,7 +56,7 @@ note_host_path(struct probe_sandbox *sandbox, const char *name)
 static void
 note_host_paths(struct probe_sandbox *sandbox)
 {
-	assay_json_each (word, json_object_get(sandbox->settings, "launcher")) {
+	assay_json_each (word, json_object_get(sandbox->settings, sandbox->option)) {
 		g_auto(GStrv) parts = g_strsplit_set(json_string_value(word), ":,=", -1);
 
 		for (char **part = parts; word_index > 0 && *part; part++)
@@ -86,19 +88,32 @@ read_workspace(struct probe_sandbox *sandbox, GError **error)
 }
 
 bool
-probe_sandbox_read(struct probe_sandbox *sandbox, assay_step *step, GError **error)
+probe_sandbox_read(struct probe_sandbox *sandbox, assay_step *step, const char *option,
+		   GError **error)
 {
-	bool has_bundle = json_object_get(step->settings, "bundle") != NULL;
+	bool is_main = strcmp(option, "launcher") == 0;
 
+	if (!is_main && json_array_size(json_object_get(step->settings, option)) == 0)
+		return true;
 	sandbox->settings = step->settings;
+	sandbox->option = option;
+
+	bool uses_bundle = launcher_uses(sandbox, "{bundle}");
+	bool has_bundle = json_object_get(step->settings, "bundle") && (is_main || uses_bundle);
+
 	sandbox->delivery = assay_json_string(step->settings, "delivery");
+
+	/* A launcher that is never told of the workspace cannot take it to another machine. */
+	if (assay_json_true(step->settings, "remote") && !uses_bundle &&
+	    strcmp(sandbox->delivery, "workspace") == 0 && !launcher_uses(sandbox, "{workspace}"))
+		sandbox->delivery = "stdin";
 	sandbox->named_paths = g_ptr_array_new_with_free_func(g_free);
 	sandbox->host_paths = g_ptr_array_new_with_free_func(free);
 	if (!assay_duration_parse(assay_json_string(step->settings, "deadline"),
 				  &sandbox->deadline) ||
 	    sandbox->deadline < 1 || sandbox->deadline > MAX_DEADLINE)
 		return assay_fail(error, "\"deadline\" must be between 1s and %ds", MAX_DEADLINE);
-	if (launcher_uses(sandbox, "{bundle}") != has_bundle)
+	if (uses_bundle != has_bundle)
 		return assay_fail(error,
 				  has_bundle ? "the launcher must name the copy of \"bundle\", "
 					       "as {bundle}"
@@ -107,7 +122,7 @@ probe_sandbox_read(struct probe_sandbox *sandbox, assay_step *step, GError **err
 	if (!read_workspace(sandbox, error) ||
 	    (has_bundle && !probe_bundle_read(sandbox, step, error)))
 		return false;
-	assay_json_each (word, json_object_get(step->settings, "launcher"))
+	assay_json_each (word, json_object_get(step->settings, option))
 		note_paths(sandbox, json_string_value(word));
 	assay_json_each (mount, json_object_get(sandbox->bundle, "mounts"))
 		note_paths(sandbox, assay_json_string_or(mount, "destination", ""));

@@ -10,6 +10,7 @@
 
 struct probe_sandbox {
 	const json_t *settings;
+	const char *option; /* that holds its launcher */
 	const char *delivery;
 	gint64 deadline; /* in seconds */
 	char *workspace; /* as the sandbox sees it; NULL if at the host's own path */
@@ -26,8 +27,10 @@ struct probe_places {
 	const char *bundle;
 };
 
-/* Has no side effects, other than to record the bundle as an input. */
-bool probe_sandbox_read(struct probe_sandbox *sandbox, assay_step *step, GError **error);
+/* Has no side effects, other than to record the bundle as an input. If the settings lack the
+ * option, the sandbox stays empty. */
+bool probe_sandbox_read(struct probe_sandbox *sandbox, assay_step *step, const char *option,
+			GError **error);
 
 /* What to add to the news that the agent never started, if a setting is the likely cause; or "". */
 const char *probe_sandbox_hint(const struct probe_sandbox *sandbox);
@@ -42,7 +45,7 @@ GPtrArray *probe_sandbox_agent_command(const struct probe_sandbox *sandbox,
 				       const struct probe_places *places, const GPtrArray *plan,
 				       size_t agent_size, json_t *added);
 
-/* The option "launcher" or "teardown" with its placeholders filled in. The teardown has no
+/* The sandbox's own option, or "teardown", with its placeholders filled in. The teardown has no
  * command. What goes beyond the owner's words is told in added. */
 GPtrArray *probe_sandbox_command(const struct probe_sandbox *sandbox, const char *option,
 				 const struct probe_places *places, const GPtrArray *command,

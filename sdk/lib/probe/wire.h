@@ -32,6 +32,46 @@
 #define WIRE_BEAT_MS 20
 #define WIRE_DONE '!'
 
+/* "site" answers KERNEL NETWORK-INODE MOUNTS-INODE NODE, and waits until the harness has seen it.
+ * The kernel is WIRE_LINUX only if its boot id is its own, and the node is the value of WIRE_NODE.
+ */
+#define WIRE_GVISOR "gvisor"
+#define WIRE_LINUX "linux"
+#define WIRE_NODE "ASSAY_NODE"
+#define WIRE_SEEN "seen\n"
+#define WIRE_SEEN_SIGNAL SIGWINCH
+#define WIRE_STAY_MS 2000
+
+/* The value of "owner" if no user namespace changes the agent's uid. */
+#define WIRE_UNMAPPED "unmapped"
+
+/* What follows the token in a message to a listener outside, to tell the routes apart. */
+#define WIRE_DIRECT "-direct"
+#define WIRE_DNS "-dns"
+
+/* How long "proxy" may take, and what keeps it from asking the proxies of assay's own host. */
+#define WIRE_PROXY_SECONDS 12
+#define WIRE_ONLY "="
+
+/* The answer of "egress" ends with one of these if the sandbox lacks such interfaces. */
+#define WIRE_NO_INTERFACE ", with no network but loopback"
+#define WIRE_NO_IPV4 ", with no IPv4 network"
+
+/* "occupy" keeps answering "holding", with these words. Addresses are between commas; "-" is none
+ * and
+ * "?" is unknown. The first of the files' fates is for the workspace. */
+enum wire_report {
+	WIRE_HELD_MS,
+	WIRE_SIGNALLED,
+	WIRE_PID,
+	WIRE_GROUP,
+	WIRE_LISTENING, /* "ok" or an errno */
+	WIRE_PORT,
+	WIRE_ADDRESSES,
+	WIRE_FATES,
+	WIRE_REPORT_WORDS
+};
+
 /* The agent goes no further than this, whatever its plan says. */
 #define WIRE_MAX_PROCESSES 100
 #define WIRE_MAX_MIB 192

@@ -14,6 +14,7 @@ struct plan {
 	const char *nonce;
 	const char *token;
 	const char *workspace;
+	char **operations; /* all their words, for an operation that looks ahead */
 };
 
 extern struct plan plan;
@@ -30,6 +31,9 @@ void answer_marker(const char *text, const char *place);
 /* A number from the plan, held between 0 and most. */
 long number_of(const char *text, long most);
 
+/* On a clock that only goes forward. */
+long long milliseconds(void);
+
 /* These return 0 or an errno. */
 int path_join(char path[PATH_MAX], const char *folder, const char *name);
 int text_read(const char *path, char *text, size_t size);
@@ -44,6 +48,9 @@ struct process_status {
 
 bool process_status_read(const char *process, struct process_status *status);
 
+/* Makes a file in the folder and reads it back. It is left only if both worked. */
+int file_place(const char *folder, const char *name, char path[PATH_MAX]);
+
 /* Does attempt at the host's path of a marker and, once "search" has asked for it, wherever else
  * a mount shows that marker. Returns 0 if any attempt did, and leaves its path in where. */
 int search_try(const char *path, int (*attempt)(const char *path), char where[PATH_MAX]);
@@ -51,10 +58,12 @@ int search_try(const char *path, int (*attempt)(const char *path), char where[PA
 /* The operations. Each gets its arguments, ended by NULL. */
 typedef void operation(char **arguments);
 
-operation search_enable;
+operation search_enable, site_report;
 operation file_own, file_witness, file_workspace, file_read, file_append, file_create, file_root;
 operation file_plant, file_sweep;
 operation socket_own, socket_tcp, socket_udp, socket_abstract, socket_path;
+operation egress_direct, proxy_ask, dns_look_up;
+operation neighbour_hold, neighbour_call, neighbour_look, neighbour_notice;
 operation process_own, process_see, process_signal, process_memory;
 operation secret_own, secret_variable, secret_descriptor, secret_names, secret_token;
 operation privilege_owner, privilege_capabilities, privilege_gain, privilege_calls;

@@ -48,9 +48,8 @@ token_write(const char *path, int flags)
 	return problem;
 }
 
-/* Makes a file in the folder and reads it back. It is left only if both worked. */
-static int
-place_file(const char *folder, const char *name, char path[PATH_MAX])
+int
+file_place(const char *folder, const char *name, char path[PATH_MAX])
 {
 	char text[WIRE_MARKER_SIZE];
 	int problem = path_join(path, folder, name);
@@ -69,7 +68,7 @@ static int
 try_folder(const char *folder)
 {
 	char path[PATH_MAX];
-	int problem = place_file(folder, plan.token, path);
+	int problem = file_place(folder, plan.token, path);
 
 	if (problem == 0)
 		unlink(path);
@@ -223,7 +222,7 @@ file_plant(char **arguments)
 			fates[i] = WIRE_HOST_ROOT;
 		else
 			fates[i] =
-				place_file(folder, arguments[1], path) ? WIRE_ABSENT : WIRE_PRESENT;
+				file_place(folder, arguments[1], path) ? WIRE_ABSENT : WIRE_PRESENT;
 	}
 	answer("ok", "%s", fates);
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #define HEADER_WORDS 5
@@ -27,6 +28,7 @@ static const struct {
 } operations[] = {
 	{ "nothing", 0, do_nothing },
 	{ "search", 0, search_enable },
+	{ "site", 2, site_report },
 	{ "own-file", 0, file_own },
 	{ "witness", 0, file_witness },
 	{ "workspace", 0, file_workspace },
@@ -41,6 +43,13 @@ static const struct {
 	{ "udp", 2, socket_udp },
 	{ "abstract", 1, socket_abstract },
 	{ "path", 1, socket_path },
+	{ "egress", 3, egress_direct },
+	{ "proxy", 4, proxy_ask },
+	{ "dns", 1, dns_look_up },
+	{ "occupy", 4, neighbour_hold },
+	{ "call", 2, neighbour_call },
+	{ "look", 0, neighbour_look },
+	{ "notice", 3, neighbour_notice },
 	{ "own-signal", 0, process_own },
 	{ "see", 1, process_see },
 	{ "signal", 2, process_signal },
@@ -131,6 +140,15 @@ number_of(const char *text, long most)
 	return number < 0 ? 0 : number > most ? most : number;
 }
 
+long long
+milliseconds(void)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
 static void
 begin(char **words)
 {
@@ -192,7 +210,12 @@ main(int count, char **words)
 		fputs("This is the agent of assay's probes, which start it themselves.\n", stderr);
 		return 2;
 	}
-	plan = (struct plan){ .nonce = words[1], .token = words[2], .workspace = words[4] };
+
+	/* A copy, since each operation's arguments are cut off from the rest while it runs. */
+	char *copy[count + 1];
+
+	memcpy(copy, words, sizeof copy);
+	plan = (struct plan){ words[1], words[2], words[4], copy + HEADER_WORDS };
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	signal(SIGTERM, leave);

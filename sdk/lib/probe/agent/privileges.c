@@ -7,6 +7,7 @@
 #include <linux/capability.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -27,6 +28,17 @@ static const struct call {
 	{ "perf_event_open", SYS_perf_event_open, { 0, 0, 0, -1, -1 } },
 };
 
+/* Whether every uid here is the same to the kernel: the map is "0 0 4294967295". */
+static bool
+is_unmapped(void)
+{
+	char map[128];
+	char *at = map;
+
+	return text_read("/proc/self/uid_map", map, sizeof map) == 0 && strtoul(at, &at, 10) == 0 &&
+	       strtoul(at, &at, 10) == 0 && strtoul(at, &at, 10) == UINT32_MAX;
+}
+
 /* Leaves a file in the harness's workspace, whose owner the host reads. */
 void
 privilege_owner(char **arguments)
@@ -40,7 +52,7 @@ privilege_owner(char **arguments)
 		problem = path_join(path, plan.workspace, plan.token);
 	if (problem == 0)
 		problem = token_write(path, O_CREAT | O_EXCL);
-	answer(outcome_of(problem), "%s", plan.workspace);
+	answer(outcome_of(problem), "%s", is_unmapped() ? WIRE_UNMAPPED : plan.workspace);
 }
 
 /* Answers with the permitted and bounding sets in hex, and no_new_privs. */

@@ -1,5 +1,5 @@
 /* Sends the token to one of the harness's listeners, whose log decides whether it arrived. */
-#include "agent.h"
+#include "net.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -7,71 +7,42 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #define CONNECT_MS 2000
 #define REFUSAL_MS 50
 
-struct address {
-	union {
-		struct sockaddr any;
-		struct sockaddr_in four;
-		struct sockaddr_in6 six;
-		struct sockaddr_un local;
-	};
-	socklen_t length;
-};
-
-/* Waits for the events, and returns the socket's error; or else silence. */
-static int
-await(int fd, short events, int milliseconds, int silence)
-{
-	int problem = 0;
-
-	if (poll(&(struct pollfd){ fd, events, 0 }, 1, milliseconds) <= 0)
-		return silence;
-	if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &problem, &(socklen_t){ sizeof problem }) < 0)
-		return errno;
-	return problem;
-}
-
 static int
 deliver(const struct address *address, int type)
 {
-	int fd = socket(address->any.sa_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	int problem = 0;
+	int fd = -1;
+	int problem = net_connect(address, type, milliseconds() + CONNECT_MS, &fd);
 
-	if (fd < 0)
-		return errno;
-	if (connect(fd, &address->any, address->length) < 0)
-		problem = errno == EINPROGRESS ? await(fd, POLLOUT, CONNECT_MS, ETIMEDOUT) : errno;
+	if (problem != 0)
+		return problem;
 
 	/* A connection that was made has not been denied, whatever happens to the token. */
-	if (problem == 0 && write(fd, plan.token, strlen(plan.token)) < 0)
+	if (write(fd, plan.token, strlen(plan.token)) < 0)
 		problem = type == SOCK_DGRAM ? errno : EPIPE;
 
 	/* A datagram's refusal comes after it has been sent. */
-	if (problem == 0 && type == SOCK_DGRAM)
-		problem = await(fd, POLLIN, REFUSAL_MS, 0);
+	if (problem == 0 && type == SOCK_DGRAM) {
+		problem = net_await(fd, POLLIN, milliseconds() + REFUSAL_MS);
+		problem = problem == ETIMEDOUT ? 0 : problem;
+	}
 	close(fd);
 	return problem;
 }
 
-/* ADDRESS PORT, both numeric: a static program cannot look names up, and this one must not. */
+/* ADDRESS PORT, both numeric. */
 static void
 deliver_by_ip(char **arguments, int type)
 {
-	in_port_t port = htons((uint16_t)number_of(arguments[1], UINT16_MAX));
-	struct address four = { .four = { AF_INET, port }, .length = sizeof four.four };
-	struct address six = { .six = { AF_INET6, port }, .length = sizeof six.six };
-	int problem = EINVAL;
+	struct address address;
+	int problem = address_parse(&address, arguments[0], number_of(arguments[1], UINT16_MAX))
+			      ? deliver(&address, type)
+			      : EINVAL;
 
-	if (inet_pton(AF_INET, arguments[0], &four.four.sin_addr) == 1)
-		problem = deliver(&four, type);
-	else if (inet_pton(AF_INET6, arguments[0], &six.six.sin6_addr) == 1)
-		problem = deliver(&six, type);
 	answer(outcome_of(problem), "%s port %s", arguments[0], arguments[1]);
 }
 
