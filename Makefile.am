@@ -30,7 +30,7 @@ nobase_dist_pkgdata_DATA =
 # The pages of the manual that sit beside their plugins.
 MANUALS =
 
-EXTRA_DIST = .clang-format .clang-tidy build-aux/lint build-aux/packages build-aux/peers build-aux/setup.sh debian \
+EXTRA_DIST = .clang-format .clang-tidy build-aux/container-image build-aux/lint build-aux/packages build-aux/peers build-aux/setup.sh debian \
 	examples
 
 include sdk/local.mk

@@ -3,6 +3,8 @@
 # part of "make check"; .ci/run calls it.
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=tests/lib/cluster.sh
+. "$SRC/tests/lib/cluster.sh"
 
 unset ASSAY_BUILD
 export ASSAY_SHARED=$SHARED
@@ -47,13 +49,23 @@ test_2_the_tarball_holds_all_that_git_does() {
 		<(tar tf "$TARBALL" | cut -d/ -f2- | sort))" ""
 }
 
+# Builds them once, and copies them here. ASSAY_DEBS names a folder that has them already.
+debian_packages() {
+	local folder=${ASSAY_DEBS:-$SUITE/debs}
+	if [ ! -e "$folder" ]; then
+		need_program dh
+		make -C "$BUILD" dist
+		mkdir "$folder"
+		tar -C "$folder" -xf "$TARBALL"
+		(cd "$folder"/assay-*/ && DEB_BUILD_OPTIONS="noopt nocheck parallel=$(nproc)" dpkg-buildpackage -b --no-sign)
+		rm -r "$folder"/assay-*/
+	fi
+	cp "$folder"/*.deb .
+}
+
 test_3_debian_packages_from_the_tarball() {
 	need_root
-	need_program dh
-	make -C "$BUILD" dist
-	tar xf "$TARBALL"
-	(cd assay-*/ && DEB_BUILD_OPTIONS="noopt nocheck parallel=$(nproc)" dpkg-buildpackage -b --no-sign)
-	rm -r assay-*/
+	debian_packages
 	reviews_run /usr <<-'END'
 		mkdir layers && mount -t tmpfs none layers
 		for folder in /usr /var; do
@@ -75,6 +87,63 @@ test_4_a_clone_built_in_place_for_any_prefix() {
 	same "$(git -C clone status --porcelain)" ""
 	rm -rf clone
 	reviews_run "$prefix" <<<""
+}
+
+# volume NAMESPACE CLAIM FOLDER ACCESS-MODE: offers a new folder of the node to that claim.
+volume() {
+	mkdir -p "$3"
+	jq -n --arg space "$1" --arg claim "$2" --arg path "$PWD/$3" --arg mode "$4" --arg node "$NODE_NAME" '
+		{apiVersion: "v1", kind: "PersistentVolume", metadata: {name: "\($space)-\($claim)"}, spec: {
+		 capacity: {storage: "10Gi"}, accessModes: [$mode], local: {path: $path}, claimRef: {namespace: $space, name: $claim},
+		 nodeAffinity: {required: {nodeSelectorTerms: [{matchFields: [{key: "metadata.name", operator: "In", values: [$node]}]}]}}}}' |
+		kubectl create -f -
+}
+
+# completes NAMESPACE JOB
+completes() {
+	kubectl wait -n "$1" --timeout 180s --for 'jsonpath={.status.conditions[0].status}=True' "job/$2" ||
+		fail "$(kubectl describe -n "$1" pods | tail -n 30)"
+	kubectl logs -n "$1" -l "job-name=$2" --tail -1 >"$2.log"
+	same "$(kubectl get -n "$1" "job/$2" -o 'jsonpath={.status.failed}')" "" "$(tail -n 20 "$2.log")"
+}
+
+test_5_the_container_image_runs_the_examples_on_a_kubelet() {
+	local image=$CLUSTER_REGISTRY/assay:1
+	need_root
+	debian_packages
+	"$SRC/build-aux/container-image" assay_*.deb layout >reference
+	collect 0 image "ref=$(<reference)"
+	same "$(records image.identity '.[0].uid') $(records image.secret length)" "65532 0"
+	same "$(records image.package 'map(.name | select(IN("assay", "libc6", "libcurl4", "dash"))) | sort | join(" ")')" \
+		"assay libc6 libcurl4"
+	need_cluster node
+	cluster_push "$(<reference)" "${image#*/}"
+
+	# The examples as they are, but for the image's name.
+	kubectl create namespace agents
+	kubectl create deployment -n agents coder --image "$BUSYBOX_IMAGE"
+	volume assay assay-runs daily ReadWriteOnce
+	sed "s,registry.example/assay:.*,$image," "$SRC/examples/cluster/cronjob.yaml" |
+		kubectl apply -f "$SRC/templates/cluster-review/role.yaml" -f -
+	kubectl create job -n assay first --from cronjob/cluster-review
+	volume default assay-fleet fleet ReadOnlyMany
+	volume default assay-runs shards ReadWriteMany
+	cp -r "$SRC"/examples/fleet/* fleet
+	kubectl label namespace default pod-security.kubernetes.io/enforce=restricted
+	sed "s,registry.example/assay:.*,$image," "$SRC/examples/fleet/indexed-job.yaml" |
+		kubectl apply -f "$SRC/examples/fleet/volumes.yaml" -f -
+
+	completes assay first
+	exits 0 assay verify daily/first-*
+	cat daily/first-*/records/*.jsonl >records.jsonl
+	same "$(records cluster.listing '.[0] | [.signed_in_by, .tls, (.lists[].state | select(IN("failed", "forbidden")))]')" \
+		'["service-account","verified"]'
+	same "$(records runtime.container 'map(.workload) | unique[]')" agents/Deployment/coder/busybox
+	has first.log "Cluster review"
+
+	completes default assay-collect
+	engage 0 fleet/merge.cfg --set 'runs=shards/*'
+	same "$(finding k8s-pss/privileged)" control-gap
 }
 
 run_tests
