@@ -285,8 +285,10 @@ access_new(kubeconfig *config, const char *context, bool confined, GError **erro
 		return NULL;
 	if (choice->cluster.name == NULL) {
 		if (choice->context.name != NULL)
-			kubeconfig_fail(&choice->context, "context", error,
-					"no kubeconfig defines its cluster");
+			kubeconfig_fail(
+				&choice->context, "context", error,
+				"no kubeconfig defines its cluster, \"%s\"",
+				assay_json_string_or(choice->context.fields, "cluster", ""));
 		else
 			assay_fail(error,
 				   "no cluster is chosen; give \"kubeconfig\" or set KUBECONFIG, "
