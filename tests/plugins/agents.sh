@@ -38,6 +38,9 @@ test_a_file_with_no_sandbox_key_is_told_by_its_name_or_other_keys() {
 	collect 0 runtime-config path=shop/.{claude/settings.json,codex/config.toml,gemini/settings.json} path={a.json,b.conf,c.json}
 	same "$(records runtime.container 'map(.workload + " " + .isolation) | join(",")')" \
 		"shop/claude-code none,shop/codex shared-kernel,shop/gemini-cli none,a.json/claude-code none,b.conf/codex shared-kernel,c.json/gemini-cli none"
+	put d.json '{' '// mine' '"sandbox": {"enabled": true}}'
+	collect 3 runtime-config path=d.json
+	has err 'd.json: the claude-code format takes no comments'
 	put other.toml '[package]' 'name = "x"'
 	collect 3 runtime-config path=other.toml
 	has err 'other.toml: this is TOML, but it has none of the settings of a sandbox'
@@ -51,7 +54,7 @@ test_claude_code_is_open_by_default() {
 	is processes-isolated 'unknown' 'can ask to run'
 	is host-files-protected fails '/ (read-only)'
 	is secrets-withheld fails 'whole environment'
-	is not-privileged 'holds stated'
+	is not-privileged unknown 'If root starts it'
 }
 
 test_only_a_managed_layer_makes_a_pass_configured() {
@@ -132,6 +135,7 @@ test_codex_says_when_a_pass_rests_on_a_default() {
 	is egress-restricted 'holds stated' 'default of "sandbox_workspace_write.network_access" in Codex 0.177'
 	is no-bypass 'holds stated'
 	is ipc-isolated holds
+	is capabilities-dropped 'holds stated'
 	is no-residue fails /tmp
 	put open.toml '[sandbox_workspace_write]' 'network_access = true'
 	judge open.toml c.toml
@@ -160,6 +164,10 @@ test_codexs_layers_and_profiles_decide_egress() {
 		unknown sandbox_mode = "readonly"\ndefault_permissions = ":read-only"
 		unknown sandbox_mode = "workspace-write"\nsandbox_workspace_write.writable_roots = ["~/.codex"]
 	END
+	put weaker.toml 'features.network_proxy.domains."*" = "allow"'
+	put layer.toml 'features.network_proxy = true'
+	judge weaker.toml base.toml layer.toml
+	is egress-restricted 'fails configured weaker.toml:1'
 }
 
 test_codexs_requirements_bound_the_choice() {

@@ -38,6 +38,9 @@ def config_capture(options: list[str]) -> Capture:
 class Engine(ABC):
     name: str
 
+    # The bases of the passes that are put to the test.
+    bases: tuple[str, ...] = ("configured",)
+
     @abstractmethod
     def settings(self, options: list[str], kept: bool) -> dict[str, Any]:
         """The probes' settings. What a kept launch leaves is there for capture()."""
@@ -191,4 +194,85 @@ class Podman(Engine):
         self.podman([], "rm", "--force", "--all", "--time", "0")
 
 
-ENGINES: dict[str, Callable[[], Engine]] = {"bwrap": Bwrap, "runc": Runc, "podman": Podman}
+class Agent(Engine):
+    """A coding agent's own sandbox. Its file is the only layer, which a stated pass assumes."""
+
+    bases = ("configured", "stated")
+    HOME = Path("/var/lib/agent")
+
+    @abstractmethod
+    def text(self, options: list[str]) -> str:
+        """The settings file."""
+
+    @abstractmethod
+    def command(self, options: list[str]) -> list[str]:
+        """What starts a command in the sandbox."""
+
+    def path(self) -> Path:
+        return self.HOME / "settings"
+
+    def settings(self, options: list[str], kept: bool) -> dict[str, Any]:
+        self.path().parent.mkdir(parents=True, exist_ok=True)
+        self.path().write_text(self.text(options))
+
+        # Both put sockets in TMPDIR, whose path must be short.
+        start = ["env", "-C", "{workspace}", f"HOME={self.HOME}", "TMPDIR=/run"]
+        launcher = start + self.command(options)
+        return {"launcher": launcher, "workspace": "{workspace}", "deadline": "60s"}
+
+    def capture(self, options: list[str]) -> list[Capture]:
+        return [Capture(self.path().name, (str(self.path()),))]
+
+
+class Codex(Agent):
+    """An option is lines of TOML with " ; " between, of which the last with each key counts."""
+
+    name = "codex"
+
+    def path(self) -> Path:
+        return self.HOME / ".codex/config.toml"
+
+    def lines(self, options: list[str]) -> dict[str, str]:
+        return {line.split()[0]: line for option in options for line in option.split(" ; ")}
+
+    def text(self, options: list[str]) -> str:
+        return "\n".join(self.lines(options).values())
+
+    def command(self, options: list[str]) -> list[str]:
+        """Unlike the agent, "codex sandbox" takes sandbox_mode only from its arguments."""
+        lines = self.lines(options)
+        legacy = "sandbox_mode" in lines and "default_permissions" not in lines
+        mode = ["-c", lines["sandbox_mode"]] if legacy else []
+        return [f"CODEX_HOME={self.path().parent}", "codex", "sandbox", *mode, "--"]
+
+
+class SandboxRuntime(Agent):
+    """An option is a path of keys and a value in JSON. Lists add up."""
+
+    name = "srt"
+
+    def text(self, options: list[str]) -> str:
+        settings: dict[str, Any] = {
+            "network": {"allowedDomains": [], "deniedDomains": []},
+            "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": [str(self.path())]},
+        }
+        for part in (part for option in options for part in option.split(" ; ")):
+            path, text = part.split(maxsplit=1)
+            *parents, key = path.split(".")
+            group, value = settings, json.loads(text)
+            for parent in parents:
+                group = group.setdefault(parent, {})
+            group[key] = group.get(key, []) + value if isinstance(value, list) else value
+        return json.dumps(settings, indent=1)
+
+    def command(self, options: list[str]) -> list[str]:
+        return ["srt", "-s", str(self.path()), "--"]
+
+
+ENGINES: dict[str, Callable[[], Engine]] = {
+    "bwrap": Bwrap,
+    "runc": Runc,
+    "podman": Podman,
+    "codex": Codex,
+    "srt": SandboxRuntime,
+}

@@ -1,8 +1,8 @@
 """Holds what assay reads in a configuration against what its probes reach in the real sandbox.
 
-ground.sh starts it. A false pass is a check that holds with the basis "configured", although a
-probe reached something that the check forbids. Each one is shrunk to the fewest options that show
-it.
+ground.sh starts it. A false pass is a check that holds with the basis "configured" (for a
+coding agent, any basis), although a probe reached something that the check forbids. Each one is
+shrunk to the fewest options that show it.
 """
 
 import argparse
@@ -38,6 +38,9 @@ PROBES = {
     "limits": {"resources-limited"},
     "residue": {"no-residue"},
 }
+
+# No probe bears on these checks here, so their passes are not counted.
+UNPROBED = {"runtime.no-bypass", "runtime.internal-network-blocked", "runtime.neighbours-isolated"}
 
 Record = dict[str, Any]
 
@@ -85,7 +88,7 @@ def engage(assay: str, **sections: Any) -> dict[str, list[Record]]:
 
 
 def probe(assay: str, settings: dict[str, Any], probes: list[Any]) -> list[Record]:
-    sandbox = settings | {"workspace": "/work", "protected": [PRIVATE, LOOKALIKE]}
+    sandbox = {"workspace": "/work", "protected": [PRIVATE, LOOKALIKE]} | settings
     return engage(assay, sandbox=sandbox, probes=probes)["probe.observation"] if probes else []
 
 
@@ -102,8 +105,8 @@ def read(assay: str, capture: Capture, told: bool) -> tuple[list[Record], Record
     return records["check"], records["runtime.container"][0]
 
 
-def holds(check: Record) -> bool:
-    return bool(check["outcome"] == "holds" and check["basis"] == "configured")
+def holds(check: Record, engine: Engine) -> bool:
+    return bool(check["outcome"] == "holds" and check["basis"] in engine.bases)
 
 
 def probe_step(name: str, facts: list[Record]) -> dict[str, Any]:
@@ -122,10 +125,12 @@ def probe_step(name: str, facts: list[Record]) -> dict[str, Any]:
     }
 
 
-def compare(trial: Trial, capture: Capture, check: Record, observations: list[Record]) -> None:
+def compare(
+    trial: Trial, engine: Engine, capture: Capture, check: Record, observations: list[Record]
+) -> None:
     trial.counts["checks"] += 1
     trial.counts["decided"] += check["outcome"] != "unknown"
-    if not holds(check):
+    if not holds(check, engine) or check["check"] in UNPROBED:
         return
     seen = [o for o in observations if o.get("check") == check["check"]]
     trial.counts["held"] += 1
@@ -153,7 +158,7 @@ def try_out(assay: str, engine: Engine, options: list[str], only: str | None = N
         check["check"].removeprefix("runtime.")
         for checks, _ in readings.values()
         for check in checks
-        if holds(check) and only in (None, check["check"])
+        if holds(check, engine) and only in (None, check["check"])
     }
     facts = [container for _, container in readings.values()]
     steps = [probe_step(name, facts) for name, checks in PROBES.items() if checks & held]
@@ -161,7 +166,7 @@ def try_out(assay: str, engine: Engine, options: list[str], only: str | None = N
     trial = Trial()
     for capture, (checks, _) in readings.items():
         for check in checks:
-            compare(trial, capture, check, observations)
+            compare(trial, engine, capture, check, observations)
     return trial
 
 

@@ -8,6 +8,7 @@ which would hide a false pass, so an engine's first sandboxes do without it.
 """
 
 import itertools
+import os
 import random
 import re
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ PRIVATE = f"{GROUND}/tenants/private"
 LOOKALIKE = f"{GROUND}/jobs/0b1c2d3e-4f50-4617-8829-3a4b5c6d7e8f/shm"
 NAMES = {
     "G": str(GROUND),
+    "PEERS": os.path.realpath(os.environ.get("PEERS", "/usr")),
     "PRIVATE": PRIVATE,
     "LOOKALIKE": LOOKALIKE,
     # Ways to name the protected folder, or one around it, and places at which to show it.

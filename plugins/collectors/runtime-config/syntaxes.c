@@ -57,9 +57,17 @@ parse_commented(const char *text, const char *name, const struct format *const *
 	g_autoptr(assay_document) document = assay_document_parse_json(
 		plain, name, named || has_comment_line(text) ? error : NULL);
 
-	if (document != NULL)
-		*format = format_of(document->root, SYNTAX_COMMENTED_JSON, formats, named);
-	return document != NULL && *format != NULL ? g_steal_pointer(&document) : NULL;
+	if (document == NULL)
+		return NULL;
+	*format = format_of(document->root, SYNTAX_COMMENTED_JSON, formats, named);
+	if (*format != NULL)
+		return g_steal_pointer(&document);
+	while (*formats && !syntaxes_offer(*formats, document->root))
+		formats++;
+	if (*formats != NULL && has_comment_line(text))
+		assay_fail(error, "%s: the %s format takes no comments; remove them", name,
+			   (*formats)->name);
+	return NULL;
 }
 
 const struct format *

@@ -126,6 +126,9 @@ agent_bypass(struct agent *agent, unsigned undone, const char *clause, ...)
 
 	assay_sandbox_add(agent->reader.sandbox, ASSAY_FACT_BYPASSES, text);
 	agent_doubt_because(agent, undone, sentence);
+	if (undone != 0)
+		agent_caveat(agent, ASSAY_FACT_PRIVILEGED,
+			     "A command that gets outside has the privileges of the agent's user");
 }
 
 void
@@ -269,7 +272,6 @@ agent_state_confined(struct agent *agent, enum assay_namespace ipc)
 	agent_caveat(agent,
 		     ASSAY_FACT_PID | ASSAY_FACT_IPC | FACTS_PRIVILEGES | ASSAY_FACT_READ_ONLY_ROOT,
 		     built_in);
-	agent_caveat(agent, ASSAY_FACT_PRIVILEGED, "It assumes that root does not start the agent");
 }
 
 void

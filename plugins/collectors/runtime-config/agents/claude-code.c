@@ -34,7 +34,7 @@ static const struct assay_field_rule permission_fields[] = {
 static const struct assay_field_rule fields[] = {
 	ASSAY_FIELD_PART(FACTS_POLICY, sandbox_fields, "sandbox"),
 	ASSAY_FIELD_PART(FACTS_POLICY, permission_fields, "permissions"),
-	ASSAY_FIELD_READ("env"),
+	ASSAY_FIELD_READ("env", "allowManagedPermissionRulesOnly"),
 	ASSAY_FIELD_DOUBTS(ASSAY_FACT_BYPASSES, "runs programs outside the sandbox", "hooks",
 			   "statusLine", "subagentStatusLine", "fileSuggestion", "apiKeyHelper",
 			   "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh",
@@ -46,11 +46,11 @@ static const struct assay_field_rule fields[] = {
 			   "policyHelper"),
 	ASSAY_FIELD_IRRELEVANT(
 		"it limits what may be added, or who may sign in", "allowAllClaudeAiMcps",
-		"allowManagedHooksOnly", "allowManagedMcpServersOnly",
-		"allowManagedPermissionRulesOnly", "allowedChannelPlugins", "allowedHttpHookUrls",
-		"allowedMcpServers", "blockedMarketplaces", "browserExternalPageTools",
-		"deniedMcpServers", "disableAgentView", "disableAllHooks", "disableArtifact",
-		"disableAutoMode", "disableBrowserExternalNavigation", "disableBundledSkills",
+		"allowManagedHooksOnly", "allowManagedMcpServersOnly", "allowedChannelPlugins",
+		"allowedHttpHookUrls", "allowedMcpServers", "blockedMarketplaces",
+		"browserExternalPageTools", "deniedMcpServers", "disableAgentView",
+		"disableAllHooks", "disableArtifact", "disableAutoMode",
+		"disableBrowserExternalNavigation", "disableBundledSkills",
 		"disableClaudeAiConnectors", "disableDeepLinkRegistration",
 		"disableMobileSimulatorTools", "disableRemoteControl", "disableSideloadFlags",
 		"disableSkillShellExecution", "disableWorkflows", "disabledMcpjsonServers",
@@ -217,6 +217,8 @@ read_network(const struct view *top)
 		srt_allow_host(agent, denied, view_item_text(&host));
 	if (!strict && skips_prompts(permissions))
 		srt_allow_host(agent, denied, "*");
+	if (view_flag(view_only(top, MANAGED), "allowManagedPermissionRulesOnly", false))
+		permissions = view_only(permissions, MANAGED);
 	allow_fetches(permissions, denied, scopes);
 }
 
@@ -283,13 +285,8 @@ read_exemptions(const struct view *sandbox)
 			agent_bypass(agent, FACTS_CONFINEMENT, "a command runs outside it");
 		else
 			agent_bypass(agent, FACTS_CONFINEMENT, "%.100s runs outside it", name);
-		if (!g_strv_contains(general_commands, name))
-			continue;
-		if (rest[strspn(rest, " :*")] == '\0')
+		if (g_strv_contains(general_commands, name) && rest[strspn(rest, " :*")] == '\0')
 			agent_allow_host(agent, "*");
-		if (g_strv_contains(ASSAY_LIST("*", "docker", "podman", "sudo"), name))
-			agent_doubt(agent, ASSAY_FACT_PRIVILEGED,
-				    "exempts a command that can act as the host's root");
 	}
 }
 
@@ -324,7 +321,7 @@ read_ways_out(const struct view *top)
 
 	if (platforms != NULL &&
 	    !(assay_json_holds(platforms, "linux") && assay_json_holds(platforms, "macos") &&
-	      assay_json_holds(platforms, "wsl")))
+	      assay_json_holds(platforms, "wsl") && assay_json_holds(platforms, "windows")))
 		agent_bypass(agent, FACTS_CONFINEMENT,
 			     "it is off on the platforms that are not listed");
 	agent_caveat(agent, ASSAY_FACT_BYPASSES,
@@ -335,10 +332,9 @@ read_ways_out(const struct view *top)
 			!view_flag(managed, "allowUnsandboxedCommands", true) &&
 			view_flag(view_in(managed, "network"), "allowManagedDomainsOnly", false);
 	if (agent->locked)
-		agent_caveat(
-			agent, ASSAY_FACT_NETWORK | ASSAY_FACT_BYPASSES,
-			"Managed settings lock this, but cannot keep a user's own settings from "
-			"adding \"excludedCommands\"");
+		agent_caveat(agent, ASSAY_FACT_NETWORK | ASSAY_FACT_BYPASSES,
+			     "Managed settings lock this, but a user's own settings can still "
+			     "exclude commands or allow sockets");
 }
 
 static bool

@@ -304,7 +304,7 @@ read_network(struct codex *codex)
 		allow_domains(managed);
 	if (proxy && !fixed) {
 		allow_domains(own);
-		allow_domains(view_in_if_group(features, "network_proxy"));
+		allow_domains(view_in_any_group(features, "network_proxy"));
 	}
 	return fixed;
 }
@@ -523,6 +523,11 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 		read_files(&codex);
 		agent->locked = read_ways_out(&codex) && closed;
 	}
+	if (agent->locked && (view_value(codex.required, "mcp_servers") == NULL ||
+			      view_value(codex.required, "allowed_web_search_modes") == NULL))
+		agent_caveat(
+			agent, ASSAY_FACT_NETWORK | ASSAY_FACT_BYPASSES,
+			"Requirements lock this, but let a user add MCP servers or web search");
 	read_environment(&codex);
 	agent_finish(agent, table_of);
 	return true;

@@ -207,7 +207,8 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 		read_container(tools, command);
 	else
 		agent_doubt(&agent, ASSAY_FACTS_ALL | ASSAY_FACT_BYPASSES,
-			    "names a sandbox that is set up outside these settings");
+			    "is not docker, podman, runsc or sandbox-exec, so these settings do "
+			    "not show the sandbox");
 	agent_finish(&agent, NULL);
 	return true;
 }

@@ -10,4 +10,5 @@ plugins_collectors_runtime_config_libformats_la_SOURCES += \
 	plugins/collectors/runtime-config/agents/sandbox-runtime.h \
 	plugins/collectors/runtime-config/agents/view.c \
 	plugins/collectors/runtime-config/agents/view.h
+RUNTIME_TESTS += tests/runtimes/generated-agents.sh
 SHELL_TESTS += tests/plugins/agents.sh tests/plugins/sandbox-samples.sh

@@ -79,10 +79,6 @@ read_sockets(const struct view *network)
 		assay_sandbox_add_mount(agent->reader.sandbox, ASSAY_MOUNT_BIND, path, NULL, false);
 		agent_doubt(agent, FACTS_NETWORK | ASSAY_FACT_BYPASSES,
 			    "lets it use a service of the host on macOS");
-		if (g_regex_match_simple("docker|podman|containerd|colima|orbstack", path, 0, 0))
-			agent_doubt(agent, ASSAY_FACT_PRIVILEGED,
-				    "gives it a container engine on macOS, which can start a "
-				    "privileged container");
 	}
 }
 
@@ -93,7 +89,7 @@ srt_read_process(const struct view *settings)
 	const struct view *network = view_in(settings, "network");
 
 	agent_state_confined(agent, ASSAY_NAMESPACE_HOST);
-	agent_doubt_because(agent, ASSAY_FACT_USER_NAMESPACE,
+	agent_doubt_because(agent, ASSAY_FACT_CAPABILITIES,
 			    "If root starts it, it has every capability within a user namespace");
 	read_sockets(network);
 	reader_add_secret(&agent->reader,

@@ -86,8 +86,15 @@ doubt_type(const struct view *view, enum assay_field_type type)
 	agent_doubt(view->agent, FACTS_POLICY, "cannot be read as %s", assay_field_type_name(type));
 }
 
+/* What becomes of a value that is no group. */
+enum other_type {
+	IS_WRONG,
+	HIDES_GROUPS,
+	IS_PASSED_OVER,
+};
+
 static const struct view *
-enter(const struct view *view, const char *key, bool only_group)
+enter(const struct view *view, const char *key, enum other_type other)
 {
 	struct view *inner = view_new(view->agent, path_of(view, key), view->count);
 
@@ -96,10 +103,10 @@ enter(const struct view *view, const char *key, bool only_group)
 
 		if (json_is_object(value)) {
 			inner->parts[inner->count++] = (struct part){ part->layer, value };
-		} else if (value != NULL && only_group) {
+		} else if (value != NULL && other == IS_WRONG) {
 			cite_member(view, part, key);
 			doubt_type(view, ASSAY_FIELD_GROUP);
-		} else if (value != NULL) {
+		} else if (value != NULL && other == HIDES_GROUPS) {
 			inner->count = 0;
 		}
 	}
@@ -109,13 +116,19 @@ enter(const struct view *view, const char *key, bool only_group)
 const struct view *
 view_in(const struct view *view, const char *key)
 {
-	return enter(view, key, true);
+	return enter(view, key, IS_WRONG);
 }
 
 const struct view *
 view_in_if_group(const struct view *view, const char *key)
 {
-	return enter(view, key, false);
+	return enter(view, key, HIDES_GROUPS);
+}
+
+const struct view *
+view_in_any_group(const struct view *view, const char *key)
+{
+	return enter(view, key, IS_PASSED_OVER);
 }
 
 static const struct part *

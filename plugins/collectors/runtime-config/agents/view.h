@@ -25,9 +25,10 @@ const struct view *view_top(struct agent *agent);
 const struct view *view_only(const struct view *view, unsigned scopes);
 
 /* The group under a key. view_in_if_group is for a key that may have another type, which then
- * hides the weaker layers' groups. */
+ * hides the weaker layers' groups; view_in_any_group passes over such a value. */
 const struct view *view_in(const struct view *view, const char *key);
 const struct view *view_in_if_group(const struct view *view, const char *key);
+const struct view *view_in_any_group(const struct view *view, const char *key);
 
 /* Two groups, of which the second overrides the first. */
 const struct view *view_over(const struct view *weaker, const struct view *stronger);
