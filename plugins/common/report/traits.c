@@ -11,8 +11,8 @@ static const struct {
 	const char *check;
 	const char *text;
 } exposures[] = {
-	{ "runtime.not-privileged", "has privileges that control the host" },
-	{ "runtime.no-bypass", "can run commands outside the sandbox" },
+	{ "runtime.not-privileged", "is privileged" },
+	{ "runtime.no-bypass", "has a way round the sandbox" },
 	{ "runtime.host-files-protected", "reaches the host's files" },
 	{ "runtime.host-network-isolated", "reaches the host's network" },
 	{ "runtime.processes-isolated", "sees the host's processes" },
