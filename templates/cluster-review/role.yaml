@@ -20,6 +20,18 @@ rules:
   - { verbs: [ list ], apiGroups: [ "" ], resources: [ namespaces, limitranges, persistentvolumeclaims, persistentvolumes ] }
   - { verbs: [ list ], apiGroups: [ storage.k8s.io ], resources: [ storageclasses ] }
 
+  # Where they can connect. The last four rules are for policies that assay notices, but does not evaluate.
+  - { verbs: [ list ], apiGroups: [ networking.k8s.io ], resources: [ networkpolicies ] }
+  - { verbs: [ list ], apiGroups: [ policy.networking.k8s.io ],
+      resources: [ adminnetworkpolicies, baselineadminnetworkpolicies, clusternetworkpolicies ] }
+  - { verbs: [ list ], apiGroups: [ cilium.io ], resources: [ ciliumnetworkpolicies, ciliumclusterwidenetworkpolicies ] }
+  - { verbs: [ list ], apiGroups: [ projectcalico.org, crd.projectcalico.org ],
+      resources: [ networkpolicies, globalnetworkpolicies, tiers, networksets, globalnetworksets ] }
+  - { verbs: [ list ], apiGroups: [ crd.antrea.io ], resources: [ networkpolicies, clusternetworkpolicies ] }
+  - { verbs: [ list ], apiGroups: [ k8s.ovn.org ], resources: [ egressfirewalls ] }
+  - { verbs: [ list ], apiGroups: [ networking.gke.io ], resources: [ fqdnnetworkpolicies ] }
+  - { verbs: [ list ], apiGroups: [ networking.k8s.aws ], resources: [ applicationnetworkpolicies, clusternetworkpolicies ] }
+
   # What their tokens can do.
   - { verbs: [ list ], apiGroups: [ "" ], resources: [ serviceaccounts ] }
   - { verbs: [ list ], apiGroups: [ rbac.authorization.k8s.io ],

@@ -6,6 +6,7 @@ check_PROGRAMS += tests/fuzz/image-layer tests/fuzz/image-packages tests/fuzz/pl
 	tests/fuzz/stored-run tests/fuzz/transcript
 check_PROGRAMS += tests/fuzz/auth-file tests/fuzz/sign-in tests/fuzz/withhold
 check_PROGRAMS += tests/fuzz/kubeconfig
+check_PROGRAMS += tests/fuzz/calico-selector
 endif
 
 AS_FUZZER = $(AM_LDFLAGS) -fsanitize=fuzzer
@@ -21,6 +22,8 @@ tests_fuzz_kubeconfig_LDFLAGS = $(AS_FUZZER)
 tests_fuzz_kubeconfig_LDADD = plugins/collectors/kubernetes/libaccess.la sdk/libassay-yaml.la $(KIT)
 tests_fuzz_withhold_LDFLAGS = $(AS_FUZZER)
 tests_fuzz_withhold_LDADD = $(KIT)
+tests_fuzz_calico_selector_LDFLAGS = $(AS_FUZZER)
+tests_fuzz_calico_selector_LDADD = $(SANDBOX_FORMATS)
 tests_fuzz_image_layer_LDFLAGS = $(AS_FUZZER)
 tests_fuzz_image_layer_LDADD = $(IMAGE_READERS)
 tests_fuzz_image_packages_LDFLAGS = $(AS_FUZZER)

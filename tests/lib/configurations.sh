@@ -61,6 +61,27 @@ as_wanted() {
 	if grep -vxFf got wanted >missed; then fail "not so:"$'\n'"$(cat missed)"; fi
 }
 
+# clusters <TABLE: each line is "FILTER => CHECK=RESULT...", and is read as a step of its own. A result is
+# that of the first container: fails, unknown, holds, or stated for a pass on someone's word. A filter is
+# given the tight pod, and may use the jq definitions in WORDS.
+clusters() {
+	local line number=0 program=empty steps='' pairs
+	while IFS= read -r line; do
+		program+=", {apiVersion: \"v1\", kind: \"List\", items: [${line% => *}]}"
+		read -ra pairs <<<"${line##* => }"
+		wants $((++number)) "${pairs[@]}"
+		steps+="${steps:+,}{ plugin = \"runtime-config\"; id = \"s$number\"; path = \"$number.json\"; }"
+	done
+	jq -c "${WORDS:-} $program" <<<"$POD" | awk '{ print >(NR ".json"); close(NR ".json") }'
+	echo "collectors = ($steps); mappers = [\"runtime\"]; reporters = [];" >all.cfg
+	engage 0 all.cfg
+	jq -rn '[inputs] | INDEX(.id) as $all | map(select(.type == "check").data | .file = $all[.evidence[0]].data.file)
+		| group_by(.file, .check)[][0]
+		| "\(.file[:-5]) \(.check[8:]) \(if .outcome == "holds" and .basis == "stated" then "stated" else .outcome end)"' \
+		records.jsonl >got
+	as_wanted
+}
+
 # The details of a check, one to a line.
 details() { records check ".[] | select(.check == \"$1\") | \"\(.target): \(.detail)\"" >detail; }
 

@@ -14,6 +14,7 @@ one behaviour, which is about the list of pods unless it says otherwise:
   circle     gives pages that never end
   revoked    answers 403 to the second page
   broken     answers 409 to the list of limit ranges
+  barred     answers 403 to the lists of Cilium's policies
   silent     answers 404 to the discovery of node.k8s.io
   hollow     gives a list without "items"
   moved      redirects to another path
@@ -87,6 +88,8 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(200, {"kind": "APIResourceList", "resources": names})
         elif "broken" in words and parts[-1] == "limitranges":
             self.refuse(409)
+        elif "barred" in words and version.startswith("cilium"):
+            self.refuse(403)
         else:
             items = [each for each in served if plural(each["kind"]) == parts[-1]]
             self.give_page(words if parts[-1] == "pods" else [], items, parse_qs(url.query))

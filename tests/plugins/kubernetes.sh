@@ -60,6 +60,34 @@ test_the_shipped_role_lists_just_the_kinds_that_are_read() {
 	lacks role.json secrets
 }
 
+test_egress_is_configured_once_the_policies_are_whole_and_enforced() {
+	local edit wanted path
+	jq '{box: (.[0] | .spec.nodeName = "a"), class: .[3],
+		policy: {apiVersion: "networking.k8s.io/v1", kind: "NetworkPolicy", metadata: {name: "closed", namespace: "agents"},
+			spec: {policyTypes: ["Egress"]}},
+		agent: {apiVersion: "v1", kind: "Pod",
+			metadata: {name: "agent", namespace: "kube-system", ownerReferences: [{kind: "DaemonSet", name: "agent"}]},
+			spec: {nodeName: "a", hostNetwork: true, containers: [{name: "calico-node", image: "registry.example/calico/node:3"}]},
+			status: {phase: "Running", containerStatuses: [{name: "calico-node", ready: true}]}}}' "$SUITE/resources.json" >parts.json
+	serve mock.log "$PYTHON" "$SRC/tests/lib/mock_cluster.py" resources.json requests.jsonl "$SUITE/ca.pem" "$SUITE/key.pem"
+	SERVER=https://$REGISTRY
+	while IFS='#' read -r edit path wanted; do
+		jq "$edit | [.[]]" parts.json >resources.json
+		kubeconfig "$path"
+		read_cluster 0
+		records runtime.container '.[0] | .unknown.egress // .stated.egress // "enforced by \(.egress.enforced_by)"' >said
+		has said "$wanted"
+	done <<-'END'
+		.#/#enforced by NetworkPolicy
+		del(.policy)#/#enforced by nothing
+		del(.agent)#/#Nothing shows that a network plugin enforces
+		.agent.spec.nodeName = "b"#/#Nothing shows that a network plugin enforces
+		.agent.spec.hostNetwork = false#/#Nothing shows that a network plugin enforces
+		.agent.status.containerStatuses[0].ready = false#/#Nothing shows that a network plugin enforces
+		.more = .policy + {apiVersion: "cilium.io/v2", kind: "CiliumNetworkPolicy"}#/barred#ciliumnetworkpolicies of cilium.io could not be listed
+	END
+}
+
 test_an_expired_token_starts_the_list_again() {
 	start_tls
 	kubeconfig /expire

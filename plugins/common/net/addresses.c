@@ -25,6 +25,7 @@ const net_set net_ipv6 = CONSTANT_SET(V6(0), V6_END);
 const net_set net_internal = CONSTANT_SET(
 	V4(10, 0), V4(11, 0), V4(100, 64), V4(100, 128), V4(169, 254), V4(169, 255), V4(172, 16),
 	V4(172, 32), V4(192, 168), V4(192, 169), V6(0xfc00), V6(0xfe00), V6(0xfe80), V6(0xfec0));
+const net_set net_link_local = CONSTANT_SET(V4(169, 254), V4(169, 255), V6(0xfe80), V6(0xfec0));
 const net_set net_public =
 	CONSTANT_SET(V4(1, 0), V4(10, 0), V4(11, 0), V4(100, 64), V4(100, 128), V4(127, 0),
 		     V4(128, 0), V4(169, 254), V4(169, 255), V4(172, 16), V4(172, 32), V4(192, 168),

@@ -36,7 +36,7 @@ size_t net_set_ranges(const net_set *set);
 
 /* Addresses. The internal ones are private, link-local or shared (100.64.0.0/10). The public ones
  * are the other unicast addresses, those for documentation included. */
-extern const net_set net_anywhere, net_ipv4, net_ipv6, net_internal, net_public;
+extern const net_set net_anywhere, net_ipv4, net_ipv6, net_internal, net_link_local, net_public;
 
 /* One address, or a block such as "10.0.0.0/8". Bits past the prefix are dropped. NULL if it is
  * neither. */

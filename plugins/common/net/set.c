@@ -156,10 +156,37 @@ net_set_is_empty(const net_set *set)
 	return set->count == 0;
 }
 
+/* How many of a set's edges are at or before a point. */
+static size_t
+edges_up_to(const net_set *set, struct point point)
+{
+	size_t low = 0, high = set->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (point_compare(set->edges[middle], point) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* A small set is often held against a large one, so this searches the larger. */
 bool
 net_set_overlaps(const net_set *one, const net_set *other)
 {
-	return sweep(one, other, KEEP_SHARED, NULL) > 0;
+	if (one->count > other->count)
+		return net_set_overlaps(other, one);
+	for (size_t i = 0; i < one->count; i += 2) {
+		size_t next = edges_up_to(other, one->edges[i]);
+
+		if (next % 2 == 1 || (next < other->count &&
+				      point_compare(other->edges[next], one->edges[i + 1]) < 0))
+			return true;
+	}
+	return false;
 }
 
 bool

@@ -307,7 +307,13 @@ judge_egress(const struct subject *subject, const struct rule *rule)
 	const struct assay_item *name;
 
 	if ((to = open_on_one_port(openings)) != NULL)
-		return quoting(ASSAY_FAILS, "Can reach the internet at large", to->item);
+		return quoting(
+			ASSAY_FAILS,
+			g_strcmp0(assay_sandbox_label(subject->sandbox, ASSAY_LABEL_ENFORCER),
+				  "nothing") == 0
+				? "No policy restricts where it connects"
+				: "Can reach the internet at large",
+			to->item);
 	if ((name = first_name(list, NAME_EVERY)) != NULL)
 		return quoting(ASSAY_FAILS, "Can reach every name", name);
 	if ((to = widest_beyond(openings, &net_every_port, NARROW)) != NULL)

@@ -7,7 +7,6 @@
 
 #define CORE "agents.x-k8s.io"
 #define EXTENSIONS "extensions." CORE
-#define TEMPLATE_LABEL CORE "/sandbox-template-ref-hash"
 #define NETWORK (ASSAY_FACT_EGRESS | ASSAY_FACT_NEIGHBOURS)
 #define EVERYTHING (ASSAY_FACTS_ALL | ASSAY_FACT_CLUSTER_RIGHTS)
 #define CLAIMED (FACTS_SECRETS | ASSAY_FACT_MOUNTS | NETWORK)
@@ -103,8 +102,8 @@ static const struct cluster_kind kinds[] = {
 };
 
 /* The 32-bit FNV-1a hash, by which its labels stand for a name. */
-static json_t *
-hash_of(const char *name)
+json_t *
+agent_sandbox_hash(const char *name)
 {
 	guint32 hash = 2166136261U;
 
@@ -139,7 +138,8 @@ agent_sandbox_adjust(struct cluster_pod *pod, const json_t *resource)
 			json_object_del(pod->labels, key);
 	pod->several = pod->replicated = template;
 	if (template) {
-		json_object_set_new(pod->labels, TEMPLATE_LABEL, hash_of(pod->name));
+		json_object_set_new(pod->labels, AGENT_SANDBOX_TEMPLATE_LABEL,
+				    agent_sandbox_hash(pod->name));
 
 		/* Each of its sandboxes has this label, with a value of its own. */
 		json_object_set_new(pod->labels, CORE "/sandbox-name-hash", json_string(""));
@@ -147,10 +147,10 @@ agent_sandbox_adjust(struct cluster_pod *pod, const json_t *resource)
 			pod->token = CLUSTER_TOKEN_NONE;
 		return;
 	}
-	json_object_set_new(pod->labels, CORE "/sandbox-name-hash", hash_of(pod->name));
+	json_object_set_new(pod->labels, CORE "/sandbox-name-hash", agent_sandbox_hash(pod->name));
 	assay_json_copy(pod->labels, own, CORE "/created-by");
 	if (is_managed(resource)) {
-		assay_json_copy(pod->labels, own, TEMPLATE_LABEL);
+		assay_json_copy(pod->labels, own, AGENT_SANDBOX_TEMPLATE_LABEL);
 		assay_json_copy(pod->labels, own, CORE "/warm-pool-sandbox");
 	}
 }

@@ -10,7 +10,7 @@
 
 static const struct cluster_part *const parts[] = {
 	&workloads_part, &agent_sandbox_part, &runtime_class_part, &accounts_part, &storage_part,
-	&limits_part,	 &admission_part,     &rights_part,	   NULL,
+	&limits_part,	 &admission_part,     &rights_part,	   &network_part,  NULL,
 };
 
 struct cluster {
@@ -110,20 +110,27 @@ cluster_finish(struct cluster *cluster)
 }
 
 static void
-add_kinds(GPtrArray *all, const struct cluster_kind *kinds)
+add_kind(GPtrArray *all, const struct cluster_kind *kind)
 {
-	for (const struct cluster_kind *kind = kinds; kind->kind; kind++) {
-		guint i = 0;
+	guint i = 0;
 
-		while (i < all->len &&
-		       (strcmp(((struct cluster_kind *)all->pdata[i])->kind, kind->kind) != 0 ||
-			strcmp(((struct cluster_kind *)all->pdata[i])->group, kind->group) != 0))
-			i++;
-		if (i == all->len)
-			g_ptr_array_add(all, (void *)kind);
-		else if (kind->everywhere)
-			all->pdata[i] = (void *)kind;
-	}
+	while (i < all->len &&
+	       (strcmp(((struct cluster_kind *)all->pdata[i])->kind, kind->kind) != 0 ||
+		strcmp(((struct cluster_kind *)all->pdata[i])->group, kind->group) != 0))
+		i++;
+	if (i == all->len)
+		g_ptr_array_add(all, (void *)kind);
+	else if (kind->everywhere)
+		all->pdata[i] = (void *)kind;
+}
+
+static void
+add_kinds(GPtrArray *all, const struct cluster_part *part)
+{
+	for (const struct cluster_kind *kind = part->kinds; kind->kind; kind++)
+		add_kind(all, kind);
+	for (size_t i = 0; part->further_kind && part->further_kind(i); i++)
+		add_kind(all, part->further_kind(i));
 }
 
 GPtrArray *
@@ -132,7 +139,7 @@ cluster_kinds(void)
 	GPtrArray *all = g_ptr_array_new();
 
 	for (size_t i = 0; parts[i]; i++)
-		add_kinds(all, parts[i]->kinds);
+		add_kinds(all, parts[i]);
 	return all;
 }
 

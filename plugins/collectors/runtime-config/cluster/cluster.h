@@ -113,6 +113,9 @@ struct cluster_part {
 
 	/* Is called once, in the order of cluster.c, with every struct cluster_pod. */
 	void (*apply)(void *state, struct cluster *cluster, const GPtrArray *pods);
+
+	/* For kinds that it keeps in a table of its own: each in turn, and then NULL. Optional. */
+	const struct cluster_kind *(*further_kind)(size_t index);
 };
 
 #define cluster_each_pod(pod, pods)                                                                \

@@ -13,5 +13,6 @@ plugins_collectors_runtime_config_libformats_la_SOURCES += \
 	plugins/collectors/runtime-config/cluster/stored.h \
 	plugins/collectors/runtime-config/cluster/workloads.c \
 	plugins/collectors/runtime-config/cluster/workloads.h
+include plugins/collectors/runtime-config/cluster/network/local.mk
 SHELL_TESTS += tests/plugins/cluster.sh
 MANUALS += plugins/collectors/runtime-config/cluster/README.md

@@ -10,7 +10,11 @@
 		ASSAY_FIELD_IRRELEVANT("It says what came of the rest", "status")
 
 extern const struct cluster_part accounts_part, admission_part, agent_sandbox_part, limits_part,
-	rights_part, runtime_class_part, storage_part;
+	network_part, rights_part, runtime_class_part, storage_part;
+
+/* The label by which a SandboxTemplate's policy selects its pods, and its value for a name. */
+#define AGENT_SANDBOX_TEMPLATE_LABEL "agents.x-k8s.io/sandbox-template-ref-hash"
+json_t *agent_sandbox_hash(const char *name);
 
 /* What agent-sandbox's controllers change in a pod template before it is selected or judged. */
 void agent_sandbox_adjust(struct cluster_pod *pod, const json_t *resource);
