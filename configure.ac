@@ -61,6 +61,9 @@ AC_ARG_ENABLE([sanitizers],
 HARDENING_CFLAGS="-fstack-protector-strong -fstack-clash-protection"
 AS_IF([test "$enable_sanitizers" = yes], [
   SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"
+
+  # ASan aborts on a plugin's C++ exception unless the program itself has loaded libstdc++.
+  LIBS="$LIBS -Wl,--push-state,--no-as-needed,-lstdc++,--pop-state"
 ], [
   # Clang leaves the sanitizers' symbols to the program, so only a plain build can demand this.
   NO_UNDEFINED="-Wl,-z,defs"

@@ -4,6 +4,9 @@
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 
+# Nearly half of the checks can never hold for these sandboxes.
+LEAST_HELD=0.2
+
 # The summary is shown when the test passes too.
 exec 4>&1
 
@@ -16,7 +19,7 @@ test_no_setting_that_holds_is_reached_by_a_probe() {
 	mkdir "$SUITE/ground"
 	PEERS=$PEERS "${apart[@]}" bash "$SRC/tests/sandboxes/ground.sh" "$SUITE/ground" \
 		"$PYTHON" "$SRC/tests/sandboxes/generated.py" "$ASSAY" --seed "${SEED:-1}" \
-		--count "${COUNT:-10}" --engines "${ENGINES:-codex,srt}" 4>&- |
+		--count "${COUNT:-10}" --engines "${ENGINES:-codex,srt}" --least-held $LEAST_HELD 4>&- |
 		sed -u 's/^/# /' >&4 || status=$?
 	same $status 0 "the lines above say why"
 }

@@ -200,7 +200,7 @@ def report(assay: str, engine: Engine, options: list[str], trial: Trial, place: 
         say("\n".join(f"  option:  {option}" for option in fewest))
 
 
-def summarise(counts: Counter[str]) -> bool:
+def summarise(counts: Counter[str], least_held: float) -> bool:
     """Prints the counts so far, and returns whether they pass."""
 
     def share(part: str, whole: str) -> float:
@@ -218,7 +218,7 @@ def summarise(counts: Counter[str]) -> bool:
         f"Too few {what}: the least is {least:.0%}."
         for what, got, least in (
             ("sandboxes started", share("started", "drawn"), LEAST_STARTED),
-            ("checks held", share("held", "checks"), LEAST_HELD),
+            ("checks held", share("held", "checks"), least_held),
             ("probes decided", share("tested", "held"), LEAST_TESTED),
         )
         if got < least
@@ -234,6 +234,7 @@ def main() -> bool:
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--count", type=int, required=True)
     parser.add_argument("--engines", default=TURNS, help="whose turn it is, in a round")
+    parser.add_argument("--least-held", type=float, default=LEAST_HELD)
     given = parser.parse_args()
     turns = given.engines.split(",")
     if strangers := set(turns) - set(ENGINES):
@@ -254,13 +255,13 @@ def main() -> bool:
             place = f"seed {given.seed}, sandbox {number}"
             report(given.assay, engines[name], options, trial, place)
             if number % 100 == 0 and number < given.count:
-                summarise(counts)
+                summarise(counts, given.least_held)
     finally:
         for engine in engines.values():
             engine.close()
     if idle := [name for name in turns[: given.count] if counts[name] == 0]:
         say(f"No sandbox of {idle[0]} started.")
-    return summarise(counts) and not idle
+    return summarise(counts, given.least_held) and not idle
 
 
 if __name__ == "__main__":

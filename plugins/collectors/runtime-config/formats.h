@@ -27,7 +27,8 @@ struct format {
 	/* The field table of the whole format, and then that of its options, if it has any. */
 	const struct assay_field_rule *const *tables;
 
-	/* Emits each sandbox in the item. An error has no place; the caller adds it. */
+	/* Emits each sandbox in the item. An error has no place; the caller adds it. If this
+	 * is NULL, the item is the only layer for read_layers. */
 	bool (*read)(struct survey *survey, const struct capture_item *item, GError **error);
 
 	/* Globs for the files in which "assay review" looks for it, such as "*.yaml". One with a

@@ -74,6 +74,17 @@ survey_free(struct survey *survey)
 }
 
 static bool
+read_as(const struct format *format, struct survey *survey, const struct capture_item *item,
+	GError **error)
+{
+	if (format->read != NULL)
+		return format->read(survey, item, error);
+	if (!json_is_object(item->value))
+		return assay_fail(error, "the %s format is a group of settings", format->name);
+	return format->read_layers(survey, item, 1, error);
+}
+
+static bool
 read_item(const struct capture_item *item, void *state, GError **error)
 {
 	struct survey *survey = state;
@@ -84,7 +95,7 @@ read_item(const struct capture_item *item, void *state, GError **error)
 	for (const struct format *const *format = all_formats; *format; format++)
 		if (survey->named_format[0] ? *format == survey->named_format[0]
 					    : syntaxes_offer(*format, item->value))
-			return (*format)->read(survey, item, error);
+			return read_as(*format, survey, item, error);
 	return assay_fail(error, "this is not a runtime configuration; supply an OCI config.json, "
 				 "docker or podman inspect output, bwrap arguments, Kubernetes "
 				 "manifests or a Compose file");
@@ -111,7 +122,7 @@ read_file(struct survey *survey, const assay_input *input, GError **error)
 					     document };
 
 		g_hash_table_remove_all(survey->accounts);
-		return format->read(survey, &item, error) ||
+		return read_as(format, survey, &item, error) ||
 		       assay_fail_within(error, "%s: ", input->path);
 	}
 

@@ -338,14 +338,13 @@ read_ways_out(const struct view *top)
 }
 
 static bool
-read_layers(struct survey *survey, const struct capture_item *layers, size_t count, GError **error)
+read_layers(struct survey *survey, const struct capture_item *layers, size_t count,
+	    G_GNUC_UNUSED GError **error)
 {
 	static const struct product product = { &claude_code_format, "Claude Code 2.1", ".claude",
 						"another layer or a flag" };
 	struct agent agent;
 
-	if (!json_is_object(layers->value))
-		return assay_fail(error, "Claude Code's settings must be a group");
 	agent_start(&agent, survey, &product, layers, count);
 
 	const struct view *top = top_of(&agent);
@@ -365,12 +364,6 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 			reader_add_variable(&agent.reader, json_string_value(name));
 	agent_finish(&agent, NULL);
 	return true;
-}
-
-static bool
-read_settings(struct survey *survey, const struct capture_item *item, GError **error)
-{
-	return read_layers(survey, item, 1, error);
 }
 
 static bool
@@ -400,7 +393,6 @@ const struct format claude_code_format = {
 	.name = "claude-code",
 	.recognises = recognises,
 	.tables = FORMAT_TABLES(fields),
-	.read = read_settings,
 	.file_names = ASSAY_LIST(".claude/settings.json", ".claude/settings.local.json",
 				 "managed-settings.json", "managed-settings.d/*.json", "*.json"),
 	.keys = ASSAY_LIST("sandbox excludedCommands", "sandbox allowUnsandboxedCommands",

@@ -1,6 +1,4 @@
-#include "codex-fields.h"
-
-#include "agent.h"
+#include "codex.h"
 
 #define LISTED (ASSAY_FACT_EGRESS | ASSAY_FACT_NEIGHBOURS)
 #define FILES (ASSAY_FACT_MOUNTS | ASSAY_FACT_READ_ONLY_ROOT)

@@ -1,6 +1,5 @@
 /* Codex's config.toml, within the bounds of any requirements.toml. */
-#include "codex-fields.h"
-#include "view.h"
+#include "codex.h"
 
 #include <assay/text.h>
 
@@ -309,58 +308,6 @@ read_network(struct codex *codex)
 	return fixed;
 }
 
-static void
-allow_variable(struct agent *agent, const char *pattern)
-{
-	g_autofree char *name = g_ascii_strup(pattern ?: "*", -1);
-
-	if (strspn(name, "*") == strlen(name))
-		reader_add_secret(&agent->reader, "its launcher's whole environment");
-	else if (strpbrk(name, "*?") != NULL)
-		agent_doubt(agent, ASSAY_FACT_ENVIRONMENT, "passes on every variable that it fits");
-	else
-		reader_add_variable(&agent->reader, name);
-}
-
-static void
-read_environment(struct codex *codex)
-{
-	struct agent *agent = &codex->agent;
-	const struct view *policy = view_in(codex->config, "shell_environment_policy");
-	const struct view *filters = view_in(policy, "filters");
-	const struct view *set = view_in(policy, "set");
-	bool listed = false;
-
-	assay_json_each (name, view_keys(set))
-		if (view_value(set, json_string_value(name)) != NULL)
-			reader_add_variable(&agent->reader, json_string_value(name));
-	if (view_choice(policy, "inherit", ASSAY_LIST("all", "core", "none")) > 0)
-		return;
-	view_each (pattern, policy, "include_only") {
-		allow_variable(agent, view_item_text(&pattern));
-		listed = true;
-	}
-	assay_json_each (pattern, view_keys(filters)) {
-		if (view_choice(filters, json_string_value(pattern),
-				ASSAY_LIST("include", "exclude")))
-			continue;
-		allow_variable(agent, json_string_value(pattern));
-		listed = true;
-	}
-	if (listed && agent->count > 1 && filters->count > 0 && view_value(policy, "include_only"))
-		agent_doubt(agent, ASSAY_FACT_ENVIRONMENT, "and \"filters\" replace each other");
-
-	bool filtered = filters->count > 0 || view_value(policy, "exclude") != NULL ||
-			!view_flag(policy, "ignore_default_excludes", true);
-
-	view_value(policy, "inherit");
-	if (!listed)
-		reader_add_secret(&agent->reader,
-				  filtered
-					  ? "its launcher's environment, but for the names excluded"
-					  : "its launcher's whole environment");
-}
-
 /* A value that requirements do not allow gives way to the first that they do. */
 static const json_t *
 bounded(struct codex *codex, const char *key, const char *bound)
@@ -528,15 +475,9 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 		agent_caveat(
 			agent, ASSAY_FACT_NETWORK | ASSAY_FACT_BYPASSES,
 			"Requirements lock this, but let a user add MCP servers or web search");
-	read_environment(&codex);
+	codex_read_environment(view_in(codex.config, "shell_environment_policy"));
 	agent_finish(agent, table_of);
 	return true;
-}
-
-static bool
-read_settings(struct survey *survey, const struct capture_item *item, GError **error)
-{
-	return read_layers(survey, item, 1, error);
 }
 
 static bool
@@ -555,7 +496,6 @@ const struct format codex_format = {
 	.name = "codex",
 	.recognises = recognises,
 	.tables = FORMAT_TABLES(codex_config_fields, codex_requirement_fields),
-	.read = read_settings,
 	.file_names =
 		ASSAY_LIST(".codex/config.toml", "codex/config.toml", "codex/managed_config.toml",
 			   "codex/requirements.toml", ".codex/requirements.toml", "*.toml"),

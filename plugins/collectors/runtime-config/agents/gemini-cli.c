@@ -183,7 +183,8 @@ read_host_process(const struct view *top)
 }
 
 static bool
-read_layers(struct survey *survey, const struct capture_item *layers, size_t count, GError **error)
+read_layers(struct survey *survey, const struct capture_item *layers, size_t count,
+	    G_GNUC_UNUSED GError **error)
 {
 	static const struct product product = {
 		&gemini_cli_format, "Gemini CLI 0.56", ".gemini",
@@ -191,8 +192,6 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 	};
 	struct agent agent;
 
-	if (!json_is_object(layers->value))
-		return assay_fail(error, "Gemini CLI's settings must be a group");
 	agent_start(&agent, survey, &product, layers, count);
 
 	const struct view *top = view_top(&agent);
@@ -211,12 +210,6 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 			    "not show the sandbox");
 	agent_finish(&agent, NULL);
 	return true;
-}
-
-static bool
-read_settings(struct survey *survey, const struct capture_item *item, GError **error)
-{
-	return read_layers(survey, item, 1, error);
 }
 
 static bool
@@ -262,7 +255,6 @@ const struct format gemini_cli_format = {
 	.name = "gemini-cli",
 	.recognises = recognises,
 	.tables = FORMAT_TABLES(fields),
-	.read = read_settings,
 	.file_names = ASSAY_LIST(".gemini/settings.json", "gemini-cli/system-defaults.json",
 				 "gemini-cli/settings.json", "*.json"),
 	.syntax = SYNTAX_COMMENTED_JSON,

@@ -2,8 +2,9 @@ plugins_collectors_runtime_config_libformats_la_SOURCES += \
 	plugins/collectors/runtime-config/agents/agent.c \
 	plugins/collectors/runtime-config/agents/agent.h \
 	plugins/collectors/runtime-config/agents/claude-code.c \
+	plugins/collectors/runtime-config/agents/codex-environment.c \
 	plugins/collectors/runtime-config/agents/codex-fields.c \
-	plugins/collectors/runtime-config/agents/codex-fields.h \
+	plugins/collectors/runtime-config/agents/codex.h \
 	plugins/collectors/runtime-config/agents/codex.c \
 	plugins/collectors/runtime-config/agents/gemini-cli.c \
 	plugins/collectors/runtime-config/agents/sandbox-runtime.c \
