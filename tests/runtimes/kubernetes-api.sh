@@ -99,6 +99,32 @@ test_select_narrows_both_kinds_of_record() {
 	engage 3 cluster-review --set labels=app=nothing
 }
 
+test_a_kind_is_absent_until_it_is_served() {
+	populate
+	as_reader
+	collect 0 kubernetes
+	[[ " $(in_state absent) " == *" ciliumnetworkpolicies "* ]] || fail "absent: $(in_state absent)"
+	administer create -f - <<-END
+		{ "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+		  "metadata": { "name": "ciliumnetworkpolicies.cilium.io" },
+		  "spec": { "group": "cilium.io", "scope": "Namespaced",
+		    "names": { "kind": "CiliumNetworkPolicy", "plural": "ciliumnetworkpolicies" },
+		    "versions": [ { "name": "v2", "served": true, "storage": true,
+		      "schema": { "openAPIV3Schema": { "type": "object", "x-kubernetes-preserve-unknown-fields": true } } } ] } }
+	END
+	cat >policy.json <<-END
+		{ "apiVersion": "cilium.io/v2", "kind": "CiliumNetworkPolicy", "metadata": { "name": "open", "namespace": "agents" },
+		  "spec": { "endpointSelector": {}, "egress": [ { "toEntities": [ "world" ] } ] } }
+	END
+	engage 0 cluster-review --set namespace=agents
+	same "$(outcome runtime.egress-restricted)" holds
+	eventually administer create -f policy.json
+	defer administer delete -f policy.json
+	eventually administer get ciliumnetworkpolicies
+	engage 0 cluster-review --set namespace=agents
+	same "$(outcome runtime.egress-restricted)" fails
+}
+
 # A pod whose verdicts rest on its runtime class, account, volume, limit range and namespace.
 populate_mixed() {
 	kubectl create -f - <<-END
@@ -125,8 +151,9 @@ populate_mixed() {
 	defer kubectl delete -n mixed deployment/box
 }
 
-# Without any one rule the step says what it lacks, and a verdict can only turn unknown. The exception is
-# a template with no memory limit of its own, which fails unless a LimitRange is seen.
+# Without any one rule, the step says what it lacks. Without a kind of workload no requirement is met,
+# and without another kind a verdict can only turn unknown. The exception is a template with no memory
+# limit of its own, which fails unless a LimitRange is seen.
 test_each_rule_of_the_role_is_needed() {
 	local served resource
 	review_as() {
@@ -152,7 +179,12 @@ test_each_rule_of_the_role_is_needed() {
 	lacks without-nothing forbidden
 	for resource in $served; do
 		review_as "without-$resource"
-		same "$(comm -13 without-nothing "without-$resource" | grep -vE ' (unknown|runtime.resources-limited fails)$')" "forbidden $resource"
+		if [[ $resource == @(pods|replica*|deployments|*sets|*jobs) ]]; then
+			same "$(grep -E '^(met|forbidden) ' "without-$resource")" "forbidden $resource"
+		else
+			same "$(comm -13 without-nothing "without-$resource" | grep -vE ' (unknown|runtime.resources-limited fails)$')" \
+				"forbidden $resource"
+		fi
 		has records.jsonl "grant \\\"list\\\" on $resource"
 	done
 
@@ -165,8 +197,9 @@ test_each_rule_of_the_role_is_needed() {
 	has without-rolebindings "$box runtime.no-cluster-rights unknown"
 	has without-nothing "$box runtime.host-files-protected fails"
 	has without-persistentvolumes "$box runtime.host-files-protected unknown"
+	has without-nothing "agents/one/box runtime.egress-restricted holds"
+	has without-networkpolicies "agents/one/box runtime.egress-restricted unknown"
 	has without-storageclasses "met "
-	lacks without-cronjobs "met "
 }
 
 test_a_role_in_one_namespace_reads_that() {

@@ -37,7 +37,7 @@ test_1_running_pods_and_their_images() {
 	cat run/records/*.jsonl >records.jsonl
 	remember records.jsonl
 	same "$(verdicts runtime.own-kernel)" "agents/Deployment/gvisor/box holds, agents/Deployment/runc/box fails"
-	same "$(outcome runtime.no-cluster-rights)" holds
+	same "$(outcome runtime.no-cluster-rights) $(outcome runtime.egress-restricted)" "holds fails"
 	same "$(records runtime.container 'map(select(.workload | contains("runc")) | [.. | numbers] | index(200) != null) | unique')" '[true]'
 	same "$(records deployment.container 'map("\(.digest) \(.worker) \(.state)") | unique[]')" "$digest $NODE_NAME running"
 	same "$(records image.identity 'map("\(.manifest_digest) \(.intact)")[]')" "$digest true"
