@@ -175,6 +175,7 @@ test_a_neighbour_takes_the_consent_of_both_ends() {
 		held("Deployment"; {replicas: 2}), out({to: [{podSelector: app("me")}]}) => near=fails
 		held("Deployment"; {replicas: 1}), other, out({to: [{podSelector: app("me")}]}) => near=unknown
 		me, other, out({to: [{podSelector: app("me")}]}) => near=stated
+		(me | .metadata.ownerReferences = [{kind: "ReplicaSet", name: "r", controller: true}]), other, out({to: [{podSelector: app("me")}]}) => near=unknown
 		((me | .metadata.name += ("1", "2")) | .metadata.ownerReferences = [{kind: "Job", name: "j", controller: true}]), out({}) => near=fails
 	EOF
 	details runtime.neighbours-isolated
@@ -206,6 +207,7 @@ test_the_admin_tier_comes_first_and_the_baseline_last() {
 		me, anp(1; act("Deny"; world) + {ports: [{portRange: {start: 1, end: 65535}}]}) => out=fails
 		me, anp(1; act("Deny"; world) + {ports: [{portNumber: {port: 443}}]}), out({ports: [{port: 443}]}) => out=stated
 		me, anp(1; act("Deny"; inner + ["fc00::/7", "fe80::/10"]), {action: "Deny", to: [{namespaces: {}}]}) => out=fails inner=stated near=stated
+		me, other, anp(1; act("Deny"; inner + ["fc00::/7", "fe80::/10"])) => inner=stated near=unknown
 		me, banp(act("Deny"; world)) => out=stated
 		me, banp(act("Deny"; world)), out({}) => out=fails
 		me, banp(act("Allow"; world)), closed => out=stated

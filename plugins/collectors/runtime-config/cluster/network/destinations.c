@@ -126,6 +126,17 @@ destinations_match_pods(const struct rule *rule, struct traffic *traffic, G_GNUC
 	return named ? MIN(truth, MAYBE) : truth;
 }
 
+/* With every internal range denied, no pod is within reach at an internal address. */
+static enum truth
+match_internal_pods(const struct rule *rule, struct traffic *traffic, void *state)
+{
+	enum truth truth = destinations_match_pods(rule, traffic, state);
+	bool bars = rule->action == DENY && rule->blocks_pods == YES &&
+		    rule->named_ports->len == 0 && net_set_covers(rule->addresses, &net_internal);
+
+	return bars ? YES : truth;
+}
+
 static char *
 ports_with_names(const struct rule *rule, const net_set *allowed, bool *only_dns)
 {
@@ -225,7 +236,7 @@ destinations_find(const GArray *chain)
 	const struct flow flows[] = {
 		{ EGRESS, true, false, match_addresses, allow_addresses, found },
 		{ EGRESS, true, false, match_others, allow_others, found },
-		{ EGRESS, true, false, destinations_match_pods, allow_pods, found },
+		{ EGRESS, true, false, match_internal_pods, allow_pods, found },
 	};
 
 	add_remarks(found, chain);

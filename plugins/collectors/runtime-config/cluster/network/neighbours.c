@@ -2,6 +2,8 @@
 
 #include "pairs.h"
 
+#include <string.h>
+
 /* Among up to so many workloads, a sandbox has all its neighbours listed. Among more it has only a
  * few, since one is enough to fail it. */
 #define FEW_WORKLOADS 100
@@ -16,7 +18,7 @@ struct flock {
 	const char *workload;
 	const struct cluster_pod *single; /* the first that stands for exactly one pod */
 	bool several;			  /* it has, or may have, more than one pod at a time */
-	bool scalable;			  /* it has a template */
+	bool scalable;			  /* its controller can make more */
 };
 
 struct census {
@@ -51,7 +53,7 @@ count_pod(GHashTable *flocks, const struct cluster_pod *pod)
 
 	if (old == NULL)
 		g_hash_table_insert(flocks, (void *)(flock->workload = pod->workload), flock);
-	flock->scalable |= pod->replicated;
+	flock->scalable |= pod->replicated || (pod->owner && !strstr(pod->owner, "Sandbox/"));
 	flock->several |= pod->several ||
 			  (!pod->replicated && flock->single != NULL &&
 			   flock->single->kind == pod->kind && flock->single->name != pod->name);

@@ -207,7 +207,7 @@ static void
 describe_label(const selector *test, GString *text)
 {
 	static const char *const scopes[] = { "", "namespace", "service account" };
-	static const char *const signs[] = { [TEST_HAS] = "",
+	static const char *const signs[] = { [TEST_HAS] = " set",
 					     [TEST_IN] = "=",
 					     [TEST_CONTAINS] = " containing ",
 					     [TEST_STARTS] = " starting with ",
@@ -234,8 +234,10 @@ describe(const selector *whole, GString *text)
 		g_string_append(text, "some labels");
 	if (bracketed)
 		g_string_append(text, whole->test == TEST_NOT ? "not (" : "(");
-	for (guint i = 0; i < whole->parts->len && text->len < TEXT_LIMIT; i++) {
-		if (i > 0)
+	for (guint i = 0, said = 0; i < whole->parts->len && text->len < TEXT_LIMIT; i++) {
+		if (whole->test == TEST_ALL && selector_takes_every_pod(whole->parts->pdata[i]))
+			continue;
+		if (said++ > 0)
 			g_string_append(text, whole->test == TEST_ANY ? " or " : " and ");
 		describe(whole->parts->pdata[i], text);
 	}
