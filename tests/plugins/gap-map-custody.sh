@@ -242,4 +242,23 @@ test_lint_names_the_plugin_to_add() {
 	lacks err 'add the plugin'
 }
 
+test_an_undated_capture_is_as_old_as_its_latest_start() {
+	require r 'record = "deployment.container"; field = "/state"; equals = "running";'
+	local wanted started source
+	while read -r wanted started source; do
+		jq -n --arg id "$A" '$ARGS.positional | map({ Id: "c\(.)", Name: "/at-\(.)", Image: $id, Config: { Image: "w" },
+			HostConfig: {}, State: { Status: "running", StartedAt: "\(.)T00:00:00Z" } })' \
+			--args 2020-01-01 "$started" >inspect.json
+		rm -f collectors
+		collector "plugin = \"deployment\"; path = \"inspect.json\"; source = { $source };"
+		judge 0
+		statuses "r=$wanted"
+	done <<-END
+		demonstrated 2026-06-01
+		demonstrated 2027-06-01
+		evidence-gap 2024-06-01
+		demonstrated 2024-06-01 date = "2026-11-01";
+	END
+}
+
 run_tests

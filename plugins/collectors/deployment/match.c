@@ -111,6 +111,10 @@ drift_of(const json_t *globs, json_t *pods, const struct worker *worker, json_t 
 	    is_inside(globs, worker->last_ref))
 		return assay_json_format("it asks for %s, and last started from %s", ref,
 					 worker->last_ref);
+	if (pods == NULL && worker->edited)
+		return assay_json_format("it asks for %s, and may have asked for another image "
+					 "before its pod was changed",
+					 ref);
 	if (pods == NULL)
 		return NULL;
 	if (assay_json_is(worker->data, "role", "ephemeral"))

@@ -140,9 +140,14 @@ add_container(struct workers *workers, const struct capture_item *item, const st
 	      const struct kube_container *container, const json_t *status)
 {
 	g_autofree char *family = kube_workload(item->value, pod);
+	gint64 generation = json_integer_value(json_object_get(pod->metadata, "generation"));
+	gint64 restarts = json_integer_value(json_object_get(status, "restartCount"));
 	struct worker_place place = { assay_json_string_or(pod->metadata, "namespace", ""),
-				      pod->name, container->name,
-				      assay_json_string(status, "image"), family };
+				      pod->name,
+				      container->name,
+				      assay_json_string(status, "image"),
+				      family,
+				      generation > 1 && restarts > 0 };
 	g_autofree char *node = g_strndup(assay_json_string(pod->spec, "nodeName"), 253);
 	json_t *data = json_pack("{s:o, s:s, s:s*}", "name",
 				 assay_json_format("%s/%s", pod->name, container->name), "format",

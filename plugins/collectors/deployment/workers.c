@@ -61,6 +61,7 @@ workers_add(struct workers *workers, const struct capture_item *item, json_t *da
 		worker.pod = g_strdup(place->pod);
 		worker.member = g_strdup(place->member);
 		worker.last_ref = g_strdup(place->last_ref);
+		worker.edited = place->edited;
 		worker.family = g_strdup(place->family);
 		if (replica)
 			worker.group = g_strdup_printf("%s (%.253s%s%s)", controller, place->space,

@@ -22,6 +22,7 @@ struct worker {
 	char *pod;
 	char *member;	/* its name within the pod */
 	char *last_ref; /* the reference from which it last started, or NULL */
+	bool edited;	/* it has restarted, in a pod whose spec was changed in place */
 };
 
 typedef struct workers {
@@ -47,6 +48,7 @@ struct worker_place {
 	const char *member;
 	const char *last_ref;
 	const char *family; /* as kube_workload names it */
+	bool edited;
 };
 
 /* Takes the reference to data. place is NULL for an engine's container. */

@@ -80,6 +80,7 @@ weigh_age(struct item *item)
 	gint64 today = 0;
 	gint64 own_validity;
 	gint64 collected;
+	gint64 latest;
 	gint64 day;
 
 	if (own != NULL && !assay_time_parse(json_string_value(own), &day))
@@ -87,9 +88,19 @@ weigh_age(struct item *item)
 		     "has a date that cannot be read");
 
 	/* Nothing is newer than the run that collected it. */
-	date_of(item, &day);
+	bool has_date = date_of(item, &day);
+
 	if (assay_time_parse(assay_json_string(item->custody, "collected"), &collected))
 		day = MIN(day, collected);
+
+	/* A capture may be newer than anything in it, but nothing shows that it is. */
+	bool guessed =
+		!has_date &&
+		assay_time_parse(assay_json_string(item->custody, CUSTODY_LATEST), &latest) &&
+		latest < day;
+
+	if (guessed)
+		day = latest - latest % ASSAY_DAY;
 	if (day == G_MAXINT64)
 		return;
 	assay_duration_parse(assay_json_string(item->custody, "valid_for"), &validity);
@@ -103,7 +114,12 @@ weigh_age(struct item *item)
 	item->weight.expires = assay_date_format(day + validity);
 
 	/* A day's grace, for time zones. */
-	if (day > today + ASSAY_DAY)
+	if (guessed && day + validity < today)
+		note(item, CUSTODY_STALE,
+		     "Supply a current version of %s, and give its \"date\" in the step's "
+		     "\"source\".",
+		     "has no date, and shows nothing later than %s", dated);
+	else if (!guessed && day > today + ASSAY_DAY)
 		note(item, CUSTODY_MISDATED, "Correct the date of %s.",
 		     "is dated %s, after the day of this review", dated);
 	else if (day + validity < today)

@@ -4,6 +4,10 @@
 
 #include <assay/kit.h>
 
+/* A member that a reader may add to the custody of a capture: the latest time that is in it. It
+ * stands for the date if none is stated. */
+#define CUSTODY_LATEST "latest_time"
+
 /* From the least serious to the most. */
 enum custody_flaw {
 	CUSTODY_SOUND,

@@ -3,16 +3,52 @@
 #include "brief.h"
 #include "doubt.h"
 
+#include <common/custody/custody.h>
+
 /* As much of a digest as a person compares. */
 #define SHORT "%.19s"
+
+/* latest has, by the digest of each capture, the latest start of a container in it. */
+static void
+note_start(const struct review *review, json_t *latest, const json_t *record)
+{
+	const char *file = assay_json_string(review_input_of(review, record), "sha256");
+	const char *started = assay_json_string(assay_record_data(record), "last_started");
+
+	if (file != NULL && g_strcmp0(started, assay_json_string(latest, file)) > 0)
+		assay_json_set(latest, file, started);
+}
+
+/* By digest, since other steps may have read the same file. */
+static void
+date_captures(struct review *review, const json_t *latest)
+{
+	const char *id;
+	json_t *input;
+
+	json_object_foreach (review->inputs, id, input) {
+		const char *time =
+			assay_json_string(latest, assay_json_string_or(input, "sha256", ""));
+
+		if (time != NULL)
+			assay_json_set(assay_json_ensure(input, "custody", json_object),
+				       CUSTODY_LATEST, time);
+	}
+}
 
 void
 digests_load(struct review *review)
 {
-	for (const char *const *type = DEPLOYED_TYPES; *type; type++)
-		assay_records_each (record, review->step, *type)
+	json_auto_t *latest = json_object();
+
+	for (const char *const *type = DEPLOYED_TYPES; *type; type++) {
+		assay_records_each (record, review->step, *type) {
+			note_start(review, latest, record);
 			review_each_subject (subject, review, record)
 				deployed_take(&subject->deployed, record);
+		}
+	}
+	date_captures(review, latest);
 	assay_records_each (record, review->step, "input") {
 		g_autofree char *digest =
 			assay_digest_normal(assay_json_string(assay_record_data(record), "sha256"));
