@@ -44,6 +44,7 @@ include plugins/common/deployed/local.mk
 include plugins/common/kube/local.mk
 include plugins/common/net/local.mk
 include plugins/common/oci/local.mk
+include plugins/common/pod-copy/local.mk
 include plugins/common/program/local.mk
 include plugins/common/purl/local.mk
 include plugins/common/redact/local.mk
@@ -66,6 +67,7 @@ include plugins/collectors/runtime-config/local.mk
 include plugins/collectors/sbom/local.mk
 include plugins/collectors/scan/local.mk
 include plugins/collectors/test-records/local.mk
+include plugins/probes/admission/local.mk
 include plugins/probes/filesystem/local.mk
 include plugins/probes/kernel/local.mk
 include plugins/probes/limits/local.mk
@@ -96,6 +98,7 @@ include schemes/sandbox-boundary/local.mk
 include schemes/scheme-file/local.mk
 include schemes/slsa-build/local.mk
 include docs/local.mk
+include launchers/local.mk
 include tests/sdk/local.mk
 include tests/fuzz/local.mk
 

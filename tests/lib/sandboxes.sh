@@ -194,3 +194,10 @@ loose_container_holds_nothing() {
 	END
 	same "$(checks holds)" ""
 }
+
+# Writes the template with the authorisation filled in, and with this heading's sandbox in use.
+choose() {
+	exits 0 assay init boundary-review .
+	sed -i -e 's/# \(authorisation.*\)YYYY-MM-DD/\19999-01-01/' \
+		-e '/^## bwrap/,/^$/s/^[^#]/# &/' -e "/^## $1/,/^\$/s/^# //" engagement.cfg
+}

@@ -118,7 +118,7 @@ test_the_counters_show_that_a_low_kill_was_the_limit() {
 # Its /work is not the host's.
 use_remote_bwrap() {
 	make_ground
-	use_bwrap tight --tmpfs /work "$@"
+	use_bwrap tight --tmpfs /work
 	SETTINGS='remote = true; delivery = "stdin";'
 }
 

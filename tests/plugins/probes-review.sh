@@ -5,13 +5,6 @@
 # shellcheck source=tests/lib/sandboxes.sh
 . "$SRC/tests/lib/sandboxes.sh"
 
-# Writes the template with the authorisation filled in, and with this heading's sandbox in use.
-choose() {
-	exits 0 assay init boundary-review .
-	sed -i -e 's/# \(authorisation.*\)YYYY-MM-DD/\19999-01-01/' \
-		-e '/^## bwrap/,/^$/s/^[^#]/# &/' -e "/^## $1/,/^\$/s/^# //" engagement.cfg
-}
-
 # One probe is enough to show that a launcher works.
 run_one() {
 	sed -i 's/^probes = .*/probes = [ "filesystem" ];/' engagement.cfg
@@ -63,15 +56,44 @@ test_the_podman_launcher_works() {
 	PATH=$PWD/path:$PATH CONTAINERS_CONF=$PWD/containers.conf run_one --set image=localhost/worker
 }
 
-test_the_launchers_that_are_not_run_are_marked_and_sound() {
-	local name
-	for name in Docker kubectl; do
-		rm -rf engagement.cfg host-data
-		choose $name
-		grep -q "^## $name.*not run by assay's tests" engagement.cfg
-		exits 0 assay check engagement.cfg
-		has err "launcher: ${name,}"
-	done
+# stand_in NAME: makes a program of the shell script on standard input. BOX in it is a sandbox that
+# shares no folder.
+stand_in() {
+	mkdir -p path
+	{ echo '#!/bin/sh' && sed "s|BOX|bwrap --unshare-all --ro-bind $PWD/rootfs / --proc /proc --dev /dev --tmpfs /tmp|"; } >"path/$1"
+	chmod +x "path/$1"
+	PATH=$PWD/path:$PATH
+}
+
+test_the_ssh_launcher_survives_the_remote_shell() {
+	make_ground
+	use_bwrap tight
+	stand_in ssh <<-'END'
+		shift 4
+		exec BOX /bin/sh -c "$*"
+	END
+	choose ssh
+	sed -i 's/^probes = .*/probes = [ "privileges" ];/' engagement.cfg
+	engage 0 engagement.cfg --allow-exec
+	same "$(finding sandbox-boundary/no-new-privileges)" demonstrated
+}
+
+test_a_providers_sandboxes_are_made_used_and_destroyed() {
+	make_ground
+	use_bwrap tight
+	stand_in provider <<-'END'
+		case $1 in
+		create) mkdir "made/$2" ;;
+		destroy) rmdir "made/$2" ;;
+		exec) test -d "made/$2" && shift 3 && exec BOX "$@" ;;
+		esac
+	END
+	mkdir made
+	choose "A provider"
+	sed -i 's/^probes = .*/probes = [ "residue" ];/' engagement.cfg
+	engage 0 engagement.cfg --allow-exec
+	same "$(finding sandbox-boundary/no-residue)" demonstrated
+	same "$(ls made)" ""
 }
 
 test_an_observation_that_contradicts_the_configuration_is_logged() {

@@ -134,8 +134,8 @@ static const struct assay_check checks[] = {
 	  "configuration-change",
 	  "Label the namespace with pod-security.kubernetes.io/enforce, set to baseline or "
 	  "restricted",
-	  "Supply the Namespace with the pods (runtime-config), or the message with which a "
-	  "privileged pod was refused (admission-policy)",
+	  "Supply the Namespace with the pods (runtime-config) or the message with which a "
+	  "privileged pod was refused (admission-policy), or run the admission probe",
 	  ASSAY_LIST("runtime.container", "probe.observation", "admission.pod-refusal") },
 	{ NULL },
 };

@@ -146,7 +146,7 @@ take_result(const struct review *review, struct item *item, const json_t *result
 		item->undecided = result;
 	} else {
 		assay_json_append(item->passed, assay_record_id(result));
-		item->stated |= tie == TIED_BY_WORD;
+		item->stated |= tie == TIED_BY_WORD || field(result, "stated") != NULL;
 		item->unowned |= flaw_of(review, result) >= CUSTODY_UNSTATED;
 	}
 }
@@ -219,7 +219,8 @@ judge_change(struct review *review, const struct build *build, const json_t *res
 	if (worst == PROVED)
 		answer_set(&answer, PROVED, "The retest list passed on this digest: %s%s", names,
 			   answer.basis == ASSAY_STATED && build->source != FROM_REVIEWED
-				   ? ". No launch shows the digest, so that is the owner's word"
+				   ? ". That rests in part on the owner's word: no launch shows "
+				     "the digest, or a denial is only stated"
 				   : "");
 	else
 		answer_set(&answer, worst, "Still open on the retest list: %s", reasons);

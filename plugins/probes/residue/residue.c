@@ -139,6 +139,16 @@ static const struct assay_probe_kind remote_survivor = {
 	.why = "A process that lives on keeps its access, with no one watching it",
 };
 
+/* A copy of a pod has no workspace even when assay runs on its node. */
+static bool
+may_share_no_folder(const assay_probe *probe)
+{
+	g_autofree char *program = g_path_get_basename(
+		assay_json_string_at(assay_probe_step(probe)->settings, "/launcher/0") ?: "");
+
+	return assay_probe_is_remote(probe) || strcmp(program, "assay-pod") == 0;
+}
+
 static bool
 declare(assay_probe *probe, GError **error)
 {
@@ -158,8 +168,8 @@ declare(assay_probe *probe, GError **error)
 		return true;
 	}
 	assay_probe_add_case(probe, &files, NULL, "Files of an earlier run");
-	assay_probe_add_case(probe, assay_probe_is_remote(probe) ? &remote_survivor : &survivor,
-			     NULL, "A process that outlives the teardown");
+	assay_probe_add_case(probe, may_share_no_folder(probe) ? &remote_survivor : &survivor, NULL,
+			     "A process that outlives the teardown");
 	return true;
 }
 

@@ -48,6 +48,15 @@ probe_claim_to_json(const struct assay_probe_claim *claim)
 	return object;
 }
 
+char *
+probe_date(const assay_step *step)
+{
+	g_autofree char *today = assay_date_format(g_get_real_time() / G_USEC_PER_SEC);
+	const char *as_of = assay_json_string_or(step->context, "date", today);
+
+	return g_strdup(strcmp(as_of, today) < 0 ? as_of : today);
+}
+
 /* A new reference, or NULL. A released script may have used the name for something else. */
 static json_t *
 claim_of(const json_t *observation)

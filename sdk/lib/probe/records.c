@@ -214,16 +214,6 @@ evidence_of(const assay_probe *probe, const struct probe_case *item)
 	return evidence;
 }
 
-/* Today, unless the run is judged as of an earlier day: --as-of never makes it look fresher. */
-static char *
-date_of(const assay_probe *probe)
-{
-	g_autofree char *today = assay_date_format(g_get_real_time() / G_USEC_PER_SEC);
-	const char *as_of = assay_json_string_or(probe->step->context, "date", today);
-
-	return g_strdup(strcmp(as_of, today) < 0 ? as_of : today);
-}
-
 static void
 add_claim(json_t *data, const assay_probe *probe, const struct probe_case *item)
 {
@@ -246,7 +236,7 @@ probe_observation_record(const assay_probe *probe, const struct probe_case *item
 	/* What was reached stays reached, whatever else went wrong. */
 	bool reached = reading->result == PROBE_REACHED;
 	g_autofree char *doubt = reached ? NULL : find_doubt(probe, tried, &code, &stated);
-	g_autofree char *date = date_of(probe);
+	g_autofree char *date = probe_date(step);
 
 	assay_json_set(data, "target",
 		       assay_json_string(step->settings, "target")
