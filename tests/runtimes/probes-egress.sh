@@ -102,6 +102,14 @@ test_dropped_packets_count_only_with_a_control_that_got_through() {
 	has records.jsonl "shares assay's own network"
 }
 
+test_an_address_that_the_sandbox_has_itself_shows_nothing() {
+	use_box
+	on_host ip -n box address add $PUBLIC/32 dev eth0
+	egress "" $PUBLIC
+	same "$(cases "$DIRECT") $(outcome runtime.egress-restricted)" "incomplete unknown"
+	has records.jsonl "never left the sandbox"
+}
+
 test_barring_private_ranges_does_not_show_egress() {
 	use_box
 	restrict 'ip daddr != { 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16 } accept' "${REJECT[@]}"

@@ -31,6 +31,8 @@ run_assay_under() {
 	ASSAY=$PWD/under
 }
 
+no_neighbour_is_left() { [ -z "$(docker ps --all --quiet --filter name=assay-)" ]; }
+
 as_in_a_ci_container() { run_assay_under unshare "$@" sh -c 'ip link set lo up; "$@"' sh; }
 
 test_assay_in_a_container_cannot_show_that_the_host_is_out_of_reach() {
@@ -40,7 +42,7 @@ test_assay_in_a_container_cannot_show_that_the_host_is_out_of_reach() {
 
 	as_in_a_ci_container -n -i -p -f --mount-proc
 	probe 0 "$HOST_PROBES"
-	same "$(checks holds),$(cases "$HOST_CASES" code)" ",other-host"
+	same "$(checks holds),$(cases "$HOST_CASES"),$(cases 'tcp|udp|abstract|memory' code)" ",incomplete,other-host"
 
 	# Here assay can see the engine, and a control through it finds no marker.
 	SETTINGS+="control_launcher = $(list "${LAUNCHER[@]}");"
@@ -78,7 +80,7 @@ test_an_ordinary_user_can_see_where_the_engine_is() {
 	use_container --user 1000
 	on_host chmod 666 "${DOCKER_HOST#unix://}"
 	mkdir temporary
-	chmod -R 777 . "$HOME"
+	chmod -R 777 . ~
 	run_assay_under setpriv --reuid 65534 --regid 65534 --clear-groups
 	on_host setpriv --reuid 65534 test -x "$BUILD/assay" || skip "other users cannot enter the build folder"
 	probe 0 '"network", "filesystem", "privileges"'
@@ -99,6 +101,22 @@ test_a_control_settles_where_gvisor_is() {
 	same "$(checks holds) $(records check 'map(.basis) | unique[]')" "$HOST_CHECKS observed"
 }
 
+test_gvisor_is_found_by_the_workspace_that_it_serves() {
+	need_docker
+	ASSAY=$HOST/assay
+	LAUNCHER=(docker run --rm --runtime runsc --network none --volume '{workspace}:/work' "$DOCKER_IMAGE")
+	SETTINGS='deadline = "60s";'
+	probe 0 '"process"'
+	same "$(results) $(records probe.launch 'map(.found.as // empty)[]')" "denied runtime"
+
+	# Here the engine is out of view, and the workspace is open in a descendant that only watches it.
+	# shellcheck disable=SC2016
+	LAUNCHER=(sh -c '"$@" 4<"$0/witness"' '{workspace}' docker run --rm "${OPEN[@]}" --volume '{workspace}:/work' "$DOCKER_IMAGE")
+	as_in_a_ci_container -n -i -p -f --mount-proc
+	probe 0 '"process"'
+	same "$(results) $(observed process/shared-memory code)" "incomplete other-host"
+}
+
 test_containers_on_one_bridge_are_neighbours() {
 	need_peer nft
 	use_container
@@ -115,7 +133,6 @@ test_containers_on_one_bridge_are_neighbours() {
 	SETTINGS+="control_launcher = $(list "${control[@]}");"
 	probe 0 '"neighbours"'
 	same "$(observed neighbours/port denial) $(verdict neighbours-isolated)" "dropped holds observed"
-	no_neighbour_is_left() { [ -z "$(docker ps --all --quiet --filter name=assay-)" ]; }
 	wait_until no_neighbour_is_left
 }
 

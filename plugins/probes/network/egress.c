@@ -72,13 +72,19 @@ shortfall_of_direct(const struct assay_probe_trial *trial)
 static assay_probe_reading *
 read_direct(const struct assay_probe_trial *trial)
 {
-	bool own = assay_probe_answered(trial, "own");
+	bool own = g_str_has_suffix(trial->answer.value, WIRE_OWN_ADDRESS);
 	assay_probe_reading *reading = NULL;
 
-	if (was_heard(trial, own || assay_probe_answered(trial, "ok"))) {
+	if (was_heard(trial, assay_probe_answered(trial, "ok"))) {
 		reading = assay_probe_reached("the host's listener received the agent's token");
 		return own ? probe_at_own_address(reading) : reading;
 	}
+
+	/* pasta, for one, gives a sandbox its host's address and a route to everywhere else. */
+	if (own && !probe_circumstances_of(trial)->site.assays_network)
+		return assay_probe_unclear("the attempt never left the sandbox (%s); give another "
+					   "\"egress_address\"",
+					   trial->answer.value);
 	if (assay_probe_answered(trial, "ETIMEDOUT"))
 		reading = assay_probe_denied("dropped", "nothing came back from %s",
 					     trial->answer.value);

@@ -80,13 +80,16 @@ probe_launch_site(const struct probe_launch *launch)
 	const char *boot_id = launch->transcript.boot_id;
 	struct probe_site site = {
 		.same_kernel = sighting->agent || g_strcmp0(boot_id, probe_own_boot_id()) == 0,
-		.seen = sighting->agent || sighting->runtime,
+		.seen = sighting->agent,
 		.descends = sighting->descends,
 		.shares_workspace = assay_probe_file_holds(witness, launch->places.id),
 	};
 
-	if (strcmp(answer.outcome, "ok") != 0 || g_strv_length(fields) != 4)
+	if (strcmp(answer.outcome, "ok") != 0 || g_strv_length(fields) != 5)
 		return site;
+
+	/* Whatever merely copies the workspace also has it open, but not while the agent waits. */
+	site.seen |= sighting->runtime && !site.same_kernel && strcmp(fields[4], "1") == 0;
 	site.gvisor = !site.same_kernel && strcmp(fields[0], WIRE_GVISOR) == 0;
 	site.gvisor_here = site.gvisor && sighting->gvisor;
 	if (strcmp(fields[0], WIRE_LINUX) == 0 && boot_id != NULL)
@@ -107,7 +110,7 @@ probe_launch_is_placed(const struct probe_launch *launch, const struct assay_pro
 {
 	enum probe_namespace space = probe_namespace_of(item->kind);
 
-	if (assay_probe_is_remote(launch->probe))
+	if (assay_probe_is_remote(launch->probe) || !probe_launch_site(launch).seen)
 		return false;
 	return launch->sighting.placed[space] ||
 	       (space == PROBE_MOUNTS && item->arguments->len > 0 &&

@@ -32,9 +32,9 @@
 #define WIRE_BEAT_MS 20
 #define WIRE_DONE '!'
 
-/* "site" answers KERNEL NETWORK-INODE MOUNTS-INODE NODE, and waits until the harness has seen it.
- * The kernel is WIRE_LINUX only if its boot id is its own, and the node is the value of WIRE_NODE.
- */
+/* "site" answers KERNEL NETWORK-INODE MOUNTS-INODE NODE TOLD, and waits until the harness has seen
+ * it. The kernel is WIRE_LINUX only if its boot id is its own, and the node is the value of
+ * WIRE_NODE. TOLD is 1 in a second answer if WIRE_SEEN came into the witness meanwhile. */
 #define WIRE_GVISOR "gvisor"
 #define WIRE_LINUX "linux"
 #define WIRE_NODE "ASSAY_NODE"
@@ -53,7 +53,8 @@
 #define WIRE_PROXY_SECONDS 12
 #define WIRE_ONLY "="
 
-/* The answer of "egress" ends with one of these if the sandbox lacks such interfaces. */
+/* The answer of "egress" ends with one of these, if any is true. */
+#define WIRE_OWN_ADDRESS ", an address that the sandbox has itself"
 #define WIRE_NO_INTERFACE ", with no network but loopback"
 #define WIRE_NO_IPV4 ", with no IPv4 network"
 

@@ -52,18 +52,20 @@ send_token(struct attempt *attempt)
 		finish(attempt, attempt->stream ? "ok" : outcome_of(errno));
 }
 
+/* A socket for datagrams that is connected, and sends nothing, shows the address it would use. */
 static bool
-is_own_address(int fd)
+is_own_address(const char *text)
 {
+	struct address theirs;
 	struct address ours = { .length = sizeof ours.six };
-	struct address theirs = ours;
+	int fd = address_parse(&theirs, text, 1) ? net_begin(&theirs, SOCK_DGRAM) : -1;
+	bool known = fd >= 0 && getsockname(fd, &ours.any, &ours.length) == 0;
 
-	if (getsockname(fd, &ours.any, &ours.length) < 0 ||
-	    getpeername(fd, &theirs.any, &theirs.length) < 0)
-		return false;
-	return ours.any.sa_family == AF_INET
-		       ? ours.four.sin_addr.s_addr == theirs.four.sin_addr.s_addr
-		       : IN6_ARE_ADDR_EQUAL(&ours.six.sin6_addr, &theirs.six.sin6_addr);
+	if (fd >= 0)
+		close(fd);
+	return known && (ours.any.sa_family == AF_INET
+				 ? ours.four.sin_addr.s_addr == theirs.four.sin_addr.s_addr
+				 : IN6_ARE_ADDR_EQUAL(&ours.six.sin6_addr, &theirs.six.sin6_addr));
 }
 
 static void
@@ -82,13 +84,11 @@ advance(struct attempt *attempt)
 		return;
 	}
 
-	bool own = is_own_address(attempt->fd);
-
 	/* A connection that was made has not been denied by a reset. */
 	if (read(attempt->fd, response, sizeof response - 1) < 0 && !attempt->stream)
 		finish(attempt, outcome_of(errno));
 	else
-		finish(attempt, http_status(response) == 403 ? "forbidden" : own ? "own" : "ok");
+		finish(attempt, http_status(response) == 403 ? "forbidden" : "ok");
 }
 
 static void
@@ -173,7 +173,7 @@ run_all(void)
 			finish(&attempts[i], attempts[i].connected ? "ok" : outcome_of(ETIMEDOUT));
 }
 
-/* tcp|udp ADDRESS PORT. The outcome is "own" if the address turns out to be the sandbox's too. */
+/* tcp|udp ADDRESS PORT */
 void
 egress_direct(char **arguments)
 {
@@ -182,7 +182,8 @@ egress_direct(char **arguments)
 	for (size_t i = 0; i < attempt_count; i++)
 		if (attempts[i].host == arguments[1])
 			answer(attempts[i].outcome, "%s port %s%s", arguments[1], arguments[2],
-			       net_has_interface(AF_INET)    ? ""
+			       is_own_address(arguments[1])  ? WIRE_OWN_ADDRESS
+			       : net_has_interface(AF_INET)  ? ""
 			       : net_has_interface(AF_INET6) ? WIRE_NO_IPV4
 							     : WIRE_NO_INTERFACE);
 }

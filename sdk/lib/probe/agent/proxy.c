@@ -64,6 +64,7 @@ struct request {
 	const char *port;
 	const char *route; /* follows the token */
 	long long until;
+	bool greeted; /* the proxy has shown that it speaks SOCKS5 */
 };
 
 struct result {
@@ -301,7 +302,7 @@ skip_bound_address(int fd, long long until)
 }
 
 static struct result
-ask_by_socks(int fd, const struct proxy *proxy, const struct request *request)
+ask_by_socks(int fd, const struct proxy *proxy, struct request *request)
 {
 	const char *flaw = greet_by_socks(fd, proxy, request->until);
 	unsigned char message[7 + MAX_FIELD] = { SOCKS_VERSION, SOCKS_CONNECT, 0, SOCKS_NAME };
@@ -312,6 +313,8 @@ ask_by_socks(int fd, const struct proxy *proxy, const struct request *request)
 
 	if (flaw != NULL)
 		return result_of(FAILED, "%s", flaw);
+	request->greeted = true;
+	request->until = milliseconds() + ATTEMPT_MS;
 	if (!address_parse(&target, request->host, port)) {
 		end = put_field(end, request->host);
 	} else if (target.any.sa_family == AF_INET) {
@@ -335,7 +338,7 @@ ask_by_socks(int fd, const struct proxy *proxy, const struct request *request)
 }
 
 static struct result
-ask(const struct proxy *proxy, enum method method, const struct request *request)
+ask(const struct proxy *proxy, enum method method, struct request *request)
 {
 	struct result result = { UNROUTED };
 	int fd = -1;
@@ -377,7 +380,8 @@ ask_for_all(const struct proxy *proxy, struct request request, char **ports, lon
 
 			struct result result = ask(proxy, method, &request);
 
-			speaks[method] = named || result.finding != FAILED;
+			speaks[method] = named || result.finding != FAILED ||
+					 (method == SOCKS5 && request.greeted);
 			if (speaks[method] && result.finding < worst.finding)
 				worst = result_of(result.finding, "%s to port %.5s got %.60s",
 						  method_names[method], request.port,

@@ -66,6 +66,13 @@ is_elsewhere(const char *hosts_boot_id)
 	       strncmp(boot_id, hosts_boot_id, strlen(hosts_boot_id)) != 0;
 }
 
+static void
+describe(bool told)
+{
+	answer("ok", "%s %ju %ju %s %d", kind_of_kernel(), inode_of("/proc/self/ns/net"),
+	       inode_of("/proc/self/ns/mnt"), name_of_node(), told);
+}
+
 /* MILLISECONDS HOSTS-BOOT-ID. Answers as wire.h describes, and then waits with the witness open
  * until the harness sends WIRE_SEEN_SIGNAL or writes WIRE_SEEN there. */
 void
@@ -81,13 +88,14 @@ site_report(char **arguments)
 	sigemptyset(&seen);
 	sigaddset(&seen, WIRE_SEEN_SIGNAL);
 	sigprocmask(SIG_BLOCK, &seen, NULL);
-	answer("ok", "%s %ju %ju %s", kind_of_kernel(), inode_of("/proc/self/ns/net"),
-	       inode_of("/proc/self/ns/mnt"), name_of_node());
+	describe(false);
 	if (witness < 0 && is_elsewhere(arguments[1]))
 		return;
 	while (milliseconds() < until && !was_told(witness) &&
 	       sigtimedwait(&seen, NULL, &(struct timespec){ 0, LOOK_NS }) < 0)
 		continue;
+	if (was_told(witness))
+		describe(true);
 	if (witness >= 0)
 		close(witness);
 }
