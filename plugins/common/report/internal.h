@@ -94,6 +94,7 @@ struct fold {
 	const char *workload;
 	const char *first; /* the id of the check that stands for all */
 	size_t count;
+	size_t replicas; /* those of them that are no template */
 };
 
 /* For a check's id: that of the one that stands for it, and what to call its target. */

@@ -156,6 +156,16 @@ excerpt(struct census *census, assay_raw_record *record, const char *const *keys
 	return g_string_append_c(text, '}')->str;
 }
 
+/* A controller's template has its kind in its name, and only a kind has a capital there. */
+static bool
+is_template(const char *name)
+{
+	for (const char *slash = name; (slash = strpbrk(slash, "\"/")); slash++)
+		if (g_ascii_isupper(slash[1]))
+			return true;
+	return false;
+}
+
 static void
 describe(struct census *census, assay_raw_record *record, struct sandbox *sandbox)
 {
@@ -164,7 +174,7 @@ describe(struct census *census, assay_raw_record *record, struct sandbox *sandbo
 		excerpt(census, record, ASSAY_LIST("isolation", "runtime", "egress", "network"));
 	struct report_sandbox *shown = &sandbox->shown;
 
-	if (shown->replicas++ > 0) {
+	if (sandbox->shape != NULL) {
 		if (strcmp(shape, sandbox->shape) != 0)
 			shown->isolation = shown->runtime = shown->destinations = NULL;
 		return;
@@ -203,6 +213,7 @@ count_container(struct census *census, assay_raw_record *record)
 	struct sandbox *sandbox = g_hash_table_lookup(census->by_key, census->key->str)
 					  ?: sandbox_new(census, record, name_key);
 
+	sandbox->shown.replicas += !is_template(spelling(census, record, true, "name"));
 	describe(census, record, sandbox);
 	g_hash_table_insert(census->by_record, g_strdup(name_in(census, record, false, "id")),
 			    sandbox);
@@ -265,6 +276,7 @@ fold(struct census *census, assay_raw_record *record, const struct sandbox *sand
 		g_hash_table_insert(census->folds, g_strdup(census->key->str), fold);
 	}
 	fold->count++;
+	fold->replicas += !is_template(spelling(census, record, true, "target"));
 	g_hash_table_insert(run->state->folds, (char *)id, fold);
 }
 
@@ -379,8 +391,10 @@ sandboxes_name_target(report *run, const char *id, const char *target)
 
 	if (fold == NULL || fold->count == 1)
 		return target;
+	if (fold->replicas < 2)
+		return fold->workload;
 
-	g_autofree char *count = report_count(fold->count, "replica", "replicas");
+	g_autofree char *count = report_count(fold->replicas, "replica", "replicas");
 
 	return report_format(run, "%s (%s)", fold->workload, count);
 }
