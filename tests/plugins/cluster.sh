@@ -111,7 +111,7 @@ test_rights_come_from_every_binding_that_names_the_account() {
 
 test_a_claim_is_judged_by_the_volume_behind_it() {
 	clusters <<-'EOF'
-		claims => host-files-protected=unknown
+		claims => host-files-protected=unknown processes-isolated=stated
 		claims, claim({volumeName: "v"}) => host-files-protected=unknown
 		claims, claim({volumeName: "v"}), volume("v"; {local: {path: "/etc"}}) => host-files-protected=fails
 		claims, claim({}), volume("v"; {hostPath: {path: "/"}, claimRef: {namespace: "agents", name: "c"}}) => host-files-protected=fails

@@ -152,8 +152,7 @@ populate_mixed() {
 }
 
 # Without any one rule, the step says what it lacks. Without a kind of workload no requirement is met,
-# and without another kind a verdict can only turn unknown. The exception is a template with no memory
-# limit of its own, which fails unless a LimitRange is seen.
+# and without another kind a verdict can only turn unknown.
 test_each_rule_of_the_role_is_needed() {
 	local served resource
 	review_as() {
@@ -182,7 +181,7 @@ test_each_rule_of_the_role_is_needed() {
 		if [[ $resource == @(pods|replica*|deployments|*sets|*jobs) ]]; then
 			same "$(grep -E '^(met|forbidden) ' "without-$resource")" "forbidden $resource"
 		else
-			same "$(comm -13 without-nothing "without-$resource" | grep -vE ' (unknown|runtime.resources-limited fails)$')" \
+			same "$(comm -13 without-nothing "without-$resource" | grep -v ' unknown$')" \
 				"forbidden $resource"
 		fi
 		has records.jsonl "grant \\\"list\\\" on $resource"

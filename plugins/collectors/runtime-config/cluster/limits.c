@@ -119,6 +119,13 @@ apply_ranges(struct cluster *cluster, const struct cluster_pod *pod, assay_sandb
 				loosest = range;
 			}
 		}
+	if (loosest == NULL && stored_coverage(cluster, kinds, pod->space) == CLUSTER_FORBIDDEN) {
+		/* A doubt leaves a failure standing, so that is withdrawn first. */
+		assay_sandbox_set(sandbox, MEMORY, 1);
+		assay_sandbox_doubt(
+			sandbox, MEMORY,
+			"It sets no limit on memory, and the LimitRanges could not be listed");
+	}
 	if (loosest == NULL)
 		return;
 	cluster_cite(sandbox, &loosest->place);

@@ -188,6 +188,10 @@ read_claim(const struct storage *storage, const struct cluster_pod *pod,
 	    (claim->name &&
 	     assay_json_holds(json_object_get(spec, "accessModes"), "ReadWriteMany"))) {
 		add_unclear(sandbox, claim);
+		if (volume == NULL && !fresh)
+			assay_sandbox_take_word(sandbox, MOUNTS,
+						"The volume behind its claim was not supplied, and "
+						"is taken not to be a folder of the node");
 		if (shared && sandboxes > 1 && !claim->read_only) {
 			g_autofree char *others = g_strdup_printf(
 				"the sandboxes that mount the claim %.253s too", claim->name);
