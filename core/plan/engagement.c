@@ -36,6 +36,7 @@ static const struct assay_option frame_options[] = {
 	{ "hypothesis", ASSAY_STRING },
 	{ "consequence", ASSAY_STRING },
 	{ "tradeoff", ASSAY_STRING },
+	{ "reading", ASSAY_INTEGER },
 	{ "eligible_reviewers", ASSAY_STRING, ASSAY_MANY },
 	{ "handling", ASSAY_STRING },
 	{ "retention", ASSAY_STRING },

@@ -1,5 +1,6 @@
 /* The Kubernetes Pod Security Standards: the requirements of a level and version, and a check of
  * every pod against each. */
+#include "../bundled.h"
 #include "audit.h"
 
 #include <assay/kit.h>
@@ -26,6 +27,7 @@ static const struct assay_option options[] = {
 	{ "level", ASSAY_STRING, 0, "the policy level", "\"restricted\"",
 	  ASSAY_LIST("baseline", "restricted") },
 	{ "revision", ASSAY_STRING, 0, "the policy version, from v1.0 to v1.37" },
+	BUNDLED_READING,
 	{ NULL },
 };
 

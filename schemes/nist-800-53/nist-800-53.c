@@ -1,4 +1,5 @@
-#include <assay/kit.h>
+#include "../bundled.h"
+
 #include <common/levels/levels.h>
 
 static const char *const baselines[] = { "low", "moderate", "high", NULL };
@@ -12,9 +13,9 @@ load(assay_step *step, GError **error)
 ASSAY_ENTRY(load)
 
 static const struct assay_option options[] = {
-	{ "revision", ASSAY_STRING, 0, "the revision that the assessor will use", NULL,
-	  ASSAY_LIST("5", "rev5", "r5", "5.1.1") },
+	BUNDLED_REVISION("5", "rev5", "r5", "5.1.1"),
 	{ "level", ASSAY_STRING, 0, "keep only the controls of this baseline", NULL, baselines },
+	BUNDLED_READING,
 	{ NULL },
 };
 

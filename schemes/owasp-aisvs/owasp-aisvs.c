@@ -1,4 +1,5 @@
-#include <assay/kit.h>
+#include "../bundled.h"
+
 #include <common/levels/levels.h>
 
 static bool
@@ -10,9 +11,9 @@ load(assay_step *step, GError **error)
 ASSAY_ENTRY(load)
 
 static const struct assay_option options[] = {
-	{ "revision", ASSAY_STRING, 0, "the revision that the assessor will use", NULL,
-	  ASSAY_LIST("1.0", "v1.0") },
+	BUNDLED_REVISION("1.0", "v1.0"),
 	{ "level", ASSAY_INTEGER, 0, "keep only the requirements up to this level: 1, 2 or 3" },
+	BUNDLED_READING,
 	{ NULL },
 };
 

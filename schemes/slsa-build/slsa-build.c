@@ -1,11 +1,12 @@
 /* The SLSA Build track, cut to the level that is sought. */
-#include <assay/kit.h>
+#include "../bundled.h"
 
 #define TOP_LEVEL 3
 
 static const struct assay_option options[] = {
 	{ "revision", ASSAY_STRING, 0, "the version of SLSA", NULL, ASSAY_LIST("v1.2", "1.2") },
 	{ "level", ASSAY_INTEGER, 0, "the Build level sought: 1, 2 or 3", "3" },
+	BUNDLED_READING,
 	{ NULL },
 };
 

@@ -27,6 +27,11 @@ static const struct assay_option scheme_options[] = {
 	{ "readiness", ASSAY_BOOLEAN },
 	{ "notice", ASSAY_STRING },
 	{ "reference", ASSAY_STRING },
+	{ "reading", ASSAY_INTEGER },
+	{ "total", ASSAY_INTEGER },
+	{ "counted", ASSAY_STRING },
+	{ "assurance", ASSAY_STRING },
+	{ "audited", ASSAY_BOOLEAN },
 	{ NULL },
 };
 
@@ -174,6 +179,17 @@ check_requirement(const assay_config *config, json_t *requirement, json_t *seen,
 	return true;
 }
 
+/* How many of the publication's requirements a selection leaves out. */
+static gint64
+count_outside(const json_t *scheme)
+{
+	gint64 total;
+
+	if (!assay_json_integer(json_object_get(scheme, "scheme"), "total", &total))
+		return 0;
+	return MAX(total, -1) - (gint64)json_array_size(json_object_get(scheme, "requirements"));
+}
+
 json_t *
 assay_scheme_parse(const char *bytes, size_t length, const char *name, GError **error)
 {
@@ -199,6 +215,13 @@ assay_scheme_parse(const char *bytes, size_t length, const char *name, GError **
 	assay_json_each (requirement, json_object_get(config->root, "requirements"))
 		if (!check_requirement(config, requirement, seen, error))
 			return NULL;
+	if (count_outside(config->root) < 0) {
+		assay_config_fail(
+			config, scheme, "total", error,
+			"\"total\" counts the whole publication, so it cannot be less than the "
+			"number of requirements here");
+		return NULL;
+	}
 	assay_json_set(config->root, "file", name);
 	return json_incref(config->root);
 }
@@ -213,6 +236,8 @@ assay_scheme_emit(assay_step *step, const json_t *scheme, const char *input)
 		assay_step_fail(step, "%s", error->message);
 		return;
 	}
+	if (count_outside(scheme) > 0)
+		json_object_set_new(head, "outside", json_integer(count_outside(scheme)));
 	assay_emit(step, "scheme", json_incref(head), input, 0);
 	assay_json_each (requirement, json_object_get(scheme, "requirements")) {
 		json_t *data = json_pack("{s:O}", "scheme", json_object_get(head, "id"));
@@ -242,26 +267,48 @@ keep_reading(json_t *list, gint64 reading)
 	}
 }
 
+/* In the file, "reading" is the newest that there is. In the record it is the one that was chosen.
+ */
+static bool
+choose_reading(const assay_step *step, json_t *scheme, GError **error)
+{
+	json_t *head = json_object_get(scheme, "scheme");
+	json_t *chosen = json_object_get(step->settings, "reading");
+	gint64 newest = G_MAXINT;
+
+	if (assay_json_integer(head, "reading", &newest) && chosen == NULL)
+		chosen = json_object_get(step->engagement, "reading");
+
+	gint64 reading = json_is_integer(chosen) ? json_integer_value(chosen) : 1;
+
+	if (json_object_del(head, "reading") == 0 && (reading < 1 || reading > newest))
+		return assay_fail(error, "\"reading\" must be from 1 to %d", (int)newest);
+
+	/* A technical review has no publication, so its revision is its reading. */
+	if (json_is_integer(chosen))
+		json_object_set(head, "reading", chosen);
+	else if (json_is_false(json_object_get(head, "readiness")))
+		reading = g_ascii_strtoll(assay_json_string_or(step->settings, "revision", "1"),
+					  NULL, 10);
+	keep_reading(json_object_get(scheme, "requirements"), MAX(reading, 1));
+	return true;
+}
+
 json_t *
 assay_scheme_load(assay_step *step, const char *path, GError **error)
 {
 	g_autofree char *text = assay_step_data(step, path, error);
-	json_t *scheme = text ? assay_scheme_parse(text, strlen(text), path, error) : NULL;
+	json_auto_t *scheme = text ? assay_scheme_parse(text, strlen(text), path, error) : NULL;
 	json_t *head = json_object_get(scheme, "scheme");
-	gint64 reading = 1;
 
-	/* A technical review has no publication, so its revision is its reading. */
-	if (!assay_json_integer(step->settings, "reading", &reading) &&
-	    json_is_false(json_object_get(head, "readiness")))
-		reading = g_ascii_strtoll(assay_json_string_or(step->settings, "revision", "1"),
-					  NULL, 10);
-	keep_reading(json_object_get(scheme, "requirements"), MAX(reading, 1));
+	if (scheme == NULL || !choose_reading(step, scheme, error))
+		return NULL;
 	if (json_object_get(step->settings, "revision") != NULL)
 		assay_json_copy(head, step->settings, "revision");
 	else if (assay_json_is(step->engagement, "purpose", "readiness") &&
 		 !json_is_false(json_object_get(head, "readiness")))
 		json_object_del(head, "revision");
-	return scheme;
+	return json_incref(scheme);
 }
 
 static bool

@@ -113,11 +113,16 @@ write_schemes(report *run)
 		scheme->notice = records_string(run, data, "notice");
 		report_add(run, &run->schemes, scheme);
 
+		gint64 number;
+		g_autofree char *reading =
+			assay_json_integer(data, "reading", &number)
+				? g_strdup_printf(", reading %" G_GINT64_FORMAT, number)
+				: NULL;
 		g_autofree char *name = g_strdup_printf(
-			"%s (%s), revision %s; as read by: %s",
+			"%s (%s), revision %s; as read by: %s%s",
 			assay_json_string_or(data, "title", "Untitled scheme"), scheme->id,
 			assay_json_string_or(data, "revision", NOT_STATED),
-			assay_json_string_or(data, "interpreter", NOT_STATED));
+			assay_json_string_or(data, "interpreter", NOT_STATED), reading ?: "");
 
 		wording_fact(run, &run->examined, "Scheme", name);
 	}
@@ -172,6 +177,25 @@ count_rows(report *run, enum report_section_id id, enum report_tone tone)
 	report_each (const struct report_row, row, report_rows(run, id))
 		count += row->tone == tone;
 	return count;
+}
+
+static void
+write_selections(report *run)
+{
+	records_each (record, run, "scheme") {
+		const json_t *data = assay_record_data(record);
+		gint64 outside, total;
+
+		if (assay_json_integer(data, "outside", &outside) &&
+		    assay_json_integer(data, "total", &total))
+			report_add(run, &run->statements,
+				   report_format(
+					   run,
+					   "The selection for %s leaves out %lld of the %lld %s.",
+					   report_text(data, "id"), (long long)outside,
+					   (long long)total,
+					   assay_json_string_or(data, "counted", "requirements")));
+	}
 }
 
 static void
@@ -305,6 +329,7 @@ front_write(report *run)
 	write_schemes(run);
 	if (!report_only_asks(run)) {
 		write_claims(run);
+		write_selections(run);
 		write_caveats(run);
 	}
 	write_notices(run);
