@@ -80,4 +80,5 @@ SHELL_TESTS += \
 RUNTIME_TESTS += \
 	tests/runtimes/probes-agents.sh \
 	tests/runtimes/probes-egress.sh \
-	tests/runtimes/probes-engine.sh
+	tests/runtimes/probes-engine.sh \
+	tests/runtimes/probes-remote.sh
