@@ -6,14 +6,16 @@
 #include <string.h>
 
 static const struct assay_option entry_options[] = {
-	{ "requirement", ASSAY_STRING, ASSAY_REQUIRED, "SCHEME/ID" },
+	{ "requirement", ASSAY_STRING, ASSAY_REQUIRED, "SCHEME/ID, or a glob of those" },
 	{ "kind", ASSAY_STRING, ASSAY_REQUIRED, "what was decided", NULL,
-	  ASSAY_LIST("not-applicable", "deficient", "accepted", "deferred", "disputed",
-		     "resolved") },
+	  ASSAY_LIST("not-applicable", "deficient", "accepted", "deferred", "disputed", "resolved",
+		     "verified") },
 	{ "by", ASSAY_STRING, ASSAY_REQUIRED, "who decided" },
 	{ "reason", ASSAY_STRING, ASSAY_REQUIRED, "why" },
 	{ "until", ASSAY_DATE },
 	{ "date", ASSAY_DATE },
+	{ "method", ASSAY_STRING, 0, "how it was verified" },
+	{ "targets", ASSAY_STRING, ASSAY_MANY, "globs of the targets or workloads that it covers" },
 	{ NULL },
 };
 
@@ -21,16 +23,43 @@ static const struct assay_table_column columns[] = {
 	{ "requirement", true, ASSAY_LIST("requirement id", "control", "id") },
 	{ "kind", true, ASSAY_LIST("decision", "type") },
 	{ "by", true, ASSAY_LIST("decided by", "approved by", "approver", "who") },
-	{ "reason", true, ASSAY_LIST("justification", "rationale", "why") },
+	{ "reason", false, ASSAY_LIST("justification", "rationale", "why") },
 	{ "until", false, ASSAY_LIST("valid until", "expires", "expiry", "expiry date") },
 	{ "date", false, ASSAY_LIST("decided on", "decision date") },
+	{ "method", false, ASSAY_LIST("verification method", "how verified") },
+	{ "targets", false, ASSAY_LIST("target", "workloads", "workload") },
 	{ "scheme" },
 	{ NULL },
 };
 
 static bool
+is_blank(const char *text)
+{
+	return text == NULL || text[strspn(text, " \t\n")] == '\0';
+}
+
+/* An empty list must not be taken for no list, which covers every target. */
+static bool
+vet_targets(const json_t *targets, GError **error)
+{
+	bool blank = targets != NULL && json_array_size(targets) == 0;
+
+	assay_json_each (glob, targets)
+		blank |= is_blank(json_string_value(glob));
+	return !blank || assay_fail(error, "\"targets\" is empty or has a blank entry; name the "
+					   "targets, or leave it out to cover them all");
+}
+
+static bool
 vet_entry(json_t *entry, GError **error)
 {
+	if (assay_json_is(entry, "kind", "verified")) {
+		if (is_blank(assay_json_string(entry, "method")))
+			return assay_fail(error, "a \"verified\" decision needs \"method\": what "
+						 "was looked at or tried");
+		if (json_object_get(entry, "reason") == NULL)
+			json_object_set(entry, "reason", json_object_get(entry, "method"));
+	}
 	if (!assay_config_check(NULL, entry, "a decision", entry_options, error))
 		return false;
 
@@ -48,7 +77,7 @@ vet_entry(json_t *entry, GError **error)
 		return assay_fail(error,
 				  "%s is %s for no stated time; give the last day as \"until\"",
 				  requirement, kind);
-	return true;
+	return vet_targets(json_object_get(entry, "targets"), error);
 }
 
 static json_t *
@@ -70,6 +99,9 @@ entry_of(const struct assay_table *table, size_t row)
 	assay_json_set(entry, "kind", g_strcmp0(kind, "n/a") == 0 ? "not-applicable" : kind);
 	assay_json_set(entry, "by", assay_table_value(table, row, "by"));
 	assay_json_set(entry, "reason", assay_table_value(table, row, "reason"));
+	assay_json_set(entry, "method", assay_table_value(table, row, "method"));
+	if (assay_table_cell(table, row, "targets") != NULL)
+		json_object_set_new(entry, "targets", assay_table_list(table, row, "targets"));
 	return entry;
 }
 
@@ -128,7 +160,8 @@ ASSAY_ENTRY(collect)
 
 static const struct assay_option options[] = {
 	{ "entries", ASSAY_GROUP, ASSAY_MANY,
-	  "the decisions, each with requirement, kind, by, reason and perhaps until" },
+	  "the decisions, each with requirement, kind, by, reason and perhaps until, targets or "
+	  "method" },
 	{ "path", ASSAY_PATH, ASSAY_MANY, "a table with those columns" },
 	ASSAY_TABLE_OPTIONS,
 	{ NULL },

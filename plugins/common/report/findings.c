@@ -67,6 +67,7 @@ static const struct term decisions[] = {
 	{ "deferred", "Deferred" },
 	{ "disputed", "Disputed" },
 	{ "resolved", "Dispute resolved" },
+	{ "verified", "Verified" },
 	{ NULL, "Decided" },
 };
 
@@ -121,19 +122,62 @@ read_needs(report *run, struct report_finding *finding, const json_t *needs)
 		g_ptr_array_sort(finding->needs, by_status);
 }
 
-static void
-read_decision(report *run, struct report_finding *finding, const json_t *decision)
+/* A decision without targets also covers workloads that came after it, so they are all named. */
+static char *
+describe_decision(const json_t *decision, const char *label)
 {
 	const char *until = assay_json_string(decision, "until");
+	const char *reason = assay_json_string_or(decision, "reason", "no reason was given");
+	const char *method = assay_json_string_or(decision, "method", reason);
+	g_autofree char *targets = assay_json_join(json_object_get(decision, "targets"), ", ");
+	g_autofree char *covers = assay_json_join(json_object_get(decision, "covers"), ", ");
+	GString *text = g_string_new(NULL);
+
+	g_string_printf(text, "%s by %s%s%s%s%s: %s", label,
+			assay_json_string_or(decision, "by", "someone unnamed"),
+			*targets ? " for " : "", targets, until ? " until " : "", until ?: "",
+			reason);
+	if (!g_str_equal(method, reason))
+		g_string_append_printf(text, " (method: %s)", method);
+	if (*covers != '\0')
+		g_string_append_printf(text, " (covers %s)", covers);
+	return g_string_free(text, FALSE);
+}
+
+/* The label must not suggest that a decision about some of a gap is about all of it. */
+static const char *
+label_decision(report *run, const struct report_finding *finding, const json_t *decision)
+{
+	const char *kind = report_text(decision, "kind");
+	const char *label = wording_find(decisions, kind)->label;
+	bool partial =
+		(g_str_equal(kind, "accepted") && !finding->accepted) ||
+		(g_str_equal(kind, "verified") && report_statuses[finding->status].open) ||
+		(g_str_equal(kind, "not-applicable") && finding->status != REPORT_NOT_APPLICABLE);
+
+	return partial ? report_format(run, "%s in part", label) : label;
+}
+
+static void
+read_decisions(report *run, struct report_finding *finding, const json_t *data)
+{
+	const json_t *decision = json_object_get(data, "decision");
 
 	if (decision == NULL)
 		return;
-	finding->decided = wording_find(decisions, assay_json_string(decision, "kind"))->label;
+	finding->decided = label_decision(run, finding, decision);
 	finding->decision_reason = records_string(run, decision, "reason");
-	finding->fields[REPORT_FIELD_DECISION] = report_format(
-		run, "%s by %s%s%s: %s", finding->decided,
-		assay_json_string_or(decision, "by", "someone unnamed"), until ? " until " : "",
-		until ?: "", finding->decision_reason ?: "no reason was given");
+
+	g_autofree char *first = describe_decision(decision, finding->decided);
+	g_autoptr(GString) text = g_string_new(first);
+
+	assay_json_each (other, json_object_get(data, "other_decisions")) {
+		g_autofree char *next =
+			describe_decision(other, label_decision(run, finding, other));
+
+		g_string_append_printf(text, "; %s", next);
+	}
+	finding->fields[REPORT_FIELD_DECISION] = report_format(run, "%s", text->str);
 }
 
 static void
@@ -141,7 +185,7 @@ read_fields(report *run, struct report_finding *finding, const json_t *data)
 {
 	const char **fields = finding->fields;
 
-	read_decision(run, finding, json_object_get(data, "decision"));
+	read_decisions(run, finding, data);
 	if (finding->status == REPORT_DOCUMENTED && !finding->reviewed)
 		fields[REPORT_FIELD_REVIEW] = "no one is named as having reviewed what is stated";
 	fields[REPORT_FIELD_LOCATION] =

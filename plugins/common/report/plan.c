@@ -17,6 +17,7 @@ static const struct {
 
 static const struct term disagreement_kinds[] = {
 	{ "dispute", "Open dispute", REPORT_TONE_DOUBT },
+	{ "verified-failure", "Fails, though said to be verified", REPORT_TONE_BAD },
 	{ "not-applicable-failure", "Fails, though declared not applicable", REPORT_TONE_BAD },
 	{ "conflict", "Configuration and observation differ", REPORT_TONE_BAD },
 	{ NULL, "Disagreement", REPORT_TONE_DOUBT },

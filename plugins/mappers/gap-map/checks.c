@@ -128,6 +128,23 @@ number_target(struct review *review, const struct brief *brief)
 	return target;
 }
 
+/* A decision about one workload must not reach another whose target has the same name. */
+static const struct target_names *
+own_names(struct review *review, const struct brief *brief, const struct target_names *shared)
+{
+	const char *workload = *brief->workload ? brief->workload : brief->target;
+
+	if (strcmp(brief->target, shared->target) == 0 && strcmp(workload, shared->workload) == 0)
+		return shared;
+
+	struct target_names *names = g_new(struct target_names, 1);
+
+	*names = (struct target_names){ review_keep(review, brief->target),
+					review_keep(review, workload) };
+	g_ptr_array_add(review->other_names, names);
+	return names;
+}
+
 static void
 take_record(struct subject *subject, GPtrArray *order, const struct brief *brief)
 {
@@ -138,6 +155,7 @@ take_record(struct subject *subject, GPtrArray *order, const struct brief *brief
 	struct check_result result = {
 		.id = g_string_chunk_insert(review->strings, brief->id),
 		.names = &target->names,
+		.own = own_names(review, brief, &target->names),
 		.target = target->number,
 		.outcome = index_of(outcomes, OUTCOMES, assay_json_string(data, "outcome")),
 		.basis = index_of(bases, BASES, assay_json_string(data, "basis")),
@@ -292,6 +310,7 @@ checks_load(struct review *review)
 	g_autoptr(GPtrArray) order = g_ptr_array_new();
 
 	review->targets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+	review->other_names = g_ptr_array_new_with_free_func(g_free);
 	review_each_subject (subject, review, NULL)
 		subject->checks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_check);
 	brief_each (brief, review, "check", NULL)

@@ -27,8 +27,9 @@ struct check_result {
 	const char *id;
 	const struct strength *strength; /* NULL if it fails */
 	const struct target_names *names;
-	const json_t *scope; /* its data, if it has "workloads" or "images"; or NULL */
-	guint target;	     /* equal targets of one check have one number, from 0 */
+	const struct target_names *own; /* as its record has them; those above may be shared */
+	const json_t *scope;		/* its data, if it has "workloads" or "images"; or NULL */
+	guint target;			/* equal targets of one check have one number, from 0 */
 	enum outcome outcome;
 	enum basis basis;
 	bool general;	    /* an observation whose own target is not a configured one */

@@ -3,6 +3,7 @@
 #include "decisions.h"
 #include "doubt.h"
 #include "need.h"
+#include "relief.h"
 #include "requests.h"
 
 struct finding {
@@ -16,8 +17,10 @@ struct finding {
 	json_t *counterevidence; /* likewise */
 	struct judgement *deciding;
 	struct strength strength;
-	const json_t *decision;
+	json_t *applied;   /* as for decisions_note */
+	json_t *workloads; /* each open one -> whether all its gaps are accepted */
 	const json_t *lapsed;
+	bool decided_on; /* for any subject; if not, its many targets need not be listed */
 	bool unreviewed;
 	bool unaccepted; /* a subject has a gap that no one accepted */
 };
@@ -38,6 +41,36 @@ outweighs(const struct judgement *judgement, const struct judgement *deciding)
 	return judgement->unreviewed && !deciding->unreviewed;
 }
 
+/* Finds who accepted or deferred a gap for one target, or for NULL the rest of the gap. */
+static void
+take_gap(struct finding *finding, const struct target_names *target,
+	 const struct decisions_in_force *decided)
+{
+	const json_t *accepted = decisions_covering(decided->accepted, target);
+	const json_t *decision = accepted ?: decisions_covering(decided->deferred, target);
+
+	finding->unaccepted |= accepted == NULL;
+	if (decision != NULL)
+		decisions_note(finding->applied, decision, target);
+	if (target != NULL && !json_is_false(json_object_get(finding->workloads, target->workload)))
+		json_object_set_new(finding->workloads, target->workload, json_boolean(accepted));
+}
+
+static void
+take_gaps(struct finding *finding, const struct judgement *judgement,
+	  const struct decisions_in_force *decided)
+{
+	if (!finding->decided_on) {
+		finding->unaccepted = true;
+		return;
+	}
+	for (guint i = 0; i < judgement->open->len; i++)
+		take_gap(finding, g_array_index(judgement->open, struct open_result, i).names,
+			 decided);
+	if (judgement->open->len == 0 || judgement->open_elsewhere)
+		take_gap(finding, NULL, decided);
+}
+
 static void
 take_judgement(struct finding *finding, struct judgement *judgement, const json_t *need,
 	       const struct decisions_in_force *decided)
@@ -49,7 +82,13 @@ take_judgement(struct finding *finding, struct judgement *judgement, const json_
 		     assay_json_string_or(need, "owner",
 					  assay_json_string(finding->requirement, "owner")));
 	finding->unreviewed |= judgement->unreviewed;
-	finding->unaccepted |= judgement->status < DOCUMENTED && decided->accepted == NULL;
+	if (judgement->status < DOCUMENTED)
+		take_gaps(finding, judgement, decided);
+
+	/* The notes are copied, since later needs may add to them. */
+	json_auto_t *applied = json_deep_copy(judgement->applied);
+
+	json_object_update_recursive(finding->applied, applied);
 	if (outweighs(judgement, finding->deciding)) {
 		g_clear_pointer(&finding->deciding, judgement_unref);
 		finding->deciding = judgement_ref(judgement);
@@ -66,26 +105,21 @@ judge_by_decision(struct finding *finding, struct subject *subject, const json_t
 	judgement_set(judgement, status, "%s by %s", verb,
 		      decisions_quote(finding->review, decision));
 	assay_json_append(judgement->evidence, assay_record_id(decision));
-	finding->decision = decision;
+	decisions_note(finding->applied, decision, NULL);
 	return judgement;
 }
 
-/* The failure stays in sight, since the decision may have been taken without knowing of it. */
 static void
-log_waived_failure(struct finding *finding, const struct judgement *judgement,
-		   const json_t *decision)
+waive(struct finding *finding, const struct judgement *judgement, const json_t *decision)
 {
+	for (guint i = 0; i < judgement->open->len; i++)
+		decisions_note(finding->applied, decision,
+			       g_array_index(judgement->open, struct open_result, i).names);
+	if (judgement->status != CONTROL_GAP)
+		return;
 	add_ids(finding->counterevidence, judgement->evidence);
-	assay_emit(
-		finding->review->step, "disagreement",
-		json_pack("{s:s,s:s,s:o,s:O*,s:O,s:[s]}", "kind", "not-applicable-failure",
-			  "requirement", finding->name, "what",
-			  assay_json_format(
-				  "Ruled not applicable by %s Yet the evidence shows a failure: %s",
-				  decisions_quote(finding->review, decision), judgement->detail),
-			  "by", assay_json_at(decision, "/data/by"), "evidence",
-			  judgement->evidence, "counterevidence", assay_record_id(decision)),
-		NULL, 0);
+	decisions_log_failure(finding->review, finding->name, decision, judgement->detail,
+			      judgement->evidence);
 }
 
 static void
@@ -95,7 +129,8 @@ judge_needs(struct finding *finding, struct subject *subject,
 	const json_t *needs = json_object_get(finding->requirement, "needs");
 
 	assay_json_each (need, needs) {
-		g_autoptr(judgement_t) judgement = need_judge(subject, finding->requirement, need);
+		g_autoptr(judgement_t) judgement =
+			need_judge(subject, finding->requirement, need, decided);
 		json_t *entry = need_entry(need, judgement);
 
 		json_array_append_new(finding->needs, entry);
@@ -104,8 +139,7 @@ judge_needs(struct finding *finding, struct subject *subject,
 			continue;
 		}
 		assay_json_set(entry, "status", status_name(NOT_APPLICABLE));
-		if (judgement->status == CONTROL_GAP)
-			log_waived_failure(finding, judgement, decided->not_applicable);
+		waive(finding, judgement, decided->not_applicable);
 	}
 	if (json_array_size(needs) > 0 || decided->not_applicable)
 		return;
@@ -119,7 +153,10 @@ judge_needs(struct finding *finding, struct subject *subject,
 		"Agree with the assessor what evidence meets the unmapped requirements of %s, "
 		"and add it to the scheme as needs.",
 		assay_json_string(finding->requirement, "scheme"));
-	take_judgement(finding, unmapped, NULL, decided);
+
+	g_autoptr(judgement_t) relieved = relief_apply(unmapped, NULL, decided);
+
+	take_judgement(finding, relieved, NULL, decided);
 }
 
 static void
@@ -156,15 +193,13 @@ apply_decisions(struct finding *finding, struct subject *subject,
 static void
 judge_subject(struct finding *finding, struct subject *subject, const json_t *record)
 {
-	struct decisions_in_force decided = decisions_in_force(subject, finding->name);
+	g_auto(decisions_in_force_t) decided = decisions_in_force(subject, finding->name);
 	g_autoptr(judgement_t) unsure = judgement_new(subject);
 
 	finding->requirement = assay_record_data(record);
 	assay_json_append(finding->subjects, subject->name);
 	judge_needs(finding, subject, &decided);
 	apply_decisions(finding, subject, &decided);
-	if (decided.accepted != NULL || decided.deferred != NULL)
-		finding->decision = decided.accepted ? decided.accepted : decided.deferred;
 	if (decided.lapsed != NULL)
 		finding->lapsed = decided.lapsed;
 
@@ -210,24 +245,46 @@ revisit_when(const struct finding *finding, const json_t *decision)
 		strength->expires ? strength->expires : "");
 }
 
-static void
-add_decision(const struct finding *finding, json_t *data)
-{
-	const json_t *decision = assay_record_data(finding->decision);
-	enum status status = finding->deciding->status;
+/* Of several decisions that took effect, the one that says most about a finding comes first. */
+static const char *const precedence[] = { "accepted",	    "deferred", "deficient", "disputed",
+					  "not-applicable", "verified", NULL };
 
-	/* An acceptance of a gap that has since closed says nothing. */
-	if (status_is_met(status) && !assay_json_is(decision, "kind", "not-applicable"))
-		decision = NULL;
-	assay_json_set(data, "revisit_when", revisit_when(finding, decision));
-	if (decision == NULL)
-		return;
-	for (const char *const *key = ASSAY_LIST("kind", "by", "reason", "until"); *key; key++)
-		assay_json_copy(assay_json_ensure(data, "decision", json_object), decision, *key);
-	assay_json_append_once(json_object_get(data, "evidence"),
-			       assay_record_id(finding->decision));
-	if (status < DOCUMENTED && !finding->unaccepted)
+static void
+add_decisions(const struct finding *finding, json_t *data)
+{
+	const char *id;
+	json_t *note;
+
+	for (const char *const *kind = precedence; *kind; kind++)
+		json_object_foreach (finding->applied, id, note) {
+			if (!assay_json_is(assay_json_at(note, "/record/data"), "kind", *kind))
+				continue;
+			if (json_object_get(data, "decision") == NULL)
+				json_object_set_new(data, "decision", decisions_describe(note));
+			else
+				json_array_append_new(
+					assay_json_ensure(data, "other_decisions", json_array),
+					decisions_describe(note));
+			assay_json_append_once(json_object_get(data, "evidence"), id);
+		}
+	assay_json_set(data, "revisit_when",
+		       revisit_when(finding, json_object_get(data, "decision")));
+}
+
+static void
+add_acceptance(const struct finding *finding, json_t *data)
+{
+	const char *workload;
+	json_t *accepted;
+
+	if (finding->deciding->status < DOCUMENTED && !finding->unaccepted) {
 		json_object_set_new(data, "accepted", json_true());
+		return;
+	}
+	json_object_foreach (finding->workloads, workload, accepted)
+		if (json_is_true(accepted))
+			assay_json_append(assay_json_ensure(data, "accepted_workloads", json_array),
+					  workload);
 }
 
 static const char *
@@ -247,7 +304,7 @@ detail_of(const struct finding *finding)
 	else if (deciding->status != DEMONSTRATED && finding->review->subjects->len > 1)
 		detail = review_format(finding->review, "For %s: %s", deciding->subject->name,
 				       detail);
-	if (lapsed == NULL || finding->decision != NULL || deciding->status >= DOCUMENTED)
+	if (lapsed == NULL || !finding->unaccepted || deciding->status >= DOCUMENTED)
 		return detail;
 	return review_format(finding->review, "%s The decision \"%s\" lapsed after %s.", detail,
 			     assay_json_string_or(lapsed, "kind", ""),
@@ -293,7 +350,8 @@ describe(const struct finding *finding)
 			       assay_json_string(finding->review->step->engagement, "owner")));
 	assay_json_set(data, "limit",
 		       assay_json_string_or(requirement, "limit", general_limit(deciding->status)));
-	add_decision(finding, data);
+	add_decisions(finding, data);
+	add_acceptance(finding, data);
 	return data;
 }
 
@@ -304,15 +362,21 @@ finding_emit(struct review *review, const char *name, const json_t *records, jso
 	json_auto_t *needs = json_array();
 	json_auto_t *evidence = json_object();
 	json_auto_t *counterevidence = json_object();
+	json_auto_t *applied = json_object();
+	json_auto_t *workloads = json_object();
 	struct finding finding = { .review = review,
 				   .name = name,
 				   .plan = plan,
 				   .subjects = subjects,
 				   .needs = needs,
+				   .applied = applied,
+				   .workloads = workloads,
 				   .evidence = evidence,
 				   .counterevidence = counterevidence,
 				   .strength = { .at_best = DEMONSTRATED } };
 
+	review_each_subject (subject, review, NULL)
+		finding.decided_on |= json_object_get(subject->decisions, name) != NULL;
 	review_each_subject (subject, review, NULL) {
 		const json_t *own = NULL;
 

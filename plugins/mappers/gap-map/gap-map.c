@@ -26,6 +26,7 @@ conclude(struct review *review, json_t *requirements)
 	doubt_load(review);
 	digests_load(review);
 	checks_load(review);
+	decisions_load(review, requirements);
 	decisions_log_disputes(review);
 	json_object_foreach (requirements, name, records)
 		finding_emit(review, name, records, plan);
@@ -53,9 +54,15 @@ map_gaps(assay_step *step, GError **error)
 
 ASSAY_ENTRY(map_gaps)
 
+static const struct assay_option options[] = {
+	{ "require_review", ASSAY_BOOLEAN, 0,
+	  "a document that no one has reviewed leaves its need open", "false" },
+	{ NULL },
+};
+
 ASSAY_PLUGIN(.kind = ASSAY_MAPPER, .name = "gap-map", .version = PACKAGE_VERSION,
 	     .summary = "Holds the evidence against each requirement, giving findings and a plan",
-	     .consumes = ASSAY_LIST("*"),
+	     .options = options, .consumes = ASSAY_LIST("*"),
 	     .produces = ASSAY_LIST("finding", "request", "disagreement", "check.summary",
 				    "evidence.summary", "stale"),
 	     .check = map_gaps_entry, .run = map_gaps_entry);

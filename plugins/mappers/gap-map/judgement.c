@@ -7,13 +7,29 @@ judgement_new(struct subject *subject)
 {
 	struct judgement *judgement = g_rc_box_new(struct judgement);
 
-	*judgement = (struct judgement){ .subject = subject,
-					 .status = EVIDENCE_GAP,
-					 .evidence = json_array(),
-					 .counterevidence = json_array(),
-					 .requests = json_array(),
-					 .strength = { .at_best = DEMONSTRATED } };
+	*judgement =
+		(struct judgement){ .subject = subject,
+				    .status = EVIDENCE_GAP,
+				    .evidence = json_array(),
+				    .counterevidence = json_array(),
+				    .requests = json_array(),
+				    .open = g_array_new(FALSE, FALSE, sizeof(struct open_result)),
+				    .strength = { .at_best = DEMONSTRATED } };
 	return judgement;
+}
+
+struct judgement *
+judgement_copy(const struct judgement *judgement)
+{
+	struct judgement *copy = g_rc_box_dup(sizeof *judgement, (struct judgement *)judgement);
+
+	copy->evidence = json_copy(judgement->evidence);
+	copy->counterevidence = json_copy(judgement->counterevidence);
+	copy->requests = json_copy(judgement->requests);
+	copy->branches = json_copy(judgement->branches);
+	copy->applied = json_copy(judgement->applied);
+	copy->open = g_array_copy(judgement->open);
+	return copy;
 }
 
 struct judgement *
@@ -31,6 +47,8 @@ clear(void *pointer)
 	json_decref(judgement->counterevidence);
 	json_decref(judgement->requests);
 	json_decref(judgement->branches);
+	json_decref(judgement->applied);
+	g_array_unref(judgement->open);
 }
 
 void
@@ -107,6 +125,9 @@ judgement_meet(struct judgement *judgement, const struct strength *strength, con
 void
 judgement_doubt(struct judgement *judgement, const json_t *cause)
 {
+	judgement->open_elsewhere |= cause != NULL;
+	if (judgement->status == CONTROL_GAP && judgement->hidden_doubt == NULL)
+		judgement->hidden_doubt = cause;
 	if (cause == NULL || judgement->status == CONTROL_GAP || judgement->doubt != NULL)
 		return;
 

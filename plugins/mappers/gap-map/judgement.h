@@ -7,22 +7,36 @@
 /* Past this many records, a finding cites one summary of them. */
 #define MAX_CITATIONS 8
 
+struct target_names;
+
+/* A result of a check, for a target that keeps the need open. */
+struct open_result {
+	const char *id;
+	const struct target_names *names;
+	bool fails;
+};
+
 struct judgement {
 	struct subject *subject;
 	enum status status;
 	const char *detail;
 	json_t *evidence;
 	json_t *counterevidence;
-	json_t *requests;	  /* each has a "key", on which equal ones merge */
-	json_t *branches;	  /* of an "any" */
-	const json_t *declared;	  /* the declaration of the check that failed */
-	const json_t *doubt;	  /* the "unexamined" record that keeps it from being met */
+	json_t *requests;	    /* each has a "key", on which equal ones merge */
+	json_t *branches;	    /* of an "any" */
+	const json_t *declared;	    /* the declaration of the check that failed */
+	const json_t *doubt;	    /* the "unexamined" record that keeps it from being met */
+	const json_t *hidden_doubt; /* one that would, but for the control gap */
+	GArray *open;		    /* struct open_result; empty for a need that has no targets */
+	bool open_elsewhere;	    /* something besides those results keeps it open */
+	json_t *applied; /* the decisions that it rests on, as for decisions_note; or NULL */
 	struct strength strength; /* of what it rests on */
 	bool unreviewed; /* it takes on trust something that no one is named as reviewing */
 };
 
 /* Judgements are counted references, since needs are shared between requirements. */
 struct judgement *judgement_new(struct subject *subject);
+struct judgement *judgement_copy(const struct judgement *judgement);
 struct judgement *judgement_ref(struct judgement *judgement);
 void judgement_unref(struct judgement *judgement);
 typedef struct judgement judgement_t;

@@ -1,5 +1,6 @@
 #include "lint.h"
 
+#include "decisions.h"
 #include "documents.h"
 
 #include <string.h>
@@ -83,8 +84,9 @@ lint_decisions(struct review *review, json_t *requirements, GError **error)
 	assay_records_each (record, review->step, "decision") {
 		const char *name =
 			assay_json_string_or(assay_record_data(record), "requirement", "");
+		json_auto_t *named = decisions_requirements(requirements, name);
 
-		if (json_object_get(requirements, name) != NULL)
+		if (json_array_size(named) > 0)
 			continue;
 		if (assay_step_checking(review->step))
 			return assay_fail(error,

@@ -29,6 +29,8 @@ plugins_gap_map_la_SOURCES = \
 	plugins/mappers/gap-map/need-test.c \
 	plugins/mappers/gap-map/need.c \
 	plugins/mappers/gap-map/need.h \
+	plugins/mappers/gap-map/relief.c \
+	plugins/mappers/gap-map/relief.h \
 	plugins/mappers/gap-map/requests.c \
 	plugins/mappers/gap-map/requests.h \
 	plugins/mappers/gap-map/review.c \
@@ -40,5 +42,6 @@ plugins_gap_map_la_SOURCES = \
 plugins_gap_map_la_LDFLAGS = $(AS_PLUGIN)
 plugins_gap_map_la_LIBADD = plugins/common/libcustody.la plugins/common/libdeployed.la $(KIT)
 MANUALS += plugins/mappers/gap-map/README.md
-SHELL_TESTS += tests/plugins/gap-map-custody.sh tests/plugins/gap-map-names.sh \
+SHELL_TESTS += tests/plugins/gap-map-custody.sh tests/plugins/gap-map-decisions.sh \
+	tests/plugins/gap-map-names.sh \
 	tests/plugins/gap-map-needs.sh

@@ -12,6 +12,7 @@ struct target {
 	const struct check_result *unknown[BASES];
 	const struct check_result *untried; /* an unknown that no observation settles */
 	bool to_count;
+	bool open; /* it fails, or has no current result that holds */
 };
 
 static const char *
@@ -188,7 +189,7 @@ struct tally {
 };
 
 static void
-count_target(struct tally *tally, const struct target *target, const struct check_result *observed)
+count_target(struct tally *tally, struct target *target, const struct check_result *observed)
 {
 	bool needs_settling =
 		target->unknown[CONFIGURED] && is_current(target->unknown[CONFIGURED]);
@@ -197,6 +198,7 @@ count_target(struct tally *tally, const struct target *target, const struct chec
 	const struct check_result *unknown = open_question(target, best, observed);
 
 	tally->targets++;
+	target->open |= unknown != NULL || !is_current(best);
 	if (unknown != NULL) {
 		tally->undecided++;
 		if (tally->unknown == NULL || (tally->unknown->strength->at_best == EVIDENCE_GAP &&
@@ -228,9 +230,20 @@ observed_elsewhere(struct subject *subject, const struct check *check,
 	return best;
 }
 
-static struct tally
-count_targets(struct subject *subject, const struct check *check, const char *basis)
+static void
+note_open(struct judgement *judgement, const struct check_result *result)
 {
+	struct open_result open = { result->id, result->own, result->outcome == FAILS };
+
+	g_array_append_val(judgement->open, open);
+}
+
+/* It also notes, in the judgement, the results of each target that is open. */
+static struct tally
+count_targets(struct judgement *judgement, const struct check *check, const json_t *need)
+{
+	struct subject *subject = judgement->subject;
+	const char *basis = assay_json_string_or(need, "basis", "stated");
 	g_autofree struct target *targets = g_new0(struct target, check->targets);
 	const struct check_result *results =
 		(const struct check_result *)(void *)check->results->data;
@@ -243,6 +256,9 @@ count_targets(struct subject *subject, const struct check *check, const char *ba
 		struct target *target = &targets[result->target];
 		bool counts = may_count(basis, result);
 
+		target->open |= result->outcome == FAILS;
+		if (result->outcome == FAILS)
+			continue;
 		target->to_count |= counts || !result->general;
 		if (result->outcome == UNKNOWN && result->beyond_probes)
 			target->untried = better(target->untried, result);
@@ -266,6 +282,8 @@ count_targets(struct subject *subject, const struct check *check, const char *ba
 		if (target->to_count)
 			count_target(&tally, target, target->observed);
 		target->to_count = false;
+		if (target->open)
+			note_open(judgement, result);
 	}
 	return tally;
 }
@@ -291,9 +309,12 @@ static void
 judge_results(struct judgement *judgement, struct check *check, const json_t *need)
 {
 	struct review *review = judgement->subject->review;
-	struct tally tally = count_targets(judgement->subject, check,
-					   assay_json_string_or(need, "basis", "stated"));
+	struct tally tally = count_targets(judgement, check, need);
 
+	if (check->counts[FAILS] > 0) {
+		judge_failure(judgement, check);
+		return;
+	}
 	checks_cite(judgement->subject, check, UNKNOWN, judgement->evidence);
 	checks_cite(judgement->subject, check, HOLDS, judgement->evidence);
 	if (tally.unknown != NULL && tally.unknown->strength->at_best == EVIDENCE_GAP) {
@@ -367,9 +388,34 @@ need_check(struct judgement *judgement, const json_t *requirement, const json_t 
 			judgement_set(judgement, EVIDENCE_GAP,
 				      "No step of this engagement gave the check %s.", name);
 		ask_for_evidence(judgement, need);
-	} else if (check->counts[FAILS] > 0) {
-		judge_failure(judgement, check);
 	} else {
 		judge_results(judgement, check, need);
 	}
+}
+
+void
+need_check_without(struct judgement *judgement, const json_t *need, GHashTable *ids)
+{
+	const struct check *whole =
+		checks_find(judgement->subject, assay_json_string(need, "check"));
+	g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(struct check_result));
+	struct check rest = *whole;
+	bool left = false;
+
+	rest.results = results;
+	rest.summary = NULL;
+	for (guint i = 0; i < whole->results->len; i++) {
+		const struct check_result *result =
+			&g_array_index(whole->results, struct check_result, i);
+
+		if (g_hash_table_contains(ids, result->id)) {
+			rest.counts[result->outcome]--;
+			continue;
+		}
+		g_array_append_vals(results, result, 1);
+		left |= result->outcome == FAILS || !result->general ||
+			may_count(assay_json_string_or(need, "basis", "stated"), result);
+	}
+	if (left)
+		judge_results(judgement, &rest, need);
 }

@@ -67,6 +67,17 @@ need_document(struct judgement *judgement, const json_t *requirement, const json
 				      "%s was supplied, but no one is named as having reviewed it.",
 				      source),
 	     reviewed);
+	if (reviewed || !assay_json_true(review->step->settings, "require_review"))
+		return;
+
+	/* A review of a stale document would be wasted, so that is asked about first. */
+	if (status_is_met(judgement->status)) {
+		judgement->status = EVIDENCE_GAP;
+		judgement_request(judgement, "decision",
+				  "Have the assessor review %s, and name them as its "
+				  "\"reviewed_by\" if it meets the need.",
+				  source);
+	}
 }
 
 static void

@@ -3,10 +3,9 @@
 #include "digests.h"
 #include "documents.h"
 #include "doubt.h"
+#include "relief.h"
 
 #include <string.h>
-
-static need_rule need_any;
 
 static const struct kind {
 	const char *name;
@@ -20,7 +19,6 @@ static const struct kind {
 	{ "opinion", need_opinion, "document", documents_from_role },
 	{ "test", need_test, "test.result" },
 	{ "record", need_record },
-	{ "any", need_any },
 };
 
 static void
@@ -32,6 +30,7 @@ adopt(struct judgement *judgement, const struct judgement *branch)
 	judgement->doubt = branch->doubt;
 	judgement->strength = branch->strength;
 	judgement->unreviewed = branch->unreviewed;
+	judgement->applied = json_incref(branch->applied);
 	json_array_extend(judgement->evidence, branch->evidence);
 	json_array_extend(judgement->counterevidence, branch->counterevidence);
 	json_array_extend(judgement->requests, branch->requests);
@@ -81,9 +80,26 @@ offer_alternatives(struct judgement *judgement, const GPtrArray *branches,
 	json_array_set_new(judgement->requests, 0, ask);
 }
 
+/* A failure in any branch stands, so each that fails keeps the need open. */
 static void
-need_any(struct judgement *judgement, const json_t *requirement, const json_t *need)
+gather_open(struct judgement *judgement, const GPtrArray *branches, const struct judgement *chosen)
 {
+	for (guint i = 0; i < branches->len; i++) {
+		const struct judgement *branch = branches->pdata[i];
+
+		judgement->open_elsewhere |= branch->doubt != NULL;
+		if (branch != chosen && branch->status != CONTROL_GAP)
+			continue;
+		g_array_append_vals(judgement->open, branch->open->data, branch->open->len);
+		judgement->open_elsewhere |= branch->open_elsewhere || branch->open->len == 0;
+	}
+}
+
+static struct judgement *
+judge_any(struct subject *subject, const json_t *requirement, const json_t *need,
+	  const struct decisions_in_force *decided)
+{
+	struct judgement *judgement = judgement_new(subject);
 	g_autoptr(GPtrArray) branches =
 		g_ptr_array_new_with_free_func((GDestroyNotify)judgement_unref);
 	const struct judgement *chosen = NULL;
@@ -91,7 +107,7 @@ need_any(struct judgement *judgement, const json_t *requirement, const json_t *n
 
 	judgement->branches = json_array();
 	assay_json_each (alternative, json_object_get(need, "any")) {
-		struct judgement *branch = need_judge(judgement->subject, requirement, alternative);
+		struct judgement *branch = need_judge(subject, requirement, alternative, decided);
 
 		g_ptr_array_add(branches, branch);
 		json_array_append_new(judgement->branches, need_entry(alternative, branch));
@@ -101,10 +117,14 @@ need_any(struct judgement *judgement, const json_t *requirement, const json_t *n
 			chosen = branch;
 	}
 	adopt(judgement, chosen);
+	gather_open(judgement, branches, chosen);
 	if (judgement->status == CONTROL_GAP)
 		json_array_extend(judgement->counterevidence, support);
 	else if (!status_is_met(judgement->status) && judgement->doubt == NULL)
 		offer_alternatives(judgement, branches, chosen);
+	if (judgement->strength.on_image)
+		judgement_doubt(judgement, digests_doubt(subject));
+	return judgement;
 }
 
 static const json_t *
@@ -146,14 +166,15 @@ key_of(const struct subject *subject, const struct kind *kind, const json_t *req
 }
 
 struct judgement *
-need_judge(struct subject *subject, const json_t *requirement, const json_t *need)
+need_judge(struct subject *subject, const json_t *requirement, const json_t *need,
+	   const struct decisions_in_force *decided)
 {
 	const struct kind *kind = kinds;
 
+	if (strcmp(assay_need_kind(need), "any") == 0)
+		return judge_any(subject, requirement, need, decided);
 	while (strcmp(kind->name, assay_need_kind(need)) != 0)
 		kind++;
-	if (kind->rule == need_any)
-		return judge(subject, kind, requirement, need);
 	if (subject->judgements == NULL)
 		subject->judgements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 							    (GDestroyNotify)judgement_unref);
@@ -165,7 +186,7 @@ need_judge(struct subject *subject, const json_t *requirement, const json_t *nee
 		judgement = judge(subject, kind, requirement, need);
 		g_hash_table_insert(subject->judgements, g_steal_pointer(&key), judgement);
 	}
-	return judgement_ref(judgement);
+	return relief_apply(judgement, need, decided);
 }
 
 static char *

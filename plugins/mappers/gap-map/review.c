@@ -195,9 +195,6 @@ index_records(struct review *review)
 	}
 	assay_records_each (record, step, "input")
 		json_object_set(review->inputs, assay_record_id(record), assay_record_data(record));
-	assay_records_each (record, step, "decision")
-		review_each_subject (subject, review, record)
-			file_under(subject->decisions, "requirement", record);
 	assay_records_each (record, step, "check.request")
 		review_each_subject (subject, review, record)
 			file_under(subject->requests, "check", record);
@@ -241,6 +238,7 @@ review_close(struct review *review)
 	g_hash_table_unref(review->subjects_by_name);
 	g_hash_table_unref(review->covered_by);
 	g_clear_pointer(&review->strengths, g_hash_table_unref);
+	g_clear_pointer(&review->other_names, g_ptr_array_unref);
 	g_clear_pointer(&review->targets, g_hash_table_unref);
 	g_clear_pointer(&review->common, g_hash_table_unref);
 	g_string_chunk_free(review->strings);

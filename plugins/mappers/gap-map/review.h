@@ -39,6 +39,7 @@ struct review {
 	json_t *input_subjects; /* digests.c: input id -> the subjects that it configures; or NULL
 				 */
 	GHashTable *targets;	/* checks.c: a name -> struct numbered_target */
+	GPtrArray *other_names; /* checks.c: struct target_names that no numbered target has */
 	json_t *record_fields;	/* need-record.c: record type -> the fields that needs compare */
 	GHashTable *common;	/* brief.c: text -> struct brief_common; NULL until needed */
 };

@@ -28,8 +28,8 @@ scope_find(const struct subject *subject, struct check *check)
 	}
 }
 
-static bool
-is_listed(const json_t *globs, const struct target_names *names)
+bool
+scope_lists(const json_t *globs, const struct target_names *names)
 {
 	assay_json_each (each, globs)
 		if (json_is_string(each) &&
@@ -79,7 +79,7 @@ scope_includes(struct subject *subject, const struct check *check,
 
 	if (observation->basis != OBSERVED || other->general || other->alone)
 		return false;
-	if (json_array_size(globs) > 0 ? !is_listed(globs, other->names)
+	if (json_array_size(globs) > 0 ? !scope_lists(globs, other->names)
 				       : !observation->general || check->many_workloads)
 		return false;
 	return !runs_another_image(subject, json_object_get(observation->scope, "images"),

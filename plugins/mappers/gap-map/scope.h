@@ -11,4 +11,7 @@ void scope_find(const struct subject *subject, struct check *check);
 bool scope_includes(struct subject *subject, const struct check *check,
 		    const struct check_result *observation, const struct check_result *other);
 
+/* Whether any in a list of globs matches a target's name or its workload's. */
+bool scope_lists(const json_t *globs, const struct target_names *names);
+
 #endif

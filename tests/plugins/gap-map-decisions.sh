@@ -1,0 +1,146 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=tests/lib/evidence.sh
+. "$SRC/tests/lib/evidence.sh"
+
+UNTIL='"until":"2027-01-01"'
+SEEN='"method":"Read the node settings"'
+
+# replica CHECK OUTCOME WORKLOAD TARGET: a line for "supply".
+replica() { result "$1" "$2" configured "$4" | sed "s|}\$|,\"workload\":\"$3\"}|"; }
+
+test_require_review_leaves_an_unreviewed_document_open() {
+	require read 'document = "design";'
+	require unread 'document = "patching";'
+	echo "We have no patching process" >a.md
+	collector "plugin = \"document\"; id = \"a\"; kind = \"patching\"; path = \"a.md\"; source = { $KEPT };"
+	collector "plugin = \"document\"; id = \"b\"; kind = \"design\"; path = \"a.md\"; reviewed_by = \"Assessor\"; source = { $KEPT };"
+	judge 0
+	statuses read=documented unread=documented
+	sed -i 's/\[ *"gap-map" \]/( { plugin = "gap-map"; require_review = true; } )/' e.cfg
+	engage 0 e.cfg --as-of 2026-12-01
+	statuses read=documented unread=evidence-gap
+	same "$(records request 'map([(.what | test("review a.md")), .blocks])')" '[[true,["s/unread"]]]'
+}
+
+test_verified_meets_only_what_a_person_can_settle() {
+	require unknown 'check = "u";'
+	require absent 'document = "design";'
+	require skipped 'test = "t";'
+	require unmapped
+	require held 'check = "h";'
+	require fails 'check = "f";'
+	require opinion 'opinion = "tester";'
+	require either 'any = ( { opinion = "tester"; }, { check = "u"; } );'
+	require opinions 'any = ( { opinion = "tester"; }, { opinion = "auditor"; } );'
+	require branch 'any = ( { check = "f"; }, { check = "u"; } );'
+	{ result u unknown configured && result h holds configured && result f fails configured && tested t skipped; } | supply facts
+	decided '*' verified "$SEEN" | supply decisions
+	judge 0
+	statuses unknown=documented absent=documented skipped=documented unmapped=documented held=demonstrated \
+		fails=control-gap opinion=external-opinion either=documented opinions=external-opinion branch=control-gap
+	same "$(finding s/unknown '[.detail, .reviewed, .decision.covers]')" '["Verified by Owner: Read the node settings.",true,["box"]]'
+	same "$(finding s/held .decision)" null
+	same "$(records disagreement 'map([.kind, .requirement])')" '[["verified-failure","s/fails"],["verified-failure","s/branch"]]'
+}
+
+test_verified_is_for_its_own_requirement_and_does_not_lift_doubt() {
+	require seen 'check = "u";'
+	require other 'check = "u";'
+	require doubted 'test = "t";'
+	result u unknown configured | supply facts
+	collector 'plugin = "test-records"; path = "gone.xml";'
+	{ decided seen verified "$SEEN" && decided doubted verified "$SEEN" && decided other verified; } | supply decisions
+	judge 3
+	statuses seen=documented other=inconclusive doubted=inconclusive
+}
+
+test_verified_ages_and_honours_targets() {
+	local name
+	for name in old future lapsed part both; do require $name 'check = "u";'; done
+	require whole 'document = "design";'
+	{ result u unknown configured a && result u unknown configured b && result u holds configured c; } | supply facts
+	{
+		decided old verified "$SEEN"',"date":"2025-06-01"'
+		decided future verified "$SEEN"',"date":"2027-06-01"'
+		decided lapsed verified "$SEEN"',"until":"2026-11-30"'
+		decided '[pbw]*' verified "$SEEN"',"targets":["a"],"date":"2026-06-01"'
+		decided both verified "$SEEN"',"targets":["b"]'
+	} | supply decisions
+	judge 0
+	statuses old=inconclusive future=inconclusive lapsed=inconclusive part=inconclusive both=documented whole=evidence-gap
+	same "$(finding s/old '.detail | test("verification by Owner does not count.*valid until 2026-06-01")')" true
+	same "$(finding s/part '.detail | endswith("For the rest: b: it unknown.")')" true
+	same "$(finding s/both '.revisit_when | endswith("after 2027-06-01.")')" true
+}
+
+test_an_acceptance_covers_only_its_targets() {
+	local name
+	for name in part sum all none; do require $name 'check = "c";'; done
+	require undecided 'check = "d";'
+	require paper 'check = "c";' 'document = "design";'
+	require either 'any = ( { check = "e"; }, { check = "c"; } );'
+	require namesake 'check = "n";'
+	{
+		replica c fails sys/cni sys/cni-1 && replica c fails sys/cni sys/cni-2 && replica c fails app/coder app/coder-1
+		replica d fails sys/cni sys/cni-1 && replica d unknown app/coder app/coder-1
+		replica e fails sys/cni sys/cni-1
+		replica n fails sys/job twin && replica n fails app/pod twin
+	} | supply facts
+	{
+		for name in part sum undecided either namesake; do decided $name accepted "$UNTIL"',"targets":["sys/*"]'; done
+		decided sum accepted "$UNTIL"',"targets":["app/coder-1"]'
+		decided all accepted "$UNTIL"
+		decided none accepted "$UNTIL"',"targets":["sys/cni-1"]'
+		decided paper accepted "$UNTIL"',"targets":["*"]'
+	} | supply decisions
+	REPORTERS='"markdown",' judge 1 --fail-on open
+	same "$(records finding 'map("\(.requirement)=\(.accepted // .accepted_workloads // [] | tostring)") | join(" ")')" \
+		'part=["sys/cni"] sum=true all=true none=[] undecided=["sys/cni"] paper=["sys/cni","app/coder"] either=["sys/cni"] namesake=["sys/job"]'
+	same "$(finding s/sum '[.decision.covers, .other_decisions[].covers]')" '[["sys/cni"],["app/coder"]]'
+	has run/report.md 'Accepted by Owner until 2027-01-01: Because (covers sys/cni, app/coder)'
+	has run/report.md 'Accepted in part by Owner for sys/'
+}
+
+test_an_acceptance_for_some_targets_does_not_cover_what_was_not_read() {
+	require r 'check = "c";'
+	{
+		result c fails configured a
+		echo 'unexamined {"what":"a file","why":"it is damaged","affects":["check"]}'
+	} | supply facts
+	decided r accepted "$UNTIL"',"targets":["a"]' | supply decisions
+	judge 1 --fail-on open
+	same "$(finding s/r '[.accepted, .accepted_workloads]')" '[null,["a"]]'
+}
+
+test_not_applicable_for_some_targets_judges_the_rest() {
+	local name
+	for name in held unknown fails only; do
+		require $name "check = \"$name\";"
+		result $name fails configured sys/cni
+	done >lines
+	{ cat lines && result held holds configured a && result unknown unknown configured a && result fails fails configured a; } | supply facts
+	decided '*' not-applicable '"targets":["sys/*"]' | supply decisions
+	judge 0
+	statuses held=documented unknown=inconclusive fails=control-gap only=not-applicable
+	same "$(records disagreement 'map(select(.kind == "not-applicable-failure")) | length')" 4
+}
+
+test_a_resolution_settles_only_its_own_dispute() {
+	local name
+	for name in settled open narrow; do require d-$name 'check = "c";'; done
+	require never 'check = "c";'
+	result c holds configured | supply facts
+	{
+		decided 'd-*' disputed && decided d-settled resolved
+		decided d-narrow resolved '"targets":["box"]' && decided never resolved
+	} | supply decisions
+	judge 0
+	statuses d-settled=demonstrated d-open=inconclusive d-narrow=inconclusive never=demonstrated
+	same "$(records disagreement 'map([.requirement, .resolved])')" '[["s/d-settled",true],["s/d-open",false],["s/d-narrow",false]]'
+	has err 's/never is marked "resolved", but no earlier dispute'
+	lacks err 's/d-settled is marked'
+}
+
+run_tests
