@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define TEXT_LIMIT 8000
+#define NAMESPACE "http://csrc.nist.gov/ns/oscal"
 #define INSERT "{{ insert: param,"
 
 /* A parameter's choices may insert other parameters. */
@@ -54,6 +55,19 @@ property(const json_t *holder, const char *name)
 		if (assay_json_is(item, "name", name) && !json_object_get(item, "class"))
 			return assay_json_string(item, "value");
 	return NULL;
+}
+
+/* OSCAL allows both spellings, and revision 4 of SP 800-53 has the capital. A property of another
+ * namespace means whatever its owner says. */
+static bool
+is_withdrawn(const json_t *control)
+{
+	assay_json_each (item, json_object_get(control, "props"))
+		if (assay_json_is(item, "name", "status") &&
+		    strcmp(assay_json_string_or(item, "ns", NAMESPACE), NAMESPACE) == 0 &&
+		    g_ascii_strcasecmp(assay_json_string_or(item, "value", ""), "withdrawn") == 0)
+			return true;
+	return false;
 }
 
 static void append_prose(const struct catalogue *catalogue, GString *text, const char *prose,
@@ -203,8 +217,7 @@ catalogue_read(assay_step *step, const assay_input *input, const assay_input *pr
 	if (profile != NULL && selected == NULL)
 		return NULL;
 	json_object_foreach (controls, id, control) {
-		if ((selected && !json_object_get(selected, id)) ||
-		    g_strcmp0(property(control, "status"), "withdrawn") == 0)
+		if ((selected && !json_object_get(selected, id)) || is_withdrawn(control))
 			json_object_set_new(omitted, id, json_true());
 		else
 			json_array_append_new(json_object_get(scheme, "requirements"),

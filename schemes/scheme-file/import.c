@@ -5,6 +5,21 @@
 
 #include <string.h>
 
+static bool
+has_line(const char *text, const char *pattern)
+{
+	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0);
+}
+
+/* A library, or other YAML that should get the error which fits it. */
+static bool
+is_yaml(const char *path, const char *text)
+{
+	if (g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml"))
+		return has_line(text, "^[\"']?\\w++[\"']?:(\\s|$)");
+	return has_line(text, "^urn:\\s") && has_line(text, "^objects:\\s");
+}
+
 enum import_form
 import_form(const assay_input *input)
 {
@@ -14,11 +29,12 @@ import_form(const assay_input *input)
 		return IMPORT_XML;
 	if (text != NULL && text[strspn(text, " \t\n")] == '{')
 		return IMPORT_JSON;
+	if (text != NULL && is_yaml(input->path, text))
+		return IMPORT_YAML;
 
 	/* The name counts too, so that a damaged scheme file gets the error that fits it. */
 	if (g_str_has_suffix(input->path, ".cfg") ||
-	    (text && g_regex_match_simple("^[ \\t]*+(scheme|requirements)\\s*+[=:]\\s*+[({]", text,
-					  G_REGEX_MULTILINE, 0)))
+	    (text && has_line(text, "^[ \\t]*+(scheme|requirements)\\s*+[=:]\\s*+[({]")))
 		return IMPORT_CONFIG;
 	return IMPORT_TABLE;
 }

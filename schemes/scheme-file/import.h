@@ -17,6 +17,7 @@ enum import_form {
 	IMPORT_CONFIG,
 	IMPORT_JSON,
 	IMPORT_XML,
+	IMPORT_YAML,
 	IMPORT_TABLE
 };
 
@@ -38,6 +39,9 @@ bool needs_parse(const char *text, json_t *needs, GError **error);
  * that are left out are added to the object omitted. */
 json_t *catalogue_read(assay_step *step, const assay_input *input, const assay_input *profile,
 		       json_t *omitted, GError **error);
+
+/* A scheme from a CISO Assistant library, without an id or a revision. */
+json_t *library_read(const assay_input *input, GError **error);
 
 /* The ids that an OSCAL profile selects, as the keys of a new object. controls holds the
  * catalogue's, by id. The error has no place. */

@@ -42,6 +42,24 @@ choose_matching(struct selector *selector, json_t *chosen, const char *pattern, 
 	return true;
 }
 
+/* To pass over a part of a selection would change which controls are assessed. */
+static bool
+check_selection(const json_t *selection, GError **error)
+{
+	const json_t *ids = json_object_get(selection, "with-ids");
+	const json_t *matching = json_object_get(selection, "matching");
+
+	if (!json_is_array(ids) && !json_is_array(matching))
+		return assay_fail(error, "a selection has no list \"with-ids\" or \"matching\"");
+	if (ids != NULL && matching != NULL && json_typeof(ids) != json_typeof(matching))
+		return assay_fail(error, "\"with-ids\" and \"matching\" must both be lists");
+	if (json_object_get(selection, "with-child-controls") != NULL &&
+	    !assay_json_is(selection, "with-child-controls", "yes") &&
+	    !assay_json_is(selection, "with-child-controls", "no"))
+		return assay_fail(error, "\"with-child-controls\" must be \"yes\" or \"no\"");
+	return true;
+}
+
 /* A control that must be included and is not there would otherwise vanish from the gap map. */
 static bool
 choose_listed(struct selector *selector, json_t *chosen, const json_t *selections, bool must_exist,
@@ -50,10 +68,8 @@ choose_listed(struct selector *selector, json_t *chosen, const json_t *selection
 	assay_json_each (selection, selections) {
 		bool with_children = assay_json_is(selection, "with-child-controls", "yes");
 
-		if (!json_is_array(json_object_get(selection, "with-ids")) &&
-		    !json_is_array(json_object_get(selection, "matching")))
-			return assay_fail(error,
-					  "a selection has no list \"with-ids\" or \"matching\"");
+		if (!check_selection(selection, error))
+			return false;
 		assay_json_each (item, json_object_get(selection, "with-ids")) {
 			const char *id = json_is_string(item) ? json_string_value(item) : "";
 			const json_t *control = json_object_get(selector->controls, id);

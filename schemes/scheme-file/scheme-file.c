@@ -25,6 +25,8 @@ read_scheme(assay_step *step, const assay_input *input, json_t *omitted, GError 
 					      : "a profile selects only from OSCAL");
 		return NULL;
 	}
+	if (form == IMPORT_YAML)
+		return library_read(input, error);
 	if (form == IMPORT_CONFIG)
 		return assay_scheme_parse(input->bytes, input->length, input->path, error);
 	return questionnaire_read(step, input, error);
@@ -99,7 +101,7 @@ ASSAY_ENTRY(load)
 
 static const struct assay_option options[] = {
 	{ "path", ASSAY_PATH, ASSAY_REQUIRED,
-	  "a scheme file, a table, or an OSCAL catalogue in JSON" },
+	  "a scheme file, a table, an OSCAL catalogue in JSON or a CISO Assistant library" },
 	{ "profile", ASSAY_PATH, 0, "an OSCAL profile that selects from the catalogue" },
 	{ "mapping", ASSAY_PATH, 0, "a file or table that adds needs to the requirements" },
 	{ "scheme", ASSAY_STRING, 0, "the SCHEME in SCHEME/ID" },
