@@ -4,6 +4,8 @@ core_assay_SOURCES = \
 	core/cli/assessment.h \
 	core/cli/assignments.c \
 	core/cli/assignments.h \
+	core/cli/candidates.c \
+	core/cli/candidates.h \
 	core/cli/clarify.c \
 	core/cli/clarify.h \
 	core/cli/command-check.c \

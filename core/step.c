@@ -23,6 +23,24 @@ static const size_t values[] = {
 };
 
 struct step *
+step_new_bare(const struct plugin *plugin, json_t *produces)
+{
+	struct step *step = g_new(struct step, 1);
+
+	*step = (struct step){
+		.id = g_strdup(plugin->name),
+		.kind = plugin->kind,
+		.plugin = plugin,
+		.timeout = g_strdup(STEP_DEFAULT_TIMEOUT),
+		.custody = json_object(),
+		.consumes = json_array(),
+		.produces = produces,
+		.checks = json_object(),
+	};
+	return step;
+}
+
+struct step *
 step_copy(const struct step *step)
 {
 	struct step *copy = g_memdup2(step, sizeof *step);

@@ -40,6 +40,10 @@ struct step {
 /* A new GPtrArray that frees its steps. */
 GPtrArray *step_array_new(void);
 
+/* A step that the core makes for itself, with the name of its plugin and as yet no settings. It
+ * takes the reference to produces. */
+struct step *step_new_bare(const struct plugin *plugin, json_t *produces);
+
 /* The copy shares the JSON values. */
 struct step *step_copy(const struct step *step);
 void step_free(struct step *step);

@@ -1,5 +1,6 @@
 #include "assessment.h"
 
+#include "candidates.h"
 #include "clarify.h"
 #include "console.h"
 #include "plan/catalogue.h"
@@ -163,6 +164,9 @@ assessment_run(struct assessment *assessment, GError **error)
 	bool ask_first = json_array_size(questions) > 0;
 	g_autoptr(GPtrArray) rest = steps_of(assessment, ask_first ? KIND(ASSAY_REPORTER) : late);
 
+	assay_json_each (question, questions)
+		if (assay_json_is(question, "missing", "scheme"))
+			json_object_set_new(question, "candidates", candidates_list(assessment));
 	return questions != NULL && (!ask_first || store_questions(scheduler, questions, error)) &&
 	       scheduler_run(scheduler, rest, error);
 }

@@ -58,7 +58,9 @@ ask_about_schemes(const GPtrArray *steps, const json_t *schemes, json_t *questio
 		    json_string(
 			    "Which named scheme, in which revision, must the sandbox be assessed "
 			    "against? Ask whoever wants the assessment for its title and the "
-			    "requirements that apply."));
+			    "requirements that apply. None of the schemes that come with assay "
+			    "certifies "
+			    "\"code isolation\" as such."));
 }
 
 bool

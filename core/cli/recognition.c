@@ -41,22 +41,12 @@ wanted_files(GPtrArray *catalogue, int width)
 static struct step *
 step_for(const struct plugin *plugin, const struct walk *walk)
 {
-	struct step *step = g_new(struct step, 1);
+	struct step *step = step_new_bare(plugin, json_pack("[s]", RECOGNISED));
 	g_autofree char *here = walk_rebase(walk, ".");
 
-	*step = (struct step){
-		.id = g_strdup(plugin->name),
-		.kind = ASSAY_COLLECTOR,
-		.plugin = plugin,
-		.settings = json_pack("{s:O,s:O,s:O}", "files",
-				      json_object_get(walk->files, plugin->name), "named",
-				      walk->named, "references", walk->references),
-		.timeout = g_strdup(STEP_DEFAULT_TIMEOUT),
-		.custody = json_object(),
-		.consumes = json_array(),
-		.produces = json_pack("[s]", RECOGNISED),
-		.checks = json_object(),
-	};
+	step->settings =
+		json_pack("{s:O,s:O,s:O}", "files", json_object_get(walk->files, plugin->name),
+			  "named", walk->named, "references", walk->references);
 	if (strcmp(here, ".") != 0)
 		step->bases = json_pack("{s:o}", "references", assay_json_text(here));
 	return step;

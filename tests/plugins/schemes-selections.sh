@@ -162,4 +162,27 @@ test_an_engagement_chooses_the_reading_of_steps_that_do_not() {
 	same "$(records requirement 'map(select(any(.needs[]; .check == "runtime.no-bypass")).scheme) | unique')" '["nist-800-190"]'
 }
 
+test_a_request_with_no_scheme_offers_those_that_are_installed() {
+	local file
+	mkdir data
+	cp -r --no-preserve=mode "$SRC/schemes" data/
+	ln -s "$SRC/plugins" "$SRC/sdk" data/
+	sed -i 's/A licensed CPA firm/An <example> firm/' data/schemes/soc2/scheme.cfg
+	echo broken >data/schemes/iso-42001/scheme.cfg
+	echo 'engagement = { purpose = "readiness"; }; reporters = [ "terminal", "markdown", "html", "junit" ];' >e.cfg
+	ASSAY_DATA_DIR=$PWD/data engage 3 e.cfg
+	same "$(sed -n "/no findings until/d; /^assay:/p" err)" ""
+	same "$(records clarification '.[0].candidates | map(select(.audited).plugin) | join(" ")')" "aiuc-1 csa-aicm iso-27001 soc2"
+	same "$(records clarification '.[0].candidates | map(select(.audited | not).plugin) | join(" ")')" \
+		"cis-docker cis-kubernetes k8s-pss nist-800-190 nist-800-53 owasp-agentic owasp-aisvs slsa-build"
+	has out "(soc2): An <example> firm issues"
+	lacks run/report.md "An <example>"
+	for file in run/report.md run/report.html run/junit.xml; do
+		has "$file" "An accredited certification body issues"
+		grep -q 'certifies .*code isolation.* as such' "$file" || fail "$file does not say what none certifies"
+	done
+	exits 3 assay report run terminal brief=true
+	has out "aiuc-1, csa-aicm, iso-27001, soc2"
+}
+
 run_tests

@@ -303,6 +303,10 @@ write_notices(report *run)
 	wording_fact(run, &run->notices, "Conclusion", run->conclusion);
 	wording_fact(run, &run->notices, "Caution", caution);
 	wording_fact(run, &run->notices, "Limits", limits);
+	report_each (const struct report_offer, offer, run->offers) {
+		wording_fact(run, &run->notices, offer->title, offer->text);
+		report_add_all(run, &run->notices, offer->schemes);
+	}
 	report_each (const struct report_scheme, scheme, run->schemes) {
 		g_autofree char *label = g_strconcat("About ", scheme->id, NULL);
 

@@ -1,5 +1,7 @@
 #include "internal.h"
 
+#include <string.h>
+
 static struct report_state *
 state_new(const assay_step *step)
 {
@@ -24,6 +26,42 @@ state_new(const assay_step *step)
 }
 
 static void
+read_offer(report *run, const json_t *candidates, bool audited, struct report_offer offer)
+{
+	assay_json_each (candidate, candidates) {
+		if (assay_json_true(candidate, "audited") != audited)
+			continue;
+
+		/* After a colon, a title says which part of the scheme the plugin has. */
+		const char *title = records_line(run, candidate, "title");
+		const char *plugin = records_line(run, candidate, "plugin");
+		g_autofree char *name =
+			g_strdup_printf("%.*s (%s)", (int)strcspn(title, ":"), title, plugin);
+
+		wording_fact(run, &offer.schemes, name, report_text(candidate, "assurance"));
+		report_add(run, &offer.plugins, plugin);
+	}
+	if (offer.schemes != NULL)
+		report_add(run, &run->offers,
+			   memcpy(report_new(run, struct report_offer), &offer, sizeof offer));
+}
+
+static void
+read_offers(report *run, const json_t *candidates)
+{
+	read_offer(run, candidates, true,
+		   (struct report_offer){
+			   "If the customer wants a certificate or an auditor's report",
+			   "Each of these covers far more than a sandbox. assay can prepare the "
+			   "sandbox's part of the evidence, but cannot issue anything." });
+	read_offer(run, candidates, false,
+		   (struct report_offer){
+			   "If a technical assessment will do",
+			   "These give no certificate for a sandbox. An assessor whom the customer "
+			   "accepts can report on how it measures up to one." });
+}
+
+static void
 read_questions(report *run)
 {
 	records_each (record, run, "clarification") {
@@ -32,6 +70,7 @@ read_questions(report *run)
 		question->missing = records_line(run, assay_record_data(record), "missing");
 		question->question = records_line(run, assay_record_data(record), "question");
 		report_add(run, &run->questions, question);
+		read_offers(run, assay_json_at(record, "/data/candidates"));
 	}
 }
 

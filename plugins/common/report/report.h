@@ -29,6 +29,14 @@ struct report_question {
 	const char *question;
 };
 
+/* Schemes of one sort that a clarification request offers. */
+struct report_offer {
+	const char *title;
+	const char *text;
+	GPtrArray *schemes; /* facts: each one's name, and who can issue what */
+	GPtrArray *plugins; /* their plugins' names */
+};
+
 /* Something that the evidence does or does not support. */
 struct report_claim {
 	enum report_tone tone;
@@ -51,6 +59,7 @@ typedef struct report {
 
 	GPtrArray *alerts;	/* show these first */
 	GPtrArray *questions;	/* if there are any, there are no findings or rows */
+	GPtrArray *offers;	/* these go with the questions */
 	const char *conclusion; /* which decision the evidence can support */
 	enum report_tone tone;	/* of the conclusion */
 	GPtrArray *supported;	/* claims */

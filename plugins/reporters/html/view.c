@@ -71,6 +71,11 @@ front_new(const report *run)
 		json_array_append_new(assay_json_ensure(page, "questions", json_array),
 				      json_pack("{s:s,s:s}", "missing", asked->missing, "question",
 						asked->question));
+	report_each (const struct report_offer, offer, run->offers)
+		json_array_append_new(assay_json_ensure(page, "offers", json_array),
+				      json_pack("{s:s,s:s,s:o}", "title", offer->title, "text",
+						offer->text, "facts",
+						report_facts_json(offer->schemes)));
 	report_each (const struct report_scheme, scheme, run->schemes)
 		json_array_append_new(
 			assay_json_ensure(page, "schemes", json_array),

@@ -66,6 +66,10 @@ page_opening(struct page *page)
 			break;
 		page_add(page, "- **%s:** %s\n", question->missing, question->question);
 	}
+	report_each (const struct report_offer, offer, run->offers) {
+		page_add(page, "\n## %s\n\n%s\n\n", offer->title, offer->text);
+		page_facts(page, offer->schemes);
+	}
 }
 
 void

@@ -110,6 +110,15 @@ print_opening(const struct brief *brief)
 			break;
 		print_line(brief, 2, NULL, "-", question->question);
 	}
+	report_each (const struct report_offer, offer, run->offers) {
+		g_autofree char *label = g_strconcat(offer->title, ":", NULL);
+		g_autofree char *names = report_join(offer->plugins, ", ", SIZE_MAX);
+
+		print_line(brief, 0, "strong", label, names);
+	}
+	if (run->offers != NULL)
+		screen_paragraph(brief->screen, 0, NULL,
+				 "The full report says who can issue what for each.");
 }
 
 /* One setting can fail several checks, and is one fix. Returns whether this one is new. */

@@ -81,6 +81,12 @@ print_questions(struct screen *screen, const report *run)
 	print_heading(screen, "Questions");
 	report_each (const struct report_question, question, run->questions)
 		print_labelled(screen, 2, "strong", question->missing, question->question);
+	report_each (const struct report_offer, offer, run->offers) {
+		print_heading(screen, offer->title);
+		screen_paragraph(screen, 0, NULL, offer->text);
+		report_each (const struct report_fact, scheme, offer->schemes)
+			print_labelled(screen, 2, "strong", scheme->label, scheme->text);
+	}
 }
 
 static void
