@@ -65,6 +65,12 @@ test_seccomp_policies() {
 		.seccompString = ["POLICY a { ERRNO(1) { ptrace } } DEFAULT ALLOW"] => syscall-filter=fails
 		.seccompString = ["#define N 2", "POLICY a { ERRNO(1) { kill(p) { p == N } } } POLICY b { USE a } USE b DEFAULT ALLOW"] => syscall-filter=holds
 		.seccompString = ["ALLOW { ptrace } KILL { ptrace } DEFAULT ALLOW"] => syscall-filter=unknown
+		.seccompString = ["POLICY a { KILL { ptrace } } ALLOW { ptrace }, USE a DEFAULT ALLOW"] => syscall-filter=unknown
+		.seccompString = ["ALLOW { SYSCALL[101] } KILL { ptrace } DEFAULT ALLOW"] => syscall-filter=unknown
+		.seccompString = ["#define P 101", "ALLOW { ptrace } KILL { P } DEFAULT ALLOW"] => syscall-filter=unknown
+		.seccompString = ["KILL { ptrace ON arm, mount ON { arm, m68k } } DEFAULT ALLOW"] => syscall-filter=unknown
+		.seccompString = ["ALLOW { read } KILL { read, ptrace ON arm, mount } DEFAULT ALLOW"] => syscall-filter=holds
+		.seccompString = ["/* a **/ KILL { ptrace } /* b */ DEFAULT ALLOW"] => syscall-filter=fails
 		.seccompString = ["DEFAULT USER_NOTIF"] => syscall-filter=unknown
 		.seccompString = ["#include \"base.policy\""] => syscall-filter=unknown
 		del(.seccompString) | .seccompPolicyFile = "a.policy" => syscall-filter=unknown

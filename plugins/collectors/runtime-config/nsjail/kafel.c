@@ -7,6 +7,17 @@
 
 #define WORD_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
 
+/* Kafel takes a star together with what follows it, so two stars before a slash end nothing. */
+static size_t
+comment_length(const char *text)
+{
+	const char *end = text + 2;
+
+	while (*end && !g_str_has_prefix(end, "*/"))
+		end += 1 + (*end == '*' && end[1] != '\0');
+	return (size_t)(end - text) + (*end ? 2 : 0);
+}
+
 /* Words and braces, and then two NULLs. What is in round brackets only qualifies a rule. */
 static GPtrArray *
 split(const char *text)
@@ -20,9 +31,7 @@ split(const char *text)
 		if (g_str_has_prefix(text, "//"))
 			length = strcspn(text, "\n");
 		else if (g_str_has_prefix(text, "/*"))
-			length = strstr(text + 2, "*/")
-					 ? (size_t)(strstr(text + 2, "*/") + 2 - text)
-					 : strlen(text);
+			length = comment_length(text);
 		else if (brackets == 0 && strchr(WORD_CHARACTERS "{}", *text) != NULL)
 			g_ptr_array_add(words, g_strndup(text, length));
 	}
@@ -49,38 +58,68 @@ verdict_of(const char *action)
 		       : KAFEL_UNCLEAR;
 }
 
-/* Leaves the word at the block's closing brace. The first rule for a call decides it. */
+/* What a policy says of calls by their names. */
+struct calls {
+	json_t *allowed;
+	json_t *constants;
+	bool allows_by_number;
+};
+
+static void
+skip_braces(char ***word)
+{
+	while ((*word)[1] != NULL && !is(**word, "}"))
+		++*word;
+}
+
+/* Leaves the word at the block's closing brace. The first rule for a call decides it, so a refusal
+ * is sure only if no rule allows that call, and it is not for some architectures alone. */
 static enum kafel_verdict
-judge_block(char ***word, json_t *allowed)
+judge_block(char ***word, struct calls *calls)
 {
 	enum kafel_verdict action = verdict_of(**word), verdict = KAFEL_ALLOWS_ALL;
 
 	for (*word += 2; **word != NULL && !is(**word, "}"); ++*word) {
 		if (is(**word, "{")) {
-			while ((*word)[1] != NULL && !is(**word, "}"))
-				++*word;
-		} else if (action == KAFEL_ALLOWS_ALL) {
-			json_object_set_new(allowed, **word, json_true());
+			skip_braces(word);
+			continue;
+		}
+
+		const char *call = **word;
+		bool numbered = is(call, "SYSCALL") || json_object_get(calls->constants, call);
+
+		*word += is(call, "SYSCALL") && (*word)[1] != NULL;
+
+		bool guarded = is((*word)[1], "ON") && (*word)[2] != NULL;
+
+		if (guarded && is(*(*word += 2), "{"))
+			skip_braces(word);
+		if (action == KAFEL_ALLOWS_ALL) {
+			json_object_set_new(calls->allowed, call, json_true());
+			calls->allows_by_number |= numbered;
+		} else if (action == KAFEL_REFUSES &&
+			   (guarded || calls->allows_by_number ||
+			    json_object_get(calls->allowed, call) ||
+			    (numbered && json_object_size(calls->allowed) > 0))) {
+			verdict = MAX(verdict, KAFEL_MAY_REFUSE);
 		} else {
-			verdict = MAX(verdict,
-				      json_object_get(allowed, **word) ? KAFEL_UNCLEAR : action);
+			verdict = MAX(verdict, action);
 		}
 	}
 	return **word ? verdict : KAFEL_UNCLEAR;
 }
 
-enum kafel_verdict
-kafel_judge(const char *policy)
+static enum kafel_verdict
+judge_words(const GPtrArray *words, struct calls *calls)
 {
-	g_autoptr(GPtrArray) words = split(policy);
 	json_auto_t *policies = json_object();
-	json_auto_t *allowed = json_object();
 	enum kafel_verdict top = KAFEL_ALLOWS_ALL, named = KAFEL_ALLOWS_ALL, *verdict = &top;
 	enum kafel_verdict fallback = KAFEL_REFUSES;
 	const char *name = NULL;
 
 	for (char **word = (char **)words->pdata; *word; word += *word != NULL) {
 		if (is(*word, "define") && word[1] != NULL && word[2] != NULL) {
+			json_object_set_new(calls->constants, word[1], json_true());
 			word += 2;
 		} else if (is(*word, "DEFAULT")) {
 			fallback = verdict_of(*++word);
@@ -97,7 +136,7 @@ kafel_judge(const char *policy)
 
 			*verdict = MAX(*verdict, (enum kafel_verdict)used);
 		} else if (is(word[1], "{")) {
-			enum kafel_verdict block = judge_block(&word, allowed);
+			enum kafel_verdict block = judge_block(&word, calls);
 
 			*verdict = MAX(*verdict, block);
 		} else {
@@ -107,4 +146,21 @@ kafel_judge(const char *policy)
 	if (name != NULL || words->pdata[0] == NULL)
 		return KAFEL_UNCLEAR;
 	return fallback == KAFEL_REFUSES ? KAFEL_REFUSES : MAX(top, fallback);
+}
+
+enum kafel_verdict
+kafel_judge(const char *policy)
+{
+	g_autoptr(GPtrArray) words = split(policy);
+	json_auto_t *allowed = json_object();
+	json_auto_t *constants = json_object();
+	struct calls calls = { allowed, constants };
+
+	/* A policy takes effect where it is used, so the first reading only finds what is allowed.
+	 */
+	judge_words(words, &calls);
+
+	enum kafel_verdict verdict = judge_words(words, &calls);
+
+	return verdict == KAFEL_MAY_REFUSE ? KAFEL_UNCLEAR : verdict;
 }
