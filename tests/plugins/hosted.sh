@@ -170,4 +170,15 @@ test_review_finds_them_and_nothing_like_them() {
 	if grep -r hunter2 run out err; then fail "a token reached the run"; fi
 }
 
+test_one_page_of_a_listing_is_not_the_whole() {
+	local page
+	for page in '"page": 1, "totalPages": 2' '"nextCursor": "abc"'; do
+		echo "{\"items\": [$DAYTONA], $page}" >page.json
+		collect 3 runtime-config path=page.json
+		has err 'one page of a longer list'
+	done
+	echo "{\"items\": [$DAYTONA], \"totalPages\": 1, \"nextCursor\": null}" >page.json
+	collect 0 runtime-config path=page.json
+}
+
 run_tests

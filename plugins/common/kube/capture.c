@@ -35,6 +35,12 @@ shortfall_of(const struct assay_document *document, const json_t *value)
 	if (document->json == NULL && json_object_get(value, "apiVersion") != NULL &&
 	    json_object_get(value, "items") != NULL && json_object_get(value, "kind") == NULL)
 		return "this list has no \"kind\", so it seems cut short; capture it again";
+
+	/* Daytona's listings, old and new. */
+	if (json_object_get(value, "items") != NULL &&
+	    (json_number_value(json_object_get(value, "totalPages")) > 1 ||
+	     json_string_length(json_object_get(value, "nextCursor")) > 0))
+		return "this is one page of a longer list; put the items of every page in one list";
 	return kube_shortfall(value);
 }
 
