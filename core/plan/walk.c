@@ -28,6 +28,7 @@ struct descent {
 	GString *path; /* of the entry at hand, for the engagement */
 	char *root;    /* the real path of the folder that was named */
 	size_t start;  /* where in path the way from there begins */
+	bool linked;   /* the way leads through a link */
 };
 
 void
@@ -97,8 +98,24 @@ lies_within(const char *path, const char *folder)
 	       (strncmp(path, folder, length) == 0 && strchr("/", path[length]) != NULL);
 }
 
+static void descend(struct descent *descent, int parent, const char *name, int depth);
+
+/* A folder within the tree is reached under its own name anyway. But a tool knows its dot folder by
+ * that name, so such a link is followed too, unless it leads upwards or lies behind another. */
 static void
-visit_link(struct descent *descent, const char *name)
+visit_linked_folder(struct descent *descent, const char *name, const char *link, const char *target,
+		    int depth)
+{
+	if (*name != '.' || descent->linked || lies_within(link, target) ||
+	    assay_json_holds(descent->walk->skipped, name))
+		return;
+	descent->linked = true;
+	descend(descent, AT_FDCWD, target, depth + 1);
+	descent->linked = false;
+}
+
+static void
+visit_link(struct descent *descent, const char *name, int depth)
 {
 	g_autofree char *link =
 		g_build_filename(descent->root, descent->path->str + descent->start, NULL);
@@ -110,6 +127,8 @@ visit_link(struct descent *descent, const char *name)
 		walk_pass_over(descent->walk, descent->path->str, "Links that lead outside");
 	else if (g_file_test(target, G_FILE_TEST_IS_REGULAR))
 		offer(descent, name);
+	else if (g_file_test(target, G_FILE_TEST_IS_DIR))
+		visit_linked_folder(descent, name, link, target, depth);
 }
 
 static int
@@ -163,8 +182,6 @@ is_stored_run(const GPtrArray *entries)
 	return marks == 3;
 }
 
-static void descend(struct descent *descent, int parent, const char *name, int depth);
-
 static void
 visit(struct descent *descent, int folder, int type, const char *name, int depth)
 {
@@ -179,7 +196,7 @@ visit(struct descent *descent, int folder, int type, const char *name, int depth
 	else if (type == DT_DIR)
 		descend(descent, folder, name, depth + 1);
 	else if (type == DT_LNK)
-		visit_link(descent, name);
+		visit_link(descent, name, depth);
 	else if (type == DT_REG)
 		offer(descent, name);
 	else

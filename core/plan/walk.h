@@ -20,7 +20,7 @@ struct walk {
 };
 
 /* A folder that cannot be read might hold anything, so every plugin is offered it among the files.
- * A link is followed only to a file within the folder that was named. */
+ * A link is followed only within the folder that was named: to a file, or as a dot folder. */
 void walk_paths(struct walk *walk, char *const *arguments);
 
 void walk_pass_over(struct walk *walk, const char *path, const char *reason);

@@ -212,6 +212,40 @@ test_a_kustomization_that_changes_workloads_leaves_them_open() {
 	has out "Kustomize patches"
 }
 
+test_a_kustomization_needs_no_kind() {
+	pod repo/pod.yaml agent 'allowPrivilegeEscalation: false'
+	put repo/kustomization.yaml 'resources: [pod.yaml]'
+	review 0 repo
+	same "$(finding sandbox-boundary/no-new-privileges)" demonstrated
+	local head
+	for head in '' 'kind: Kustomization' 'apiVersion: kustomize.config.k8s.io/v1beta1'; do
+		put repo/kustomization.yaml "$head"$'\npatches: [{target: {kind: Pod}, patch: "[]"}]'
+		review 0 repo
+		same "$(finding sandbox-boundary/no-new-privileges)" inconclusive "$head"
+	done
+	put repo/kustomization.yaml 'patches: ['
+	review 3 repo
+}
+
+test_a_definition_is_found_late_in_a_long_file() {
+	mkdir repo
+	jq -n '{Resources: (([range(3000) | {key: "Queue\(.)", value: {Type: "AWS::SQS::Queue"}}] | from_entries)
+		+ {Coder: {Type: "AWS::BedrockAgentCore::CodeInterpreterCustom",
+			Properties: {NetworkConfiguration: {NetworkMode: "PUBLIC"}}}})}' >repo/stack.json
+	review 0 repo
+	same "$(outcome runtime.egress-restricted)" fails
+}
+
+test_a_dot_folder_may_be_a_link_within_the_tree() {
+	put repo/.agents/claude/settings.json '{"sandbox": {"enabled": true, "failIfUnavailable": true}}'
+	put repo/.agents/claude/settings.local.json '{"sandbox": {"enabled": false}}'
+	ln -s .agents/claude repo/.claude
+	ln -s .. repo/.agents/.up
+	review 0 repo
+	same "$(steps)" "repo/.claude/settings.json repo/.claude/settings.local.json"
+	same "$(records runtime.container 'map(.isolation)')" '["none"]'
+}
+
 test_the_written_engagement_repeats_the_review() {
 	local file
 	pod "repo/a \"\${b}\" [c] \\ é.yaml" agent
@@ -334,14 +368,12 @@ test_replicas_are_listed_once_under_their_workload() {
 	done
 }
 
-# The one exception has neither its usual name nor any sandbox setting.
 test_every_public_sample_is_found_in_its_folder() {
 	need_shared
 	cp -r "$SHARED/public/sandboxes" samples
 	review 0 samples
 	steps | tr ' ' '\n' | sort -u >found
-	same "$(find samples -type f ! -name '*.txt' ! -name '*.md' | sort | comm -23 - found)" \
-		samples/gemini-cli/no-sandbox.settings.json
+	same "$(find samples -type f ! -name '*.txt' ! -name '*.md' | sort | comm -23 - found)" ""
 	[ "$(cat out err | wc -l)" -le 60 ]
 }
 

@@ -57,19 +57,27 @@ test_claude_code_is_open_by_default() {
 	is not-privileged unknown 'If root starts it'
 }
 
-test_only_a_managed_layer_makes_a_pass_configured() {
+test_a_managed_layer_wins_but_leaves_the_user_ways_out() {
 	local settings="{\"sandbox\": {$CLOSED, \"network\": {\"allowManagedDomainsOnly\": true, \"allowedDomains\": [\"a.example:443\"]}}}"
 	put etc/managed-settings.json "$settings"
 	put copy.json "$settings"
 	put p/.claude/settings.json '{"sandbox": {"enabled": false, "network": {"allowedDomains": ["b.example"]}}}'
 	judge p/.claude/settings.json etc/managed-settings.json
-	is egress-restricted 'holds configured' 'only a.example on TCP 443.'
-	is no-bypass 'holds configured'
+	is egress-restricted 'holds stated' 'only a.example on TCP 443.' 'excluding commands'
+	is no-bypass 'holds stated'
 	is processes-isolated 'holds stated'
 	judge etc/managed-settings.json p/.claude/settings.json
-	is egress-restricted 'holds configured'
+	is egress-restricted 'holds stated' 'only a.example on TCP 443.'
+	put user.json '{"sandbox": {"excludedCommands": ["curl"]}}'
+	judge user.json etc/managed-settings.json
+	is egress-restricted 'fails configured user.json:1'
 	judge copy.json
 	is egress-restricted 'holds stated'
+
+	# Below another layer it is no managed file, whatever its keys.
+	put wide.json '{"sandbox": {"network": {"allowedDomains": ["*"]}}}'
+	judge copy.json wide.json
+	is egress-restricted 'fails configured wide.json:1'
 }
 
 test_claude_codes_lists_add_up_and_a_failure_cites_its_layer() {
@@ -112,6 +120,14 @@ test_what_undoes_claude_codes_sandbox_keeps_egress_from_holding() {
 		unknown {"sandbox": {"network": {"allowAllUnixSockets": true}}}
 		unknown {"sandbox": {"network": {"allowedDomain": ["a.example"]}}}
 		unknown {"sandbox": {"excludedCommands": "git"}}
+		fails {"permissions": {"allow": ["WebFetch(domain:*)"]}, "sandbox": {"network": {"deniedDomains": ["*"]}}}
+		fails {"permissions": {"defaultMode": "bypassPermissions", "disableBypassPermissionsMode": false}}
+		holds {"permissions": {"defaultMode": "bypassPermissions", "disableBypassPermissionsMode": "disable"}}
+		unknown {"permissions": {"defaultMode": "auto"}}
+		holds {"permissions": {"defaultMode": "auto", "deny": ["WebFetch"]}}
+		unknown {"permissions": {"allow": ["mcp__browser"]}}
+		unknown {"permissions": {"allow": ["Write"]}}
+		holds {"permissions": {"allow": ["Edit(/src/**)"]}}
 	END
 }
 
@@ -160,6 +176,7 @@ test_codexs_layers_and_profiles_decide_egress() {
 		unknown default_permissions = ":read-only"\nsandbox_mode = "danger-full-access"
 		unknown sandbox_mode = "read-only"\napproval_policy = "on-request"
 		unknown sandbox_mode = "read-only"\nweb_search = "live"
+		unknown sandbox_mode = "read-only"\nfeatures.web_search = true
 		unknown sandbox_mode = "read-only"\nmcp_servers.a.command = "a"
 		unknown sandbox_mode = "readonly"\ndefault_permissions = ":read-only"
 		unknown sandbox_mode = "workspace-write"\nsandbox_workspace_write.writable_roots = ["~/.codex"]
@@ -178,10 +195,47 @@ test_codexs_requirements_bound_the_choice() {
 	is no-bypass holds
 	put requirements.toml 'allowed_approval_policies = ["never"]' '[allowed_permission_profiles]' '":workspace" = true'
 	judge c.toml requirements.toml
-	is egress-restricted 'holds configured'
+	is egress-restricted 'holds stated' 'requirements cannot prevent'
 	put requirements.toml 'allowed_approval_policies = ["never"]' 'allowed_sandbox_modes = ["read-only", "danger-full-access"]'
 	judge requirements.toml
 	is egress-restricted 'fails configured requirements.toml:2'
+}
+
+test_codexs_rules_exempt_commands() {
+	put c.toml 'approval_policy = "never"' 'sandbox_workspace_write.network_access = true' 'features.network_proxy = true'
+	local bypass egress rules
+	while read -r bypass egress rules; do
+		printf '%b\n' "$rules" >a.rules
+		judge a.rules c.toml
+		is no-bypass "$bypass"
+		is egress-restricted "$egress"
+		lacks run hidden
+	done <<-'END'
+		holds holds # prefix_rule(pattern = ["git"])
+		holds holds prefix_rule(pattern = ["rm"], decision = 'forbidden', justification = """a ")" b""",)
+		holds holds prefix_rule(["rm"], "prompt")\nhost_executable(name = "rm", paths = ["/bin/rm"])
+		fails unknown prefix_rule(pattern = ["curl", "-u", "hidden"], decision = "allow")
+		fails unknown prefix_rule(pattern = ["T=hidden"], justification = 'decision = "prompt"')
+		fails fails prefix_rule(\n# any\npattern = [["curl", "wget"]],\n)
+		holds fails network_rule("*", "https", "allow")
+		holds holds network_rule(host = "*", protocol = "https", decision = "deny")
+		unknown unknown [prefix_rule(pattern = [name]) for name in ["hidden"]]
+		unknown unknown prefix_rule(pattern = ["a"], decision = "prompt" if False else "allow")
+		unknown unknown prefix_rule(pattern = ["a"], decision = "hidden")
+		unknown unknown prefix_rule(pattern = [[[[[[[[[[[[[[["a
+	END
+}
+
+test_control_of_the_host_is_a_way_out() {
+	put c.toml 'approval_policy = "never"' 'sandbox_workspace_write.writable_roots = ["/home"]'
+	judge c.toml
+	is no-bypass unknown 'change what the host runs'
+	put user.json "{\"sandbox\": {$CLOSED, \"filesystem\": {\"allowWrite\": [\"~/.bashrc\"]}}}"
+	judge user.json
+	is no-bypass unknown 'change what the host runs'
+	put user.json "{\"sandbox\": {$CLOSED, \"ripgrep\": {\"command\": \"./rg\"}}}"
+	judge user.json
+	is no-bypass unknown ripgrep
 }
 
 test_codex_passes_on_the_environment_unless_told_not_to() {
@@ -256,6 +310,18 @@ test_review_reads_a_projects_files_as_layers() {
 	cat run/records/*.jsonl >records.jsonl
 	same "$(records runtime.container 'map(.workload + " " + .isolation) | sort | join(",")')" \
 		"shop/claude-code none,shop/codex shared-kernel"
+}
+
+test_review_joins_codexs_rules_and_hooks_to_its_settings() {
+	put shop/.codex/config.toml 'approval_policy = "never"'
+	put shop/.codex/rules/a.rules '' 'prefix_rule(pattern = ["make"])'
+	put shop/udev/rules/a.rules 'KERNEL=="a"'
+	put site/.codex/config.toml 'approval_policy = "never"'
+	put site/.codex/hooks.json '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "a"}]}]}}'
+	exits 0 "$ASSAY" review shop site -o run
+	cat run/records/*.jsonl >records.jsonl
+	same "$(records check 'map(select(.check == "runtime.no-bypass") | "\(.workload) \(.outcome) \(.place.line)") | sort | join(",")')" \
+		"shop/codex fails 2,site/codex unknown null"
 }
 
 run_tests

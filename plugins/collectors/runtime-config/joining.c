@@ -154,11 +154,10 @@ join_tree(assay_step *step, const GPtrArray *manifests, size_t depth, const GPtr
 static int
 rank_of(const struct definition *file)
 {
-	if (file->format == NULL || file->format->read_layers == NULL ||
-	    file->format->parse != NULL)
+	if (file->format == NULL || file->format->read_layers == NULL)
 		return -1;
 	for (const char *const *glob = file->format->file_names; *glob; glob++)
-		if (**glob != '*' && recognise_path_fits(*glob, file->real))
+		if (**glob != '*' && recognise_path_fits(*glob, file->called))
 			return (int)(glob - file->format->file_names);
 	return -1;
 }
@@ -190,14 +189,17 @@ named_layers_agree(const GPtrArray *layers, const struct format *format)
 	return true;
 }
 
-/* Layers are one sandbox if they were named together, or lie in one folder and its drop-ins. A
- * managed file elsewhere in a repository may be installed nowhere, so it must lock nothing. */
+/* Layers are one sandbox if they were named together, or lie in one folder, with its drop-ins and
+ * rules. A managed file elsewhere in a repository may be installed nowhere, so it must lock
+ * nothing. */
 static char *
 stack_of(const struct definition *file, bool with_named)
 {
 	g_autofree char *folder = g_path_get_dirname(file->real);
 	g_autofree char *home =
-		g_str_has_suffix(folder, ".d") ? g_path_get_dirname(folder) : g_strdup(folder);
+		g_str_has_suffix(folder, ".d") || g_str_has_suffix(file->real, ".rules")
+			? g_path_get_dirname(folder)
+			: g_strdup(folder);
 
 	return g_strconcat(file->format->name, with_named ? NULL : home, NULL);
 }

@@ -72,14 +72,10 @@ read_inputs(struct survey *survey, const GPtrArray *inputs, GError **error)
 				  format->name);
 	for (guint i = 0; i < inputs->len; i++) {
 		const assay_input *input = inputs->pdata[i];
-		struct assay_document *document =
-			format->parse ? format->parse(input, true, error)
-				      : syntaxes_parse_settings(input, format->syntax, error);
+		struct assay_document *document = syntaxes_parse_layer(input, format, error);
 
 		if (document == NULL)
-			return *error == NULL &&
-			       assay_fail(error, "%s: this is not in the %s format", input->path,
-					  format->name);
+			return false;
 		g_ptr_array_add(documents, document);
 		if (!json_is_object(document->root))
 			return assay_fail(error, "%s: a layer must be a group of settings",

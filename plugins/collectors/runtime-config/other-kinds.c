@@ -3,6 +3,8 @@
 #include <assay/text.h>
 #include <common/kube/kube.h>
 
+#include <string.h>
+
 static bool
 names_an_image(const json_t *value)
 {
@@ -22,6 +24,14 @@ bool
 other_kinds_may_run(const json_t *resource)
 {
 	return !kube_is_policy(resource) && names_an_image(json_object_get(resource, "spec"));
+}
+
+bool
+other_kinds_is_kustomization(const char *path)
+{
+	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+
+	return g_str_equal(name, "kustomization.yaml") || g_str_equal(name, "kustomization.yml");
 }
 
 void

@@ -13,4 +13,7 @@ void other_kinds_report(struct survey *survey, const char *file);
 /* Whether a resource without a pod template names an image all the same. */
 bool other_kinds_may_run(const json_t *resource);
 
+/* Kustomize knows its file by name, so the file need not have a kind. */
+bool other_kinds_is_kustomization(const char *path);
+
 #endif

@@ -186,7 +186,7 @@ static void
 consider(struct sighting *sighting, const struct format *format, const json_t *value)
 {
 	struct definition *file = sighting->file;
-	enum likeness likeness = likeness_of(format, file->real, sighting->named, sighting->keys);
+	enum likeness likeness = likeness_of(format, file->called, sighting->named, sighting->keys);
 
 	/* A command has no keys, and Firecracker's is told by its program. */
 	if (format == &firecracker_format && json_is_array(value))
@@ -207,6 +207,13 @@ visit(struct assay_document *document, void *state, G_GNUC_UNUSED GError **error
 	struct sighting *sighting = state;
 	const struct format *const *format = all_formats;
 
+	if (other_kinds_is_kustomization(sighting->file->path) &&
+	    !(json_object_get(document->root, "apiVersion") &&
+	      json_object_get(document->root, "kind"))) {
+		if (note_kustomization(sighting->file, document->root))
+			sighting->file->format = &pod_format;
+		return true;
+	}
 	if (engine_info_recognises(document->root)) {
 		sighting->engine = true;
 		return true;
@@ -252,6 +259,7 @@ definition_new(const char *path, const char *raw)
 	file->path = path;
 	file->folder = g_build_filename(folder ?: parent, "/", NULL);
 	file->real = g_strconcat(file->folder, name, NULL);
+	file->called = g_canonicalize_filename(raw, NULL);
 	file->workloads = json_array();
 	file->parts = json_array();
 	file->covers = json_array();
@@ -268,6 +276,7 @@ definition_free(void *data)
 	json_decref(file->covers);
 	g_free(file->folder);
 	g_free(file->real);
+	g_free(file->called);
 	g_free(file);
 }
 
@@ -297,11 +306,16 @@ examine(const char *here, const char *path, bool named, struct keys *keys)
 	g_autofree char *head = assay_file_head(raw, HEAD_LIMIT, NULL);
 	const struct format *suspect = NULL;
 
+	/* Few files are longer. Text in UTF-16 shrinks to half when it is converted. */
+	if (head != NULL && strlen(head) > HEAD_LIMIT / 4) {
+		g_free(head);
+		head = assay_file_head(raw, SETTINGS_SIZE_LIMIT, NULL);
+	}
 	keys_scan(keys, head ?: "");
 
 	enum likeness likeness = likest(whole, named, keys, &suspect);
 
-	if (head != NULL && likeness == UNLIKE)
+	if (head != NULL && likeness == UNLIKE && !other_kinds_is_kustomization(path))
 		return NULL;
 
 	struct definition *file = definition_new(path, raw);
@@ -312,10 +326,28 @@ examine(const char *here, const char *path, bool named, struct keys *keys)
 	if (file->format == NULL && !sighting.engine &&
 	    (likeness == BY_NAME || (likeness == LIKELY && file->broken)))
 		file->format = suspect;
+	if (file->broken && other_kinds_is_kustomization(path))
+		file->format = &pod_format;
 	if (file->format != NULL || sighting.engine || head == NULL)
 		return file;
 	definition_free(file);
 	return NULL;
+}
+
+/* Takes over the file. Of two ways to one file, that which gives it a product's name is kept. */
+static void
+add_once(GPtrArray *definitions, GHashTable *seen, struct definition *file)
+{
+	struct definition *earlier = g_hash_table_lookup(seen, file->real);
+
+	if (earlier != NULL && syntaxes_format_by_name(file->called, all_formats) == NULL) {
+		definition_free(file);
+		return;
+	}
+	g_hash_table_replace(seen, file->real, file);
+	if (earlier != NULL)
+		g_ptr_array_remove(definitions, earlier);
+	g_ptr_array_add(definitions, file);
 }
 
 bool
@@ -331,10 +363,8 @@ recognise_sandboxes(assay_step *step, G_GNUC_UNUSED GError **error)
 			struct definition *file = examine(here, json_string_value(path),
 							  strcmp(*list, "named") == 0, keys);
 
-			if (file != NULL && g_hash_table_contains(seen, file->real))
-				definition_free(file);
-			else if (file != NULL && g_hash_table_add(seen, file->real))
-				g_ptr_array_add(definitions, file);
+			if (file != NULL)
+				add_once(definitions, seen, file);
 		}
 	}
 	joining_propose(step, definitions);

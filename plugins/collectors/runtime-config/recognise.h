@@ -17,6 +17,7 @@ struct definition {
 	const char *path; /* as it was given */
 	char *folder;	  /* absolute, with a slash at its end */
 	char *real;	  /* the folder and the name */
+	char *called; /* absolute, but with its links, since a product finds a file by that name */
 
 	/* NULL for an engine's "info" output, and for what could not be opened. */
 	const struct format *format;

@@ -92,6 +92,14 @@ read_item(const struct capture_item *item, void *state, GError **error)
 	g_hash_table_remove_all(survey->accounts);
 	if (engine_info_recognises(item->value))
 		return engine_info_read(survey, item, error);
+	if (other_kinds_is_kustomization(item->input->path) &&
+	    json_object_get(item->value, "kind") == NULL) {
+		survey->other_resources++;
+		assay_unexamined(
+			item->step, NULL, item->input->path,
+			"it may change the workloads; supply what \"kustomize build\" prints");
+		return true;
+	}
 	for (const struct format *const *format = all_formats; *format; format++)
 		if (survey->named_format[0] ? *format == survey->named_format[0]
 					    : syntaxes_offer(*format, item->value))

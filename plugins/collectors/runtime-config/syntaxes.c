@@ -108,12 +108,21 @@ syntaxes_parse_settings(const assay_input *input, enum syntax syntax, GError **e
 }
 
 struct assay_document *
+syntaxes_parse_layer(const assay_input *input, const struct format *format, GError **error)
+{
+	struct assay_document *document = format->parse ? format->parse(input, true, error) : NULL;
+
+	return document || *error ? document
+				  : syntaxes_parse_settings(input, format->syntax, error);
+}
+
+struct assay_document *
 syntaxes_parse(const assay_input *input, const struct format *const *formats, bool named,
 	       const struct format **format, GError **error)
 {
 	*format = syntaxes_format_by_name(input->path, formats);
-	if (*format != NULL && (*format)->parse == NULL)
-		return syntaxes_parse_settings(input, (*format)->syntax, error);
+	if (*format != NULL)
+		return syntaxes_parse_layer(input, *format, error);
 	for (const struct format *const *each = formats; *each; each++) {
 		struct assay_document *document =
 			(*each)->parse ? (*each)->parse(input, named, error) : NULL;

@@ -23,4 +23,8 @@ struct assay_document *syntaxes_parse_settings(const assay_input *input, enum sy
 /* Whether a JSON or YAML value is of this format. */
 bool syntaxes_offer(const struct format *format, const json_t *value);
 
+/* A file that is known to be of a format with layers, by its own parser or else in its syntax. */
+struct assay_document *syntaxes_parse_layer(const assay_input *input, const struct format *format,
+					    GError **error);
+
 #endif

@@ -130,12 +130,6 @@ kernel_answer(const assay_sandbox *sandbox)
 			  "or /sys are not read-only"));
 }
 
-static bool
-is_dev_container(const assay_sandbox *sandbox)
-{
-	return g_strcmp0(assay_sandbox_label(sandbox, ASSAY_LABEL_FORMAT), "devcontainer") == 0;
-}
-
 /* Dev containers are commonly given this in place of privileged mode. NULL if it has none. */
 static const struct assay_item *
 engine_socket(const assay_sandbox *sandbox)
@@ -388,11 +382,11 @@ judge_residue(const struct subject *subject, const struct rule *rule)
 	return UNKNOWN("Configuration cannot show what teardown leaves behind");
 }
 
-/* Control of the host is a way out of a dev container that its list of bypasses does not have. */
+/* Control of the host is a way out of a sandbox that its list of bypasses does not have. */
 static struct answer
 judge_bypasses(const struct subject *subject, const struct rule *rule)
 {
-	if (is_dev_container(subject->sandbox) && subject->control.detail != NULL &&
+	if (subject->control.detail != NULL &&
 	    assay_sandbox_item(subject->sandbox, rule->fact, 0) == NULL)
 		return at(subject->control.place, UNKNOWN("%s", subject->control.detail));
 	return judge_list(subject, rule);

@@ -132,6 +132,24 @@ agent_bypass(struct agent *agent, unsigned undone, const char *clause, ...)
 }
 
 void
+agent_exempt(struct agent *agent, const char *command, bool any_arguments)
+{
+	/* These reach whatever address they are given, or run any other command. */
+	static const char *const general[] = {
+		"*",   "bash", "bun",  "curl", "docker", "env",	   "git",     "nc",    "node",
+		"npm", "npx",  "pip",  "pnpm", "podman", "python", "python3", "rsync", "scp",
+		"sh",  "ssh",  "sudo", "uv",   "wget",	 "zsh",	   NULL,
+	};
+
+	if (*command == '\0' || strpbrk(command, " \t\n=") != NULL)
+		agent_bypass(agent, FACTS_CONFINEMENT, "a command runs outside it");
+	else
+		agent_bypass(agent, FACTS_CONFINEMENT, "%.100s runs outside it", command);
+	if (any_arguments && g_strv_contains(general, command))
+		agent_allow_host(agent, "*");
+}
+
+void
 agent_caveat(struct agent *agent, unsigned facts, const char *sentence)
 {
 	for (; facts; facts &= facts - 1) {
@@ -154,14 +172,12 @@ agent_default(struct agent *agent, unsigned facts)
 	agent_caveat(agent, facts, sentence);
 }
 
+/* No managed layer locks a pass: in each product a user can still run something outside. */
 static void
 state_basis(struct agent *agent)
 {
 	assay_sandbox *sandbox = agent->reader.sandbox;
-	unsigned lockable =
-		FACTS_NETWORK | ASSAY_FACT_BYPASSES | ASSAY_FACT_MOUNTS | ASSAY_FACT_PRIVILEGED;
-	unsigned stated = (FACTS_POLICY | FACTS_POWERS | ASSAY_FACT_ROOT | ASSAY_FACT_ISOLATION) &
-			  ~(agent->locked ? lockable : 0);
+	unsigned stated = FACTS_POLICY | FACTS_POWERS | ASSAY_FACT_ROOT | ASSAY_FACT_ISOLATION;
 	g_autofree char *word =
 		g_strdup_printf("This takes the files given for all of the settings, which %s "
 				"could change",

@@ -42,7 +42,6 @@ struct agent {
 	int line;
 
 	bool sockets; /* it can connect to the sockets among the files that it is shown */
-	bool locked;  /* a managed layer keeps its network and its ways out as they are */
 
 	/* Private. */
 	GArray *doubts;
@@ -82,6 +81,10 @@ void agent_default(struct agent *agent, unsigned facts);
 /* A way out, as a clause. It keeps the checks on these facts from passing. */
 void agent_bypass(struct agent *agent, unsigned undone, const char *clause, ...)
 	G_GNUC_PRINTF(3, 4);
+
+/* A command that runs outside, perhaps with any arguments. Give only its first word, since the
+ * others may hold a token. */
+void agent_exempt(struct agent *agent, const char *command, bool any_arguments);
 
 /* The facts of a command that runs with no sandbox, or under bubblewrap with process and user
  * namespaces of its own. */

@@ -18,8 +18,10 @@ static const struct assay_field_rule sandbox_fields[] = {
 	ASSAY_FIELD_DOUBTS(ASSAY_FACT_MOUNTS | ASSAY_FACT_READ_ONLY_ROOT | ASSAY_FACT_BYPASSES,
 			   "lets a command undo the denials of writing",
 			   "allowNestedUserNamespaces"),
+	ASSAY_FIELD_DOUBTS(ASSAY_FACT_BYPASSES, "names a program that runs outside the sandbox",
+			   "ripgrep"),
 	ASSAY_FIELD_IRRELEVANT("it does not change what a command can reach",
-			       "autoAllowBashIfSandboxed", "ignoreViolations", "ripgrep"),
+			       "autoAllowBashIfSandboxed", "ignoreViolations"),
 	{ NULL },
 };
 
@@ -92,38 +94,32 @@ enum scope {
 	USER = 1, /* or a file for --settings, or one whose name does not tell */
 	PROJECT = 2,
 	MANAGED = 4,
-	SEEMS_MANAGED = 8, /* only its keys say so, which is not enough for a lock */
+	SEEMS_MANAGED = 8, /* only its keys and its place among the strongest say so */
 };
 
 #define ANY_MANAGED (MANAGED | SEEMS_MANAGED)
 #define NOT_PROJECT (USER | ANY_MANAGED)
 
-/* Commands that reach whatever address they are given, or run any other command. */
-static const char *const general_commands[] = {
-	"*",   "bash", "bun",  "curl", "docker", "env",	   "git",     "nc",    "node",
-	"npm", "npx",  "pip",  "pnpm", "podman", "python", "python3", "rsync", "scp",
-	"sh",  "ssh",  "sudo", "uv",   "wget",	 "zsh",	   NULL,
-};
-
 static enum scope
-scope_of(const struct layer *layer, bool project_follows)
+scope_of(const struct layer *layer, bool project_follows, bool unmanaged_follows)
 {
 	const json_t *value = layer->item->value;
 
 	if (layer_is_at(layer, ".claude/settings.local.json"))
 		return PROJECT;
 	if (layer_is_at(layer, ".claude/settings.json"))
-		return project_follows ||
-				       g_regex_match_simple("^/(root|(home|Users)/[^/]+)/.claude/",
-							    layer->path, G_REGEX_RAW, 0)
+		return project_follows || g_regex_match_simple(
+						  "^/(root|(home|Users)/[^/]+)/\\.claude/[^/]+$",
+						  layer->path, G_REGEX_RAW, 0)
 			       ? USER
 			       : PROJECT;
 	if ((layer_is_at(layer, "managed-settings.json") ||
 	     layer_is_at(layer, "managed-settings.d/*.json")) &&
 	    !layer_is_at(layer, ".claude/managed-settings*"))
 		return MANAGED;
-	if (assay_json_at(value, "/sandbox/network/allowManagedDomainsOnly") ||
-	    assay_json_at(value, "/sandbox/filesystem/allowManagedReadPathsOnly"))
+	if (!unmanaged_follows &&
+	    (assay_json_at(value, "/sandbox/network/allowManagedDomainsOnly") ||
+	     assay_json_at(value, "/sandbox/filesystem/allowManagedReadPathsOnly")))
 		return SEEMS_MANAGED;
 	return USER;
 }
@@ -132,10 +128,12 @@ scope_of(const struct layer *layer, bool project_follows)
 static const struct view *
 top_of(struct agent *agent)
 {
-	bool project_follows = false;
+	bool project_follows = false, unmanaged_follows = false;
 
 	for (size_t i = agent->count; i-- > 0;) {
-		agent->layers[i].scope = scope_of(&agent->layers[i], project_follows);
+		agent->layers[i].scope =
+			scope_of(&agent->layers[i], project_follows, unmanaged_follows);
+		unmanaged_follows |= !(agent->layers[i].scope & ANY_MANAGED);
 		project_follows |= layer_is_at(&agent->layers[i], ".claude/settings.json");
 	}
 
@@ -165,35 +163,53 @@ denies_tool(const struct view *permissions, const char *tool)
 	return false;
 }
 
+/* Whether it starts in a mode that the setting under the key has not turned off. */
+static bool
+starts_in(const struct view *permissions, const char *mode, const char *key)
+{
+	return view_choice(permissions, key, ASSAY_LIST("disable")) < 0 &&
+	       g_strcmp0(view_text(permissions, "defaultMode"), mode) == 0;
+}
+
 static bool
 skips_prompts(const struct view *permissions)
 {
-	return view_value(permissions, "disableBypassPermissionsMode") == NULL &&
-	       g_strcmp0(view_text(permissions, "defaultMode"), "bypassPermissions") == 0;
+	return starts_in(permissions, "bypassPermissions", "disableBypassPermissionsMode");
 }
 
-/* The web tool runs outside the sandbox. A rule for a domain opens that to commands too, in the
- * layers with these scopes. */
+/* The web tool runs outside the sandbox, whose lists do not bind it. A rule for a domain opens that
+ * to commands too, in the layers with these scopes. */
 static void
 allow_fetches(const struct view *permissions, const json_t *denied, unsigned for_commands)
 {
+	struct agent *agent = permissions->agent;
 	bool refused = denies_tool(permissions, "WebFetch");
 
 	view_each_added (rule, permissions, "allow") {
 		g_autofree char *what = rule_for("WebFetch", view_item_text(&rule));
-		bool has_domain = what != NULL && g_str_has_prefix(what, "domain:");
+		const char *domain =
+			what && g_str_has_prefix(what, "domain:") ? what + strlen("domain:") : NULL;
 
-		if (has_domain && (permissions->agent->layer->scope & for_commands))
-			srt_allow_host(permissions->agent, denied, what + strlen("domain:"));
-		else if (what != NULL && !has_domain && !refused)
-			agent_allow_host(permissions->agent, "*");
+		if (what != NULL && !refused)
+			agent_allow_host(agent, domain ?: "*");
+		else if (agent->layer->scope & for_commands)
+			srt_allow_host(agent, denied, domain);
 	}
-	if (!refused && skips_prompts(permissions))
-		agent_allow_host(permissions->agent, "*");
-	if (!refused)
-		agent_caveat(permissions->agent, ASSAY_FACT_NETWORK,
-			     "The agent's own web tools are not confined, and follow its "
-			     "permission rules");
+	if (refused)
+		return;
+	if (skips_prompts(permissions))
+		agent_allow_host(agent, "*");
+	agent_caveat(agent, ASSAY_FACT_NETWORK,
+		     "The agent's own web tools are not confined, and follow its permission rules");
+}
+
+/* The rules that count. The mode is no rule, and any layer can set it. */
+static const struct view *
+rules_of(const struct view *top)
+{
+	bool managed = view_flag(view_only(top, MANAGED), "allowManagedPermissionRulesOnly", false);
+
+	return view_only(view_in(top, "permissions"), managed ? MANAGED : ~0U);
 }
 
 static void
@@ -217,9 +233,11 @@ read_network(const struct view *top)
 		srt_allow_host(agent, denied, view_item_text(&host));
 	if (!strict && skips_prompts(permissions))
 		srt_allow_host(agent, denied, "*");
-	if (view_flag(view_only(top, MANAGED), "allowManagedPermissionRulesOnly", false))
-		permissions = view_only(permissions, MANAGED);
-	allow_fetches(permissions, denied, scopes);
+	allow_fetches(rules_of(top), denied, scopes);
+	if (!denies_tool(rules_of(top), "WebFetch") && view_value(top, "disableAutoMode") == NULL &&
+	    starts_in(permissions, "auto", "disableAutoMode"))
+		agent_doubt(agent, ASSAY_FACT_EGRESS,
+			    "leaves it to a model which pages the agent's web tool may fetch");
 }
 
 /* In a rule, "//" starts a path from the root, and "/" one from the project. */
@@ -270,23 +288,36 @@ read_files(const struct view *top)
 	agent_share(agent, "/tmp/claude", true);
 }
 
-/* Only a command's name is kept, since its arguments may hold a token. */
 static void
 read_exemptions(const struct view *sandbox)
 {
-	struct agent *agent = sandbox->agent;
-
 	view_each_added (entry, sandbox, "excludedCommands") {
 		const char *pattern = view_item_text(&entry) ?: "";
-		g_autofree char *name = g_strndup(pattern, strcspn(pattern, " \t:="));
+		g_autofree char *name = g_strndup(pattern, strcspn(pattern, " \t:"));
 		const char *rest = pattern + strlen(name);
 
-		if (*name == '\0' || *rest == '=')
-			agent_bypass(agent, FACTS_CONFINEMENT, "a command runs outside it");
-		else
-			agent_bypass(agent, FACTS_CONFINEMENT, "%.100s runs outside it", name);
-		if (g_strv_contains(general_commands, name) && rest[strspn(rest, " :*")] == '\0')
-			agent_allow_host(agent, "*");
+		agent_exempt(sandbox->agent, name, rest[strspn(rest, " :*")] == '\0');
+	}
+}
+
+/* The agent's other tools run outside the sandbox, and a rule lets it use them unasked. */
+static void
+read_other_tools(const struct view *rules)
+{
+	bool refused = denies_tool(rules, "Edit") && denies_tool(rules, "Write");
+
+	view_each_added (rule, rules, "allow") {
+		const char *text = view_item_text(&rule) ?: "";
+		g_autofree char *path = rule_for("Edit", text) ?: rule_for("Write", text);
+
+		if (g_str_has_prefix(text, "mcp__"))
+			agent_doubt(
+				rules->agent, FACTS_POLICY,
+				"lets the agent use an MCP server, which runs outside the sandbox");
+		else if (!refused && path != NULL && (*path == '\0' || strcmp(path, "*") == 0))
+			agent_doubt(rules->agent, FACTS_POLICY,
+				    "names no path, so the agent's file tools, which are not "
+				    "confined, may write outside the project unasked");
 	}
 }
 
@@ -327,14 +358,11 @@ read_ways_out(const struct view *top)
 	agent_caveat(agent, ASSAY_FACT_BYPASSES,
 		     "Only shell commands are confined; the agent's other tools follow its "
 		     "permission rules");
-	agent->locked = view_flag(managed, "enabled", false) &&
-			view_flag(managed, "failIfUnavailable", false) &&
-			!view_flag(managed, "allowUnsandboxedCommands", true) &&
-			view_flag(view_in(managed, "network"), "allowManagedDomainsOnly", false);
-	if (agent->locked)
+	read_other_tools(rules_of(top));
+	if (required)
 		agent_caveat(agent, ASSAY_FACT_NETWORK | ASSAY_FACT_BYPASSES,
-			     "Managed settings lock this, but a user's own settings can still "
-			     "exclude commands or allow sockets");
+			     "Managed settings cannot keep a user's own settings from excluding "
+			     "commands");
 }
 
 static bool

@@ -1,6 +1,8 @@
 /* Codex's config.toml, within the bounds of any requirements.toml. */
 #include "codex.h"
 
+#include "../syntaxes.h"
+
 #include <assay/text.h>
 
 #include <string.h>
@@ -10,6 +12,7 @@
 enum scope {
 	CONFIG = 1,
 	REQUIREMENTS = 2,
+	RULES = 4,
 };
 
 /* From the narrowest to the widest. */
@@ -29,7 +32,7 @@ static const char *const built_in[] = { ":read-only", ":workspace", ":danger-ful
 
 struct codex {
 	struct agent agent;
-	const struct view *config, *required;
+	const struct view *config, *required, *rules;
 	enum mode mode;		    /* with a profile, the one that it extends */
 	const struct view *profile; /* with its parents; NULL if sandbox_mode applies */
 };
@@ -120,25 +123,22 @@ bound_mode(struct codex *codex)
 		codex->mode = READ_ONLY;
 }
 
-/* A list of profiles puts sandbox_mode aside. Returns whether all that it allows are built in, and
- * so have no network. */
-static bool
+/* A list of profiles puts sandbox_mode aside. */
+static void
 bound_profile(struct codex *codex)
 {
 	const struct view *allowed = view_in(codex->required, "allowed_permission_profiles");
 	const char *chosen = view_text(codex->config, "default_permissions");
 	const char *widest = NULL;
-	bool closed = true;
 
 	if (allowed->count == 0)
-		return false;
+		return;
 	assay_json_each (key, view_keys(allowed)) {
 		const char *name = json_string_value(key);
 		enum mode mode = mode_named(built_in, name);
 
 		if (!view_flag(allowed, name, false))
 			continue;
-		closed &= mode == READ_ONLY || mode == WORKSPACE;
 		if (widest == NULL || mode > mode_named(built_in, widest))
 			widest = name;
 	}
@@ -147,7 +147,6 @@ bound_profile(struct codex *codex)
 	if (chosen == NULL || !view_flag(allowed, chosen, false))
 		agent_doubt(&codex->agent, FACTS_POLICY, "does not allow the default profile");
 	choose_profile(codex, chosen);
-	return closed && widest != NULL;
 }
 
 static void
@@ -275,8 +274,7 @@ has_proxy(const struct view *features)
 		       : view_flag(features, "network_proxy", false);
 }
 
-/* Returns whether requirements fix its list of hosts. */
-static bool
+static void
 read_network(struct codex *codex)
 {
 	struct agent *agent = &codex->agent;
@@ -295,7 +293,7 @@ read_network(struct codex *codex)
 		agent_default(agent, ASSAY_FACT_NETWORK);
 	if (!(applies && view_flag(own, key, false)) && !required) {
 		agent_state_network(agent, ASSAY_NAMESPACE_CLOSED);
-		return false;
+		return;
 	}
 	agent->sockets = !proxy;
 	agent_state_network(agent, proxy ? ASSAY_NAMESPACE_PRIVATE : ASSAY_NAMESPACE_HOST);
@@ -304,8 +302,8 @@ read_network(struct codex *codex)
 	if (proxy && !fixed) {
 		allow_domains(own);
 		allow_domains(view_in_any_group(features, "network_proxy"));
+		codex_allow_ruled_hosts(codex->rules);
 	}
-	return fixed;
 }
 
 /* A value that requirements do not allow gives way to the first that they do. */
@@ -343,18 +341,16 @@ may_ask(const json_t *policy)
 			: g_strcmp0(json_string_value(policy), "never") != 0;
 }
 
-/* Returns whether requirements leave no policy under which it may ask. */
-static bool
+static void
 read_ways_out(struct codex *codex)
 {
 	struct agent *agent = &codex->agent;
 	const struct view *servers = view_in(codex->config, "mcp_servers");
 	const struct view *permitted = view_in(codex->required, "mcp_servers");
-	const json_t *policies = view_value(codex->required, "allowed_approval_policies");
-	bool closed = json_array_size(policies) > 0;
 
 	if (may_ask(bounded(codex, "approval_policy", "allowed_approval_policies")))
 		agent_bypass(agent, FACTS_CONFINEMENT, "it can ask to run a command outside");
+	codex_read_exemptions(codex->rules);
 	assay_json_each (key, view_keys(servers)) {
 		const char *name = json_string_value(key);
 
@@ -373,16 +369,15 @@ read_ways_out(struct codex *codex)
 	else if (!g_str_equal(mode, "disabled"))
 		agent_doubt(agent, ASSAY_FACT_EGRESS, "lets the agent's web tool fetch any page");
 	agent_caveat(agent, ASSAY_FACT_BYPASSES | ASSAY_FACT_NETWORK,
-		     "An \"allow\" rule in a file under rules/, which assay does not read, would "
-		     "exempt a command");
-	assay_json_each (policy, policies)
-		closed &= !may_ask(policy) && json_is_string(policy);
-	return closed;
+		     "An \"allow\" rule in a file under rules/ that was not given would exempt a "
+		     "command, and requirements cannot prevent that");
 }
 
 static const struct assay_field_rule *
 table_of(const struct layer *layer)
 {
+	if (layer->scope == RULES)
+		return codex_rule_fields;
 	return layer->scope == REQUIREMENTS ? codex_requirement_fields : codex_config_fields;
 }
 
@@ -392,11 +387,14 @@ sort_layers(struct codex *codex)
 	struct agent *agent = &codex->agent;
 
 	for (struct layer *layer = agent->layers; layer < agent->layers + agent->count; layer++)
-		if (layer_is_at(layer, "*requirements.toml") ||
-		    (!layer_is_at(layer, "*config.toml") &&
-		     agent_has_any(layer->item->value, ASSAY_LIST(REQUIREMENT_KEYS))))
+		if (layer_is_at(layer, "*.rules"))
+			layer->scope = RULES;
+		else if (layer_is_at(layer, "*requirements.toml") ||
+			 (!layer_is_at(layer, "*config.toml") &&
+			  agent_has_any(layer->item->value, ASSAY_LIST(REQUIREMENT_KEYS))))
 			layer->scope = REQUIREMENTS;
 	codex->config = view_only(view_top(agent), CONFIG);
+	codex->rules = view_only(view_top(agent), RULES);
 	codex->required = view_only(view_top(agent), REQUIREMENTS);
 
 	const char *profile = view_text(codex->config, "profile");
@@ -448,9 +446,7 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 	agent_start(agent, survey, &product, layers, count);
 	sort_layers(&codex);
 	choose_mode(&codex);
-
-	bool closed = bound_profile(&codex);
-
+	bound_profile(&codex);
 	bound_mode(&codex);
 
 	bool everywhere = writes_everywhere(&codex);
@@ -463,21 +459,24 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 		if (everywhere)
 			agent_bypass(agent, FACTS_CONFINEMENT | FACTS_POWERS,
 				     "it can write everywhere, its own settings included");
-		closed |= read_network(&codex) &&
-			  !assay_json_holds(view_value(codex.required, "allowed_sandbox_modes"),
-					    modes[FULL_ACCESS]) &&
-			  view_value(codex.required, "allowed_sandbox_modes") != NULL;
+		read_network(&codex);
 		read_files(&codex);
-		agent->locked = read_ways_out(&codex) && closed;
+		read_ways_out(&codex);
 	}
-	if (agent->locked && (view_value(codex.required, "mcp_servers") == NULL ||
-			      view_value(codex.required, "allowed_web_search_modes") == NULL))
-		agent_caveat(
-			agent, ASSAY_FACT_NETWORK | ASSAY_FACT_BYPASSES,
-			"Requirements lock this, but let a user add MCP servers or web search");
 	codex_read_environment(view_in(codex.config, "shell_environment_policy"));
 	agent_finish(agent, table_of);
 	return true;
+}
+
+/* The files beside its settings that are not TOML. hooks.json has the key "hooks", as they do. */
+static struct assay_document *
+parse(const assay_input *input, bool named, GError **error)
+{
+	if (named && g_str_has_suffix(input->path, ".rules"))
+		return codex_parse_rules(input, error);
+	if (named && g_str_has_suffix(input->path, "hooks.json"))
+		return syntaxes_parse_settings(input, SYNTAX_JSON_OR_YAML, error);
+	return NULL;
 }
 
 static bool
@@ -494,11 +493,13 @@ recognises(const json_t *value)
 
 const struct format codex_format = {
 	.name = "codex",
+	.parse = parse,
 	.recognises = recognises,
-	.tables = FORMAT_TABLES(codex_config_fields, codex_requirement_fields),
-	.file_names =
-		ASSAY_LIST(".codex/config.toml", "codex/config.toml", "codex/managed_config.toml",
-			   "codex/requirements.toml", ".codex/requirements.toml", "*.toml"),
+	.tables = FORMAT_TABLES(codex_config_fields, codex_requirement_fields, codex_rule_fields),
+	.file_names = ASSAY_LIST(".codex/rules/*.rules", "codex/rules/*.rules", ".codex/hooks.json",
+				 "codex/hooks.json", ".codex/config.toml", "codex/config.toml",
+				 "codex/managed_config.toml", "codex/requirements.toml",
+				 ".codex/requirements.toml", "*.toml"),
 	.syntax = SYNTAX_TOML,
 	.keys = ASSAY_LIST("sandbox_mode", "default_permissions", "allowed_sandbox_modes",
 			   "allowed_permission_profiles"),

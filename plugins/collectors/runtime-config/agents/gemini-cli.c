@@ -258,6 +258,9 @@ const struct format gemini_cli_format = {
 	.file_names = ASSAY_LIST(".gemini/settings.json", "gemini-cli/system-defaults.json",
 				 "gemini-cli/settings.json", "*.json"),
 	.syntax = SYNTAX_COMMENTED_JSON,
-	.keys = ASSAY_LIST("toolSandboxing", "sandboxNetworkAccess", "tools sandbox"),
+	.keys = ASSAY_LIST("toolSandboxing", "sandboxNetworkAccess", "tools sandbox",
+			   "general vimMode", "general devtools experimental",
+			   "general preferredEditor", "security folderTrust",
+			   "security auth selectedType"),
 	.read_layers = read_layers,
 };

@@ -4,6 +4,7 @@ plugins_collectors_runtime_config_libformats_la_SOURCES += \
 	plugins/collectors/runtime-config/agents/claude-code.c \
 	plugins/collectors/runtime-config/agents/codex-environment.c \
 	plugins/collectors/runtime-config/agents/codex-fields.c \
+	plugins/collectors/runtime-config/agents/codex-rules.c \
 	plugins/collectors/runtime-config/agents/codex.h \
 	plugins/collectors/runtime-config/agents/codex.c \
 	plugins/collectors/runtime-config/agents/gemini-cli.c \

@@ -54,9 +54,11 @@ static const struct assay_field_rule fields[] = {
 			   "allowNestedUserNamespaces"),
 	ASSAY_FIELD_DOUBTS(FACTS_POLICY, "replaces a program that enforces the sandbox",
 			   "bwrapPath", "socatPath", "seccomp"),
+	ASSAY_FIELD_DOUBTS(ASSAY_FACT_BYPASSES, "names a program that runs outside the sandbox",
+			   "ripgrep"),
 	ASSAY_FIELD_IRRELEVANT("it grants nothing on Linux", "$schema", "ignoreViolations",
-			       "ripgrep", "mandatoryDenySearchDepth", "allowPty",
-			       "javaAgentJarPath", "windows", "git"),
+			       "mandatoryDenySearchDepth", "allowPty", "javaAgentJarPath",
+			       "windows", "git"),
 	{ NULL },
 };
 
