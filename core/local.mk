@@ -4,6 +4,8 @@ core_assay_SOURCES = \
 	core/cli/assessment.h \
 	core/cli/assignments.c \
 	core/cli/assignments.h \
+	core/cli/baseline.c \
+	core/cli/baseline.h \
 	core/cli/candidates.c \
 	core/cli/candidates.h \
 	core/cli/clarify.c \
@@ -22,8 +24,6 @@ core_assay_SOURCES = \
 	core/cli/command.h \
 	core/cli/compare.c \
 	core/cli/compare.h \
-	core/cli/controls.c \
-	core/cli/controls.h \
 	core/cli/main.c \
 	core/cli/recognition.c \
 	core/cli/recognition.h \
@@ -33,6 +33,14 @@ core_assay_SOURCES = \
 	core/cli/scaffold.h \
 	core/cli/trail.c \
 	core/cli/trail.h \
+	core/compare/ages.c \
+	core/compare/ages.h \
+	core/compare/changes.c \
+	core/compare/changes.h \
+	core/compare/needs.c \
+	core/compare/needs.h \
+	core/compare/standing.c \
+	core/compare/standing.h \
 	core/console.c \
 	core/console.h \
 	core/plan/catalogue.c \

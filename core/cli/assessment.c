@@ -1,5 +1,6 @@
 #include "assessment.h"
 
+#include "baseline.h"
 #include "candidates.h"
 #include "clarify.h"
 #include "console.h"
@@ -125,50 +126,72 @@ assessment_keep(struct assessment *assessment, unsigned kinds)
 			g_ptr_array_remove_index(assessment->steps, i);
 }
 
-static bool
-store_questions(struct scheduler *scheduler, const json_t *questions, GError **error)
+bool
+assessment_store(struct assessment *assessment, const char *id, const json_t *records,
+		 GError **error)
 {
-	const struct step step = { .id = PLAN_CORE_STEP };
+	const struct step step = { .id = (char *)id };
 	g_auto(recorder_t) recorder = { 0 };
 
-	if (!recorder_open(&recorder, scheduler->draft->folder, &step, NULL, error))
+	if (!recorder_open(&recorder, assessment->draft->folder, &step, NULL, error))
 		return false;
-	assay_json_each (question, questions) {
-		if (!recorder_add(&recorder, "clarification", json_incref(question), error))
+	assay_json_each (record, records)
+		if (!recorder_add(&recorder, assay_json_string(record, "type"),
+				  json_incref(json_object_get(record, "data")), error))
 			return false;
+	json_array_append_new(assessment->scheduler.done,
+			      json_pack("{s:s,s:s,s:b,s:O}", "id", id, "kind", "core", "complete",
+					true, "records", recorder.counts));
+	return true;
+}
+
+static bool
+store_questions(struct assessment *assessment, const json_t *questions, GError **error)
+{
+	json_auto_t *records = json_array();
+
+	assay_json_each (question, questions) {
+		json_array_append_new(
+			records, json_pack("{s:s,s:O}", "type", "clarification", "data", question));
 		console_warning("no findings until the %s is known",
 				assay_json_string(question, "missing"));
 	}
-	json_array_append_new(scheduler->done,
-			      json_pack("{s:s,s:s,s:b,s:O}", "id", step.id, "kind", "core",
-					"complete", true, "records", recorder.counts));
-	scheduler->incomplete = true;
-	return true;
+	assessment->scheduler.incomplete = true;
+	return assessment_store(assessment, PLAN_CORE_STEP, records, error);
+}
+
+/* Runs every step but the reporters. */
+static bool
+conclude(struct assessment *assessment, GError **error)
+{
+	struct scheduler *scheduler = &assessment->scheduler;
+	bool may_ask = !assessment->options->collect_only && clarify_applies(scheduler);
+	unsigned late = KIND(ASSAY_REPORTER) | (may_ask ? KIND(ASSAY_MAPPER) : 0);
+	g_autoptr(GPtrArray) first = steps_of(assessment, ~late);
+
+	if (!scheduler_run(scheduler, first, error))
+		return false;
+	if (!may_ask)
+		return true;
+
+	json_auto_t *questions = clarify_questions(scheduler, first, error);
+	g_autoptr(GPtrArray) mappers = steps_of(assessment, KIND(ASSAY_MAPPER));
+
+	assay_json_each (question, questions)
+		if (assay_json_is(question, "missing", "scheme"))
+			json_object_set_new(question, "candidates", candidates_list(assessment));
+	if (json_array_size(questions) > 0)
+		return store_questions(assessment, questions, error);
+	return questions != NULL && scheduler_run(scheduler, mappers, error);
 }
 
 bool
 assessment_run(struct assessment *assessment, GError **error)
 {
-	unsigned late = KIND(ASSAY_MAPPER) | KIND(ASSAY_REPORTER);
-	struct scheduler *scheduler = &assessment->scheduler;
+	g_autoptr(GPtrArray) reporters = steps_of(assessment, KIND(ASSAY_REPORTER));
 
-	if (assessment->options->collect_only || !clarify_applies(scheduler))
-		return scheduler_run(scheduler, assessment->steps, error);
-
-	g_autoptr(GPtrArray) first = steps_of(assessment, ~late);
-
-	if (!scheduler_run(scheduler, first, error))
-		return false;
-
-	json_auto_t *questions = clarify_questions(scheduler, first, error);
-	bool ask_first = json_array_size(questions) > 0;
-	g_autoptr(GPtrArray) rest = steps_of(assessment, ask_first ? KIND(ASSAY_REPORTER) : late);
-
-	assay_json_each (question, questions)
-		if (assay_json_is(question, "missing", "scheme"))
-			json_object_set_new(question, "candidates", candidates_list(assessment));
-	return questions != NULL && (!ask_first || store_questions(scheduler, questions, error)) &&
-	       scheduler_run(scheduler, rest, error);
+	return conclude(assessment, error) && baseline_compare(assessment, error) &&
+	       scheduler_run(&assessment->scheduler, reporters, error);
 }
 
 static json_t *
@@ -239,6 +262,7 @@ assessment_close(struct assessment *assessment)
 {
 	g_clear_pointer(&assessment->draft, draft_free);
 	g_clear_pointer(&assessment->engagement, engagement_free);
+	json_decref(assessment->baseline);
 	json_decref(assessment->scheduler.context);
 	json_decref(assessment->scheduler.done);
 	g_clear_pointer(&assessment->steps, g_ptr_array_unref);

@@ -15,6 +15,10 @@ struct assessment {
 	GPtrArray *steps;     /* of struct step */
 	struct draft *draft;
 	struct scheduler scheduler;
+
+	json_t *baseline; /* what an earlier run concluded, or NULL */
+	size_t new_gaps;  /* since then, less those that are accepted */
+	size_t gone;	  /* how much is no longer examined */
 };
 
 /* Finds the plugins and settles the date. */
@@ -41,6 +45,10 @@ void assessment_keep(struct assessment *assessment, unsigned kinds);
 /* Runs the steps into the assessment's draft. If a prerequisite is unknown, it asks, and runs no
  * mapper. */
 bool assessment_run(struct assessment *assessment, GError **error);
+
+/* Stores a step of the core's own, whose records are an array of {type, data}. */
+bool assessment_store(struct assessment *assessment, const char *id, const json_t *records,
+		      GError **error);
 
 /* What run.json holds for the steps so far, as a new object. */
 json_t *assessment_manifest(const struct assessment *assessment);

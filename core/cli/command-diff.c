@@ -63,7 +63,7 @@ command_diff(const struct options *options, GError **error)
 		return EXIT_USAGE;
 	introduce("Old:", options->arguments[0], old);
 	introduce("New:", options->arguments[1], new);
-	if (!compare_runs(old, new, &changes, error))
+	if (!compare_runs(old, new, first.engagement && second.engagement, &changes, error))
 		return EXIT_INCOMPLETE;
 	if (changes == 0)
 		puts("\nNo control, scope or finding differs.");

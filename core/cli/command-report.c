@@ -1,5 +1,6 @@
 #include "assessment.h"
 #include "assignments.h"
+#include "baseline.h"
 #include "console.h"
 #include "plan/catalogue.h"
 #include "store/saved-run.h"
@@ -60,9 +61,11 @@ render(struct assessment *assessment, assay_run *run, const char *folder, GError
 	assessment_resume(assessment, run);
 	assay_json_each (step, json_object_get(assay_run_manifest(run), "steps"))
 		if (!assay_json_is(step, "kind", "reporter") &&
+		    !(assessment->baseline && baseline_owns(step)) &&
 		    !assessment_reuse_step(assessment, folder, step, error))
 			return false;
-	if (!scheduler_run(&assessment->scheduler, assessment->steps, error))
+	if (!baseline_compare(assessment, error) ||
+	    !scheduler_run(&assessment->scheduler, assessment->steps, error))
 		return false;
 
 	g_autofree char *records = g_build_filename(assessment->draft->folder, "records", NULL);
@@ -82,7 +85,8 @@ command_report(const struct options *options, GError **error)
 	    !assessment_plan(&assessment,
 			     engagement_of_reporters(&assessment, assay_run_manifest(run), error),
 			     error) ||
-	    !assessment_permit(&assessment, error) || !assessment_check(&assessment, error) ||
+	    !baseline_open(&assessment, error) || !assessment_permit(&assessment, error) ||
+	    !assessment_check(&assessment, error) ||
 	    !assessment_begin(&assessment, options->output ? draft_begin(options->output, error)
 							   : draft_begin_temporary(error)))
 		return EXIT_USAGE;

@@ -1,4 +1,5 @@
 #include "assessment.h"
+#include "baseline.h"
 #include "console.h"
 #include "recognition.h"
 #include "store/seal.h"
@@ -17,12 +18,20 @@ check_fail_on(const struct assessment *assessment, char **statuses, GError **err
 	if (statuses == NULL)
 		return true;
 	if (*statuses == NULL)
-		return assay_fail(error, "--fail-on takes open, %s", choices);
-	for (char **status = statuses; *status; status++)
-		if (!g_strv_contains(assay_vet_statuses, g_strstrip(*status)) &&
-		    strcmp(*status, "open") != 0)
-			return assay_fail(error, "--fail-on takes open, %s, not \"%s\"", choices,
+		return assay_fail(error, "--fail-on takes new, gone, open, %s", choices);
+	for (char **status = statuses; *status; status++) {
+		bool compares = g_strv_contains(ASSAY_LIST("new", "gone"), g_strstrip(*status));
+
+		if (compares && assessment->options->baseline == NULL)
+			return assay_fail(error,
+					  "--fail-on %s needs an earlier run to compare with; name "
+					  "it with --baseline RUN",
 					  *status);
+		if (!compares && !g_strv_contains(assay_vet_statuses, *status) &&
+		    strcmp(*status, "open") != 0)
+			return assay_fail(error, "--fail-on takes new, gone, open, %s, not \"%s\"",
+					  choices, *status);
+	}
 
 	bool has_scheme = false;
 	bool has_findings = false;
@@ -61,11 +70,24 @@ count_matches(const struct scheduler *scheduler, const char *const *statuses, si
 	return findings != NULL;
 }
 
+/* Says so, and returns true, if --fail-on has this word and there is anything to count. */
 static bool
-write_manifest(const struct assessment *assessment, GError **error)
+trips(char **fail_on, const char *word, size_t count, const char *what)
+{
+	if (count == 0 || fail_on == NULL || !g_strv_contains((const char *const *)fail_on, word))
+		return false;
+	console_note("%s since the baseline, which --fail-on %s matches: %zu", what, word, count);
+	return true;
+}
+
+static bool
+write_manifest(const struct assessment *assessment, EVP_PKEY *key, GError **error)
 {
 	g_autoptr(GBytes) engagement = engagement_to_store(assessment->engagement);
 	json_auto_t *manifest = assessment_manifest(assessment);
+
+	seal_name_signer(manifest, key);
+
 	g_autofree char *text = assay_json_dump(manifest, JSON_INDENT(2));
 	g_autofree char *line = g_strconcat(text, "\n", NULL);
 
@@ -83,8 +105,8 @@ prepare(struct assessment *assessment, const struct options *options, char **fai
 		return false;
 	if (options->collect_only)
 		assessment_keep(assessment, KIND(ASSAY_COLLECTOR) | KIND(ASSAY_PROBE));
-	return check_fail_on(assessment, fail_on, error) && assessment_permit(assessment, error) &&
-	       assessment_check(assessment, error) &&
+	return check_fail_on(assessment, fail_on, error) && baseline_open(assessment, error) &&
+	       assessment_permit(assessment, error) && assessment_check(assessment, error) &&
 	       assessment_begin(assessment, draft_begin(options->output, error));
 }
 
@@ -106,7 +128,7 @@ command_run_engagement(const struct options *options, struct engagement *engagem
 	g_autoptr(GString) terminal =
 		draft_take_terminal(assessment.draft, assessment.scheduler.done);
 
-	if (!write_manifest(&assessment, error) || !seal_write(assessment.draft, key, error) ||
+	if (!write_manifest(&assessment, key, error) || !seal_write(assessment.draft, key, error) ||
 	    supervisor_interrupted() || !draft_commit(assessment.draft, error))
 		return EXIT_INCOMPLETE;
 	assessment_print(terminal);
@@ -114,6 +136,8 @@ command_run_engagement(const struct options *options, struct engagement *engagem
 		     assessment.scheduler.incomplete ? ", and is incomplete" : "");
 	if (matches > 0)
 		console_note("Findings that match --fail-on %s: %zu", listed, matches);
+	matches += trips(fail_on, "new", assessment.new_gaps, "New gaps");
+	matches += trips(fail_on, "gone", assessment.gone, "No longer examined");
 	if (assessment.scheduler.incomplete)
 		return EXIT_INCOMPLETE;
 	return matches > 0 ? EXIT_MATCHED : EXIT_COMPLETE;

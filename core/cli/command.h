@@ -18,6 +18,8 @@ struct options {
 	char **assignments;
 	char *as_of;
 	char **fail_on;
+	char *baseline;
+	char *baseline_key;
 	char *sign;
 	char *key;
 	char *write;

@@ -17,7 +17,7 @@
 #define MANY G_MAXINT
 #define RUN_OPTIONS                                                                                \
 	"output", "set", "as-of", "fail-on", "allow-exec", "collect-only", "sign", "no-cache",     \
-		"jobs", "plugin-dir"
+		"jobs", "plugin-dir", "baseline", "baseline-key"
 
 static const struct command {
 	const char *name;
@@ -48,7 +48,8 @@ static const struct command {
 	  ASSAY_LIST("as-of", "allow-exec", "jobs", "plugin-dir"),
 	  "Compare two runs, or two engagement files as design options" },
 	{ "report", command_report, "RUN REPORTER [NAME=VALUE...]...", 2, MANY,
-	  ASSAY_LIST("output", "jobs", "plugin-dir"), "Render a stored run again" },
+	  ASSAY_LIST("output", "baseline", "baseline-key", "jobs", "plugin-dir"),
+	  "Render a stored run again" },
 	{ "verify", command_verify, "RUN", 1, 1,
 	  ASSAY_LIST("key", "recompute", "jobs", "plugin-dir"),
 	  "Check a run's digests, signature and conclusions" },
@@ -68,7 +69,11 @@ static const GOptionEntry all_options[] = {
 	{ "as-of", 0, 0, G_OPTION_ARG_FILENAME, &options.as_of,
 	  "Judge the evidence's age on this day", "YYYY-MM-DD" },
 	{ "fail-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.fail_on,
-	  "Exit 1 if a finding has one of these statuses, or is \"open\"", "LIST" },
+	  "Exit 1 on a finding's status, or on \"open\", \"new\" or \"gone\"", "LIST" },
+	{ "baseline", 0, 0, G_OPTION_ARG_FILENAME, &options.baseline,
+	  "Report what is new, mended and no longer examined since this run", "RUN" },
+	{ "baseline-key", 0, 0, G_OPTION_ARG_FILENAME, &options.baseline_key,
+	  "Require that this public key signed the baseline", "PUB" },
 	{ "allow-exec", 0, 0, G_OPTION_ARG_NONE, &options.allow_exec,
 	  "Let the programs that the engagement names start" },
 	{ "collect-only", 0, 0, G_OPTION_ARG_NONE, &options.collect_only,

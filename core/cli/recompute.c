@@ -2,6 +2,7 @@
  * byte for byte. Other builds may word things otherwise, so then the statuses are compared. */
 #include "recompute.h"
 
+#include "baseline.h"
 #include "console.h"
 #include "plan/catalogue.h"
 #include "plan/permit.h"
@@ -98,6 +99,9 @@ repeat_steps(struct replay *replay, GError **error)
 			replay->exact &= is_same_build(replay, stored);
 			g_ptr_array_add(assessment->steps, step);
 			g_ptr_array_add(wave, step);
+		} else if (baseline_is_comparison(stored)) {
+			if (!baseline_derive(assessment, assay_json_string(stored, "id"), error))
+				return false;
 		} else if (!assay_json_is(stored, "kind", "reporter") &&
 			   !assessment_reuse_step(assessment, replay->folder, stored, error)) {
 			return false;

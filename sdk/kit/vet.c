@@ -64,6 +64,10 @@ static const struct {
 } reserved[] = {
 	{ "step", "core" },
 	{ "input", "core" },
+	{ "baseline.standing", "core" },
+	{ "baseline.summary", "core" },
+	{ "baseline.change", "core" },
+	{ "baseline.gap", "core" },
 	{ "scheme", "scheme" },
 	{ "requirement", "scheme" },
 	{ "finding", "mapper" },

@@ -26,10 +26,10 @@ const struct report_status_words report_statuses[REPORT_STATUSES] = {
 };
 
 const char *const report_field_labels[REPORT_FIELDS] = {
-	[REPORT_FIELD_DECISION] = "Decision",	 [REPORT_FIELD_REVIEW] = "Review",
-	[REPORT_FIELD_LOCATION] = "Lies in",	 [REPORT_FIELD_ACTION] = "Calls for",
-	[REPORT_FIELD_OWNER] = "Owner",		 [REPORT_FIELD_LIMIT] = "Limit",
-	[REPORT_FIELD_REVISIT] = "Revisit when",
+	[REPORT_FIELD_FIRST_SEEN] = "First seen", [REPORT_FIELD_DECISION] = "Decision",
+	[REPORT_FIELD_REVIEW] = "Review",	  [REPORT_FIELD_LOCATION] = "Lies in",
+	[REPORT_FIELD_ACTION] = "Calls for",	  [REPORT_FIELD_OWNER] = "Owner",
+	[REPORT_FIELD_LIMIT] = "Limit",		  [REPORT_FIELD_REVISIT] = "Revisit when",
 };
 
 /* Each is a format that takes the need's name. */

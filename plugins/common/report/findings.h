@@ -62,6 +62,7 @@ struct report_need {
 
 /* What is said of a finding under a label, in this order. */
 enum report_field {
+	REPORT_FIELD_FIRST_SEEN,
 	REPORT_FIELD_DECISION,
 	REPORT_FIELD_REVIEW,
 	REPORT_FIELD_LOCATION,

@@ -92,6 +92,7 @@ write_frame(report *run)
 
 		wording_fact(run, &run->examined, "Subjects, each judged alone", text);
 	}
+	wording_fact(run, &run->examined, "Compared with the run", run->baseline);
 	if (permit != NULL) {
 		const char *where = assay_json_string(permit, "environment");
 		g_autofree char *text = g_strdup_printf(
@@ -301,6 +302,8 @@ write_notices(report *run)
 	g_autofree char *limits = report_join(run->statements, " ", SIZE_MAX);
 
 	wording_fact(run, &run->notices, "Conclusion", run->conclusion);
+	wording_fact(run, &run->notices, "What changed", run->since);
+	wording_fact(run, &run->notices, "Baseline", run->baseline);
 	wording_fact(run, &run->notices, "Caution", caution);
 	wording_fact(run, &run->notices, "Limits", limits);
 	report_each (const struct report_offer, offer, run->offers) {

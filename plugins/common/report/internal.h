@@ -104,6 +104,9 @@ const char *sandboxes_name_target(report *run, const char *id, const char *targe
 /* traits.c. Words each sandbox's boundary and reach, and the report's sentence on them. */
 void traits_write(report *run);
 
+/* baseline.c. Also gives each open finding the day on which it was first seen. */
+void baseline_read(report *run);
+
 /* checks.c */
 enum assay_outcome checks_outcome(assay_raw_record *record);
 
@@ -139,6 +142,7 @@ struct report_caveats sources_caveats(report *run, const char *input, const json
 GPtrArray *sections_worst_first(report *run, const GPtrArray *rows);
 
 /* The rows of each section. */
+GPtrArray *rows_of_baseline(report *run);
 GPtrArray *rows_of_plan(report *run);
 GPtrArray *rows_of_evidence_request(report *run);
 GPtrArray *rows_of_chain(report *run);

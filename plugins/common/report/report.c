@@ -87,6 +87,7 @@ report_open(assay_step *step)
 	sources_read(run);
 	if (!report_only_asks(run))
 		findings_read(run);
+	baseline_read(run);
 	front_write(run);
 	return run;
 }

@@ -68,6 +68,11 @@ typedef struct report {
 	GPtrArray *statements; /* texts that every report must give */
 	GPtrArray *schemes;
 
+	/* These are set only if the run was compared with a baseline. */
+	const char *since; /* a sentence that counts what changed */
+	enum report_tone since_tone;
+	const char *baseline; /* its digest and signer */
+
 	/* Facts. */
 	GPtrArray *decision;
 	GPtrArray *examined;

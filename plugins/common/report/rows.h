@@ -13,6 +13,28 @@ struct report_row {
 	size_t left_out; /* of its REPORT_LIST column, the last so many items were not kept */
 };
 
+enum report_since_kind {
+	REPORT_SINCE_NEW,
+	REPORT_SINCE_GONE,
+	REPORT_SINCE_CHANGED,
+	REPORT_SINCE_MENDED,
+};
+
+/* Something that has changed since the baseline. */
+struct report_since {
+	struct report_row row;
+	enum report_since_kind kind;
+	GPtrArray *findings; /* at most one, as SCHEME/ID; this run may not have it */
+	const char *title;
+	const char *need;
+	GPtrArray *workloads;
+	const char *was;
+	const char *now;
+	const char *detail;
+	const char *line; /* the gist of all that, for a summary */
+	bool was_met;
+};
+
 enum report_request_kind {
 	REPORT_ASKS_OTHER,
 	REPORT_ASKS_CHANGE,

@@ -1,5 +1,17 @@
 #include "internal.h"
 
+static const struct report_column baseline_columns[] = {
+	REPORT_COLUMN(report_since, row.state, "Change", REPORT_STATE),
+	REPORT_COLUMN(report_since, findings, "Requirement", REPORT_REFS),
+	REPORT_COLUMN(report_since, workloads, "Workloads", REPORT_LITERAL),
+	REPORT_COLUMN(report_since, row.subjects, "Subject", REPORT_WORD),
+	REPORT_COLUMN(report_since, need, "Need", REPORT_WORD),
+	REPORT_COLUMN(report_since, was, "Was", REPORT_WORD),
+	REPORT_COLUMN(report_since, now, "Now", REPORT_WORD),
+	REPORT_COLUMN(report_since, detail, "Why", REPORT_PROSE),
+	{ NULL },
+};
+
 static const struct report_column request_columns[] = {
 	REPORT_COLUMN(report_request, number, "No.", REPORT_NUMBER),
 	REPORT_COLUMN(report_request, what, "What to do", REPORT_PROSE),
@@ -111,6 +123,11 @@ static const struct report_column untested_columns[] = {
 };
 
 const struct report_section report_sections[REPORT_SECTIONS] = {
+	[REPORT_BASELINE] = { "baseline", "Since the baseline",
+			      "What differs from the earlier run, by requirement and workload. "
+			      "What "
+			      "is no longer examined has not been shown to be mended.",
+			      NULL, baseline_columns, rows_of_baseline },
 	[REPORT_PLAN] = { "plan", "Preparation plan",
 			  "What to change, supply or settle, numbered by how much each unblocks.",
 			  "This run makes no requests.", request_columns, rows_of_plan, true },

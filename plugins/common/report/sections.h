@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 enum report_section_id {
+	REPORT_BASELINE,
 	REPORT_PLAN,
 	REPORT_EVIDENCE_REQUEST,
 	REPORT_CHAIN,

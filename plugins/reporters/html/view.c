@@ -10,9 +10,9 @@
 #define EXAMPLES 3
 
 static const enum report_section_id order[] = {
-	REPORT_WORKLOADS, REPORT_CHAIN,	  REPORT_BOUNDARY,	   REPORT_CHANGES,
-	REPORT_RETEST,	  REPORT_PLAN,	  REPORT_EVIDENCE_REQUEST, REPORT_DISAGREEMENTS,
-	REPORT_CHECKS,	  REPORT_SOURCES, REPORT_UNTESTED,
+	REPORT_BASELINE,      REPORT_WORKLOADS, REPORT_CHAIN,	REPORT_BOUNDARY,
+	REPORT_CHANGES,	      REPORT_RETEST,	REPORT_PLAN,	REPORT_EVIDENCE_REQUEST,
+	REPORT_DISAGREEMENTS, REPORT_CHECKS,	REPORT_SOURCES, REPORT_UNTESTED,
 };
 
 static json_t *
@@ -56,13 +56,18 @@ claims_new(const GPtrArray *claims, size_t with_examples)
 }
 
 static json_t *
-front_new(const report *run)
+front_new(report *run)
 {
 	json_t *page =
 		json_pack("{s:s,s:s,s:s,s:s,s:s,s:s}", "title", run->title, "kind", run->kind,
 			  "date", run->date, "version", run->version, "conclusion", run->conclusion,
 			  "tone", report_tone_name(run->tone));
 
+	if (run->since != NULL)
+		json_object_set_new(page, "since",
+				    json_pack("{s:s,s:s,s:b}", "text", run->since, "tone",
+					      report_tone_name(run->since_tone), "listed",
+					      report_shows(run, REPORT_BASELINE)));
 	report_each (const struct report_alert, alert, run->alerts)
 		json_array_append_new(
 			assay_json_ensure(page, "alerts", json_array),

@@ -26,6 +26,8 @@ static const struct {
 	{ "observations", "probe.observation" },
 	{ "sources", "input" },
 	{ "unexamined", "unexamined" },
+	{ "baseline_changes", "baseline.change" },
+	{ "baseline_gaps", "baseline.gap" },
 };
 
 static void
@@ -163,6 +165,8 @@ report(assay_step *step, GError **error)
 	g_string_printf(text, "{\n\"format\": %d", RESULT_FORMAT);
 	append_value(text, ",\n\"date\": ", json_object_get(step->context, "date"));
 	append_value(text, ",\n\"engagement\": ", step->engagement);
+	assay_records_each (record, step, "baseline.summary")
+		append_value(text, ",\n\"since\": ", assay_record_data(record));
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
 		g_string_append_printf(text, ",\n\"%s\": [", arrays[i].name);
 		if (!write_entries(step, fd, text, arrays[i].type, error))

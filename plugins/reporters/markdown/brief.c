@@ -29,6 +29,20 @@ write_counts(struct page *page)
 }
 
 static void
+write_since(struct page *page)
+{
+	const GPtrArray *rows = report_rows(page->run, REPORT_BASELINE);
+
+	if (report_length(rows) > 0)
+		page_add(page, "\n## %s\n\n", report_sections[REPORT_BASELINE].title);
+	report_each (const struct report_since, since, rows) {
+		if (!page_has_room(page, rows, since_index, MOST_FINDINGS))
+			break;
+		page_add(page, "- **%s** %s\n", since->row.state, since->line);
+	}
+}
+
+static void
 write_open_findings(struct page *page)
 {
 	g_autoptr(GPtrArray) open = g_ptr_array_new();
@@ -86,6 +100,7 @@ page_write_brief(struct page *page)
 	page->room = BODY_ROOM;
 	page_opening(page);
 	write_counts(page);
+	write_since(page);
 	write_open_findings(page);
 	write_changes(page);
 	write_actions(page);
@@ -93,6 +108,8 @@ page_write_brief(struct page *page)
 	page->longest = LONGEST_NOTICE;
 	page->room = CLOSING_ROOM;
 	page_add(page, "\n## About this summary\n\n");
+	if (page->run->baseline != NULL)
+		page_add(page, "- **Baseline:** %s\n", page->run->baseline);
 	page_facts(page, page->run->terms);
 	page_notices(page);
 }

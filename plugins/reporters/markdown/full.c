@@ -108,10 +108,12 @@ page_write_full(struct page *page)
 	page_opening(page);
 	if (!report_only_asks(page->run))
 		write_summary(page);
+	if (report_shows(page->run, REPORT_BASELINE))
+		write_section(page, REPORT_BASELINE);
 	if (report_length(page->run->findings) > 0)
 		write_gap_map(page);
 	for (enum report_section_id id = 0; id < REPORT_SECTIONS; id++)
-		if (report_shows(page->run, id))
+		if (id != REPORT_BASELINE && report_shows(page->run, id))
 			write_section(page, id);
 	page_add(page, "\n## About this report\n\n");
 	page_facts(page, page->run->framing);

@@ -53,6 +53,8 @@ page_opening(struct page *page)
 	page_add(page, "%s, as of %s.\n\n", run->kind, run->date);
 	page_facts(page, page->run->decision);
 	page_add(page, "\n**%s**\n", run->conclusion);
+	if (run->since != NULL)
+		page_add(page, "\n**%s**\n", run->since);
 	if (run->boundary != NULL) {
 		/* Cut short, it could lose the words that qualify it. */
 		g_string_append_c(page->text, '\n');

@@ -1,6 +1,7 @@
 /* Writes report.sarif (SARIF 2.1.0): a rule for each requirement, and a result for each open one.
  */
 #include <common/report/markdown.h>
+#include <common/report/sections.h>
 #include <common/report/trace.h>
 
 #include <string.h>
@@ -14,7 +15,8 @@ struct log {
 	report *run;
 	json_t *rules;
 	json_t *results;
-	json_t *artifacts; /* by URI */
+	json_t *artifacts;   /* by URI */
+	GHashTable *changes; /* since the baseline: lists of rows, by SCHEME/ID */
 };
 
 /* Even a plain message has links in square brackets and placeholders in braces (3.11.5, 3.11.6). */
@@ -114,6 +116,9 @@ add_result(struct log *log, const char *rule, const char *level, json_t *message
 			  "level", level, "message", message, "locations", engagement_location(),
 			  "partialFingerprints", "assay/v1", fingerprint);
 
+	/* If one result has a state, all must (3.27.24). */
+	if (log->run->since != NULL)
+		assay_json_set(result, "baselineState", "new");
 	json_array_append_new(log->results, result);
 	return result;
 }
@@ -125,6 +130,53 @@ add_rule(struct log *log, const char *id, const char *title)
 
 	json_object_set_new(log->rules, id, rule);
 	return rule;
+}
+
+static GPtrArray *
+lines_of_changes(const GPtrArray *changes)
+{
+	GPtrArray *lines = report_lines_new();
+
+	report_each (const struct report_since, since, changes)
+		g_ptr_array_add(lines, g_strconcat(since->row.state, ": ", since->line, NULL));
+	return lines;
+}
+
+/* One result stands for all of a requirement's workloads, so it is new if any of them is. */
+static const char *
+baseline_state(const GPtrArray *changes)
+{
+	const struct report_since *first = report_item(changes, 0);
+
+	if (first == NULL)
+		return "unchanged";
+	return first->kind == REPORT_SINCE_NEW ? "new" : "updated";
+}
+
+/* A gap of the baseline that this run does not have. Only a mend is a pass. */
+static void
+add_absent(struct log *log, const GPtrArray *changes)
+{
+	const struct report_since *first = report_item(changes, 0);
+	const char *ref = report_item(first->findings, 0);
+	const struct report_finding *finding = ref ? report_find(log->run, ref) : NULL;
+
+	if (ref == NULL || first->was_met || (finding && report_statuses[finding->status].open))
+		return;
+	if (finding == NULL)
+		add_rule(log, ref, *first->title ? first->title : ref);
+
+	g_autoptr(GPtrArray) lines = lines_of_changes(changes);
+	json_t *result = add_result(log, ref, "none", account_message(lines), ref);
+
+	assay_json_set(result, "kind", first->kind == REPORT_SINCE_MENDED ? "pass" : "open");
+	assay_json_set(result, "baselineState", "absent");
+}
+
+static char *
+requirement_of(const void *since)
+{
+	return g_strdup(report_item(((const struct report_since *)since)->findings, 0) ?: "");
 }
 
 static void
@@ -140,11 +192,17 @@ add_finding(struct log *log, const struct report_finding *finding)
 		return;
 
 	g_autoptr(GPtrArray) lines = report_account(log->run, finding, MOST_LEADS);
+	const GPtrArray *changes = g_hash_table_lookup(log->changes, ref);
+
+	g_ptr_array_extend_and_steal(lines, lines_of_changes(changes));
+
 	json_t *result =
 		add_result(log, ref, finding->status == REPORT_CONTROL_GAP ? "error" : "warning",
 			   account_message(lines), ref);
 
 	json_object_set(result, "properties", properties);
+	if (log->run->since != NULL)
+		assay_json_set(result, "baselineState", baseline_state(changes));
 	add_locations(log, result, finding);
 	if (finding->accepted)
 		json_object_set_new(result, "suppressions",
@@ -197,11 +255,19 @@ write_report(assay_step *step, GError **error)
 	json_auto_t *rules = json_object();
 	json_auto_t *results = json_array();
 	json_auto_t *artifacts = json_object();
-	struct log log = { run, rules, results, artifacts };
+	g_autoptr(GPtrArray) groups =
+		report_groups(report_rows(run, REPORT_BASELINE), requirement_of);
+	g_autoptr(GHashTable) changes =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct log log = { run, rules, results, artifacts, changes };
 	json_t *invocations = add_obstacles(&log);
 
+	report_each (GPtrArray, group, groups)
+		g_hash_table_insert(changes, requirement_of(report_item(group, 0)), group);
 	report_each (const struct report_finding, finding, run->findings)
 		add_finding(&log, finding);
+	report_each (const GPtrArray, group, groups)
+		add_absent(&log, group);
 
 	json_t *tool = json_pack("{s:{s:s,s:s,s:o}}", "driver", "name", "assay", "version",
 				 run->version, "rules", values_of(rules));

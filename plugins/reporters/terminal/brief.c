@@ -105,6 +105,8 @@ print_opening(const struct brief *brief)
 	if (run->boundary != NULL)
 		screen_paragraph(brief->screen, 0, NULL, run->boundary);
 	screen_paragraph(brief->screen, 0, report_tone_name(run->tone), run->conclusion);
+	if (run->since != NULL)
+		screen_paragraph(brief->screen, 0, report_tone_name(run->since_tone), run->since);
 	report_each (const struct report_question, question, run->questions) {
 		if (!has_room(brief, run->questions, question_index, 4 * brief->most.items + 1))
 			break;
@@ -339,6 +341,21 @@ print_other_gaps(const struct brief *brief)
 }
 
 static void
+print_since(const struct brief *brief)
+{
+	const GPtrArray *rows = report_rows(brief->run, REPORT_BASELINE);
+	size_t shown = print_heading(brief, rows, 2 * brief->most.items + 1,
+				     report_sections[REPORT_BASELINE].title);
+
+	for (size_t i = 0; i < shown; i++) {
+		const struct report_since *since = rows->pdata[i];
+		g_autofree char *label = g_strconcat(since->row.state, ":", NULL);
+
+		print_line(brief, 2, report_tone_name(since->row.tone), label, since->line);
+	}
+}
+
+static void
 print_changes(const struct brief *brief)
 {
 	const GPtrArray *changes = report_rows(brief->run, REPORT_CHANGES);
@@ -438,6 +455,11 @@ print_closing(const struct brief *brief)
 		if (strcmp(term->text, "not stated") != 0 && term_index <= brief->most.items)
 			print_line(brief, 0, "faint", label, term->text);
 	}
+	if (run->baseline != NULL) {
+		g_autofree char *baseline = g_strconcat("Baseline: ", run->baseline, NULL);
+
+		screen_paragraph(brief->screen, 0, "faint", baseline);
+	}
 	screen_paragraph(brief->screen, 0, "faint", statements);
 	if (!report_only_asks(run))
 		brief_print_tally(brief->screen, run);
@@ -473,6 +495,7 @@ print_all(const struct brief *brief)
 {
 	print_opening(brief);
 	if (!report_only_asks(brief->run)) {
+		print_since(brief);
 		print_sandboxes(brief);
 		print_other_gaps(brief);
 		print_changes(brief);

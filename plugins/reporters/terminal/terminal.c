@@ -71,6 +71,8 @@ print_opening(struct screen *screen, const report *run)
 	print_facts(screen, 0, run->decision);
 	screen_end(screen);
 	screen_paragraph(screen, 0, report_tone_name(run->tone), run->conclusion);
+	if (run->since != NULL)
+		screen_paragraph(screen, 0, report_tone_name(run->since_tone), run->since);
 	if (run->boundary != NULL)
 		screen_paragraph(screen, 0, NULL, run->boundary);
 }
@@ -234,10 +236,12 @@ print_in_full(struct screen *screen, report *run)
 		print_questions(screen, run);
 	else
 		print_summary(screen, run);
+	if (report_shows(run, REPORT_BASELINE))
+		print_section(screen, run, REPORT_BASELINE);
 	if (report_length(run->findings) > 0)
 		print_gap_map(screen, run);
 	for (enum report_section_id id = 0; id < REPORT_SECTIONS; id++)
-		if (id != REPORT_EVIDENCE_REQUEST && report_shows(run, id))
+		if (id != REPORT_EVIDENCE_REQUEST && id != REPORT_BASELINE && report_shows(run, id))
 			print_section(screen, run, id);
 	print_closing(screen, run);
 	if (report_only_asks(run))
@@ -245,6 +249,8 @@ print_in_full(struct screen *screen, report *run)
 
 	/* The end of a long report is all that stays on the screen. */
 	screen_end(screen);
+	if (run->since != NULL)
+		screen_paragraph(screen, 0, report_tone_name(run->since_tone), run->since);
 	brief_print_tally(screen, run);
 }
 

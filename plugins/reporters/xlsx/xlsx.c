@@ -29,6 +29,7 @@ static const struct report_column gap_columns[] = {
 	REPORT_COLUMN(gap, places, "Evidence", REPORT_LIST),
 	REPORT_COLUMN(gap, finding.fields[REPORT_FIELD_LIMIT], "Limit", REPORT_PROSE),
 	REPORT_COLUMN(gap, finding.fields[REPORT_FIELD_REVISIT], "Revisit when", REPORT_PROSE),
+	REPORT_COLUMN(gap, finding.fields[REPORT_FIELD_FIRST_SEEN], "First seen", REPORT_PROSE),
 	{ NULL },
 };
 

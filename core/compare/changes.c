@@ -1,0 +1,329 @@
+#include "changes.h"
+
+#include "needs.h"
+
+#include <string.h>
+
+#define NO_CHANGE CHANGE_KINDS
+#define INCOMPLETE "Part of the evidence could not be read, so this does not show a mend."
+#define WITHDRAWN "The kind of evidence that showed the gap was not supplied again."
+#define ASKS_LESS "The requirement no longer asks for the same."
+
+const char *const changes_kind_names[CHANGE_KINDS] = { "new", "gone", "changed", "mended" };
+
+/* What the needs on the two sides make of a control's results. */
+struct terms {
+	bool was_open; /* so what did not hold was a gap */
+	bool is_open;
+	bool is_met; /* so what is still unknown has been settled some other way */
+	bool doubtful;
+	bool all_accepted;
+	GHashTable *accepted; /* workloads; or NULL */
+};
+
+static void
+free_change(void *pointer)
+{
+	g_ptr_array_unref(((struct change *)pointer)->workloads);
+	g_free(pointer);
+}
+
+static struct change *
+add_change(GPtrArray *changes, struct change change)
+{
+	change.workloads = g_ptr_array_new();
+	g_ptr_array_add(changes, g_memdup2(&change, sizeof change));
+	return changes->pdata[changes->len - 1];
+}
+
+/* Adds a workload to the like change from an index on, or else to a new one. */
+static void
+add_workload(GPtrArray *changes, guint from, const struct change *like, const char *workload)
+{
+	struct change *change = NULL;
+
+	for (guint i = from; i < changes->len && change == NULL; i++) {
+		struct change *each = changes->pdata[i];
+
+		if (each->kind == like->kind && each->was == like->was && each->now == like->now &&
+		    each->why == like->why && each->accepted == like->accepted &&
+		    each->subject == like->subject &&
+		    (each->workloads->len > 0) == (*workload != 0))
+			change = each;
+	}
+	change = change ?: add_change(changes, *like);
+	if (*workload != '\0')
+		g_ptr_array_add(change->workloads, (char *)workload);
+}
+
+/* A configuration that holds does not mend what a probe saw, nor the other way round. */
+static bool
+is_withdrawn(unsigned was, unsigned now)
+{
+	for (int observed = 0; observed <= 1; observed++)
+		if ((was & SEEN(standing_worst(was), observed)) &&
+		    !(now & (SEEN(OUTCOME_FAILS, observed) | SEEN(OUTCOME_UNKNOWN, observed) |
+			     SEEN(OUTCOME_HOLDS, observed))))
+			return true;
+	return false;
+}
+
+static enum change_kind
+judge_result(unsigned before, unsigned after, const struct terms *terms, const char **why)
+{
+	enum outcome was = standing_worst(before);
+	enum outcome now = standing_worst(after);
+
+	if (now == OUTCOME_UNKNOWN && terms->is_met)
+		now = OUTCOME_HOLDS;
+	if (now < OUTCOME_HOLDS && now < was)
+		return terms->is_open ? CHANGE_NEW : NO_CHANGE;
+	if (was == now || was >= OUTCOME_HOLDS || !terms->was_open)
+		return NO_CHANGE;
+	if (now == OUTCOME_ABSENT)
+		return CHANGE_GONE;
+	if (is_withdrawn(before, after)) {
+		*why = WITHDRAWN;
+		return CHANGE_GONE;
+	}
+	if (now == OUTCOME_UNKNOWN)
+		return CHANGE_OTHER;
+	*why = terms->doubtful ? INCOMPLETE : NULL;
+	return terms->doubtful ? CHANGE_OTHER : CHANGE_MENDED;
+}
+
+static void
+compare_result(GPtrArray *changes, guint from, struct change change, const struct result *old,
+	       const struct result *new, const struct terms *terms)
+{
+	unsigned before = old ? old->seen : 0;
+	unsigned after = new ? new->seen : 0;
+	const char *workload = (new ?: old)->workload;
+
+	change.kind = judge_result(before, after, terms, &change.why);
+	if (change.kind == NO_CHANGE)
+		return;
+	change.was = standing_outcome_name(standing_worst(before));
+	change.now = standing_outcome_name(standing_worst(after));
+	change.first = new;
+	change.accepted = change.kind == CHANGE_NEW &&
+			  (terms->all_accepted ||
+			   (terms->accepted && g_hash_table_contains(terms->accepted, workload)));
+	add_workload(changes, from, &change, workload);
+}
+
+static void
+compare_controls(GPtrArray *changes, struct change like, const struct control *old,
+		 const struct control *new, const struct terms *terms)
+{
+	guint from = changes->len;
+
+	standing_each(const struct result, result, new ? new->results : NULL) compare_result(
+		changes, from, like, standing_result(old, result->workload), result, terms);
+	standing_each(const struct result, result,
+		      old ? old->results : NULL) if (standing_result(new, result->workload) == NULL)
+		compare_result(changes, from, like, result, NULL, terms);
+}
+
+GPtrArray *
+changes_of_control(const struct control *old, const struct control *new, bool doubtful)
+{
+	GPtrArray *changes = g_ptr_array_new_with_free_func(free_change);
+
+	compare_controls(
+		changes, (struct change){ .check = (new ?: old)->check }, old, new,
+		&(struct terms){ .was_open = true, .is_open = true, .doubtful = doubtful });
+	return changes;
+}
+
+/* For a need or a finding, by its status alone. */
+static enum change_kind
+judge_status(const json_t *old, const json_t *new)
+{
+	bool failed = assay_json_is(old, "status", "control-gap");
+
+	if (assay_json_is(new, "status", "control-gap"))
+		return failed ? NO_CHANGE : CHANGE_NEW;
+	if (!needs_open(old))
+		return needs_open(new) ? CHANGE_NEW : NO_CHANGE;
+	if (new == NULL)
+		return CHANGE_GONE;
+	if (needs_met(new))
+		return CHANGE_MENDED;
+	if (needs_waived(new) || (failed && assay_json_is(new, "status", "inconclusive")))
+		return CHANGE_OTHER;
+	return failed ? CHANGE_GONE : NO_CHANGE;
+}
+
+/* Adds a change of status, unless those from an index on already account for it. */
+static void
+add_status(GPtrArray *changes, guint from, struct change change, const json_t *old,
+	   const json_t *new)
+{
+	if (change.kind == NO_CHANGE)
+		return;
+	for (guint i = from; i < changes->len; i++)
+		if ((((struct change *)changes->pdata[i])->kind == CHANGE_NEW) ==
+		    (change.kind == CHANGE_NEW))
+			return;
+	change.was = assay_json_string(old, "status");
+	change.now = assay_json_string(new, "status");
+	change.accepted = change.kind == CHANGE_NEW && assay_json_true(change.finding, "accepted");
+	add_change(changes, change);
+}
+
+struct comparison {
+	const struct standing *old;
+	const struct standing *new;
+	const json_t *finding;
+	GHashTable *accepted;
+	GPtrArray *changes;
+};
+
+static void
+compare_check(const struct comparison *comparison, struct change like, const json_t *old,
+	      const json_t *new)
+{
+	/* Results that no need weighed before are all new to this one. */
+	const struct control *before =
+		old && !needs_waived(old)
+			? standing_control(comparison->old, like.check, like.subject)
+			: NULL;
+	const struct control *after = standing_control(comparison->new, like.check, like.subject);
+	bool undecided = after && (after->seen & SEEN_EITHER_WAY(OUTCOME_UNKNOWN));
+
+	/* A need is not met while evidence that bears on it is unread. An open one may hide that.
+	 */
+	struct terms terms = {
+		.was_open = needs_open(old),
+		.is_open = needs_open(new),
+		.is_met = needs_met(new),
+		.doubtful = !needs_met(new) &&
+			    (comparison->new->failed ||
+			     (assay_json_is(new, "status", "inconclusive") && !undecided)),
+		.all_accepted = assay_json_true(comparison->finding, "accepted"),
+		.accepted = comparison->accepted,
+	};
+
+	compare_controls(comparison->changes, like, before, after, &terms);
+}
+
+static void
+compare_need(const struct comparison *comparison, const json_t *old, const json_t *new)
+{
+	guint from = comparison->changes->len;
+	json_auto_t *checks = needs_checks(new);
+	struct change change = { judge_status(old, new), comparison->finding, new ?: old,
+				 assay_json_string(new ?: old, "subject") };
+
+	assay_json_each (name, checks) {
+		struct change like = change;
+
+		/* The name must outlast the list. */
+		like.check = g_string_chunk_insert_const(comparison->new->names,
+							 json_string_value(name));
+
+		/* A need that is set aside because its check is given no more has lost its
+		 * workloads. */
+		if (!needs_waived(new) ||
+		    !standing_control(comparison->new, like.check, like.subject))
+			compare_check(comparison, like, old, new);
+	}
+	if (change.kind == CHANGE_MENDED && !needs_ask_alike(old, new)) {
+		change.kind = CHANGE_OTHER;
+		change.why = ASKS_LESS;
+	}
+	add_status(comparison->changes, from, change, old, new);
+}
+
+/* What its needs do not show: it may have none, and decisions can open or close it. */
+static void
+compare_whole(const struct comparison *comparison, const json_t *old, const json_t *new)
+{
+	struct change change = { judge_status(old, new), comparison->finding };
+
+	if (new == NULL && !needs_waived(old)) {
+		change.kind = CHANGE_GONE;
+	} else if (change.kind == CHANGE_MENDED && assay_json_is(old, "status", "control-gap")) {
+		change.kind = CHANGE_OTHER;
+		change.why = "The decision against it is no longer there.";
+	} else if (change.kind == NO_CHANGE && needs_open(new) && comparison->changes->len == 0 &&
+		   assay_json_true(old, "accepted") && !assay_json_true(new, "accepted")) {
+		change.kind = CHANGE_OTHER;
+		change.why = "The gap is no longer accepted.";
+	}
+	add_status(comparison->changes, 0, change, old, new);
+}
+
+GPtrArray *
+changes_of_finding(const struct standing *old, const struct standing *new, const char *name)
+{
+	const json_t *before = json_object_get(old->findings, name);
+	const json_t *after = json_object_get(new->findings, name);
+	json_auto_t *old_needs = needs_by_key(before);
+	json_auto_t *new_needs = needs_by_key(after);
+	json_auto_t *needs = changes_union(new_needs, old_needs);
+	g_autoptr(GHashTable) accepted = g_hash_table_new(g_str_hash, g_str_equal);
+	struct comparison comparison = { old, new, after ?: before, accepted,
+					 g_ptr_array_new_with_free_func(free_change) };
+	const char *key;
+	json_t *unused;
+
+	assay_json_each (workload, json_object_get(after, "accepted_workloads"))
+		if (json_is_string(workload))
+			g_hash_table_add(accepted, (char *)json_string_value(workload));
+	if (after != NULL)
+		json_object_foreach (needs, key, unused)
+			compare_need(&comparison, json_object_get(old_needs, key),
+				     json_object_get(new_needs, key));
+	compare_whole(&comparison, before, after);
+	return comparison.changes;
+}
+
+/* The set of a subject's workloads, borrowed. */
+static GHashTable *
+workloads_of(GHashTable *subjects, const char *subject)
+{
+	if (!g_hash_table_contains(subjects, subject))
+		g_hash_table_insert(subjects, (char *)subject, g_hash_table_new(NULL, NULL));
+	return g_hash_table_lookup(subjects, subject);
+}
+
+GPtrArray *
+changes_of_scope(const struct standing *old, const struct standing *new)
+{
+	g_autoptr(GHashTable) subjects =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+	GPtrArray *changes = g_ptr_array_new_with_free_func(free_change);
+
+	standing_each(const struct control, control, new->controls)
+	{
+		GHashTable *known = workloads_of(subjects, control->subject);
+
+		standing_each(const struct result, result, control->results)
+			g_hash_table_add(known, (char *)result->workload);
+	}
+	standing_each(const struct control, control, old->controls)
+	{
+		GHashTable *known = workloads_of(subjects, control->subject);
+		struct change like = { CHANGE_GONE,
+				       .subject = *control->subject ? control->subject : NULL };
+
+		standing_each(
+			const struct result, result,
+			control->results) if (*result->workload &&
+					      g_hash_table_add(known, (char *)result->workload))
+			add_workload(changes, 0, &like, result->workload);
+	}
+	return changes;
+}
+
+json_t *
+changes_union(const json_t *one, const json_t *other)
+{
+	json_t *both = json_object();
+
+	json_object_update(both, (json_t *)one);
+	json_object_update_missing(both, (json_t *)other);
+	return both;
+}
