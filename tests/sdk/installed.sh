@@ -122,11 +122,17 @@ test_bundled_probes_build_against_the_installed_tree() {
 }
 
 test_a_bundled_plugin_of_every_other_kind_builds_against_the_installed_tree() {
-	local folder flags
+	local folder flags own
 	read -ra flags < <(pkg-config --cflags --libs assay-table assay-sandbox assay-probe)
+
+	# The mapper brings two small parts that it shares with a probe. They too see only the installed tree.
+	mkdir common
+	cp -r "$SRC"/plugins/common/{net,variables} common
 	for folder in schemes/sandbox-boundary plugins/collectors/decisions plugins/mappers/runtime plugins/reporters/json; do
+		own=()
+		[ "${folder##*/}" != runtime ] || own=(-I. common/*/*.c -lpsl)
 		cc -D_GNU_SOURCE -DPACKAGE_VERSION='"outside"' -Wall -Werror -shared -o "${folder##*/}.so" \
-			"$SRC/$folder/"*.c "${flags[@]}"
+			"$SRC/$folder/"*.c "${own[@]}" "${flags[@]}"
 	done
 	printf '%s\n' bwrap --unshare-pid >args
 	printf 'requirement,decision,by,reason,until\nsandbox-boundary/non-root,accepted,Owner,Known,2999-01-01\n' >decisions.csv

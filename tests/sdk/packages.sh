@@ -40,7 +40,7 @@ reviews_run() {
 
 test_1_distcheck() {
 	make -C "$BUILD" distcheck DISTCHECK_CONFIGURE_FLAGS="${QUICK[*]}" \
-		AM_MAKEFLAGS=SHELL_TESTS=tests/cli/manuals.sh
+		AM_MAKEFLAGS='SHELL_TESTS=tests/cli/manuals.sh RUNTIME_TESTS='
 }
 
 test_2_the_tarball_holds_all_that_git_does() {
