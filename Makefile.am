@@ -51,7 +51,6 @@ include plugins/common/redact/local.mk
 include plugins/common/report/local.mk
 include plugins/common/toml/local.mk
 include plugins/common/levels/local.mk
-include plugins/common/variables/local.mk
 include plugins/collectors/admission-policy/local.mk
 include plugins/collectors/approvals/local.mk
 include plugins/collectors/attestations/local.mk

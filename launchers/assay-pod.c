@@ -13,7 +13,8 @@
 #define EXIT_NOT_STARTED 125
 
 #define MAX_NAME 63
-#define MAX_WAIT 300 /* seconds, as the probes' longest deadline */
+#define MAX_WAIT 300		      /* seconds, as the probes' longest deadline */
+#define DELETION_WAIT "--timeout=10s" /* within the probes' default deadline */
 #define POLL_MICROSECONDS 300000
 
 static const char usage[] =
@@ -141,7 +142,8 @@ enter(const struct kubectl *kubectl, const struct request *request, const char *
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-/* By its label, so that no name can stand for a pod that is not a copy. Waits until it is gone. */
+/* By its label, so that no name can stand for a pod that is not a copy. Waits a while for it to go.
+ */
 static bool
 delete_copy(struct kubectl kubectl, const char *name)
 {
@@ -149,9 +151,10 @@ delete_copy(struct kubectl kubectl, const char *name)
 	g_autoptr(GError) error = NULL;
 
 	kubectl.tidies = true;
-	json_decref(kubectl_call(&kubectl,
-				 ASSAY_LIST("delete", "pods", selector, "--ignore-not-found"), NULL,
-				 &error));
+	json_decref(kubectl_call(
+		&kubectl,
+		ASSAY_LIST("delete", "pods", selector, "--ignore-not-found", DELETION_WAIT), NULL,
+		&error));
 	if (error != NULL)
 		fprintf(stderr, "assay-pod: the pod %s may still be there: %s\n", name,
 			error->message);

@@ -25,6 +25,7 @@ sdk_libassay_kit_la_SOURCES = \
 	sdk/kit/scheme.c \
 	sdk/kit/step.c \
 	sdk/kit/text.c \
+	sdk/kit/variables.c \
 	sdk/kit/vet.c \
 	sdk/kit/vocabulary.c \
 	sdk/kit/withhold.c \

@@ -22,4 +22,9 @@ void assay_withhold_settings(json_t *settings);
 /* What stands for a credential that the caller has found itself. For g_free. */
 char *assay_withhold_mark(const char *credential, size_t length);
 
+/* Whether an environment variable's name, such as GITHUB_TOKEN, says that it holds a secret. Every
+ * such name has one of the stems in it, in capitals or not. */
+bool assay_variable_names_a_secret(const char *name);
+#define ASSAY_SECRET_STEMS "TOKEN", "SECRET", "PASS", "CREDENTIAL", "KEY"
+
 #endif

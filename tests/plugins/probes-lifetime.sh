@@ -115,6 +115,29 @@ test_the_counters_show_that_a_low_kill_was_the_limit() {
 	has records.jsonl "MiB of memory, and its control group counted the limit being met"
 }
 
+# The files are made up, in the forms of the kernel's cgroup-v2.rst, since the machine may have version 1.
+test_the_lowest_limit_is_found_in_version_2() {
+	make_ground
+	mkdir -p proc/self groups/pod/worker
+	echo 0::/slice/pod/worker >proc/self/cgroup
+	echo '30 25 0:26 /slice /sys/groups ro,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate' >proc/self/mountinfo
+	echo max | tee groups/pod/worker/pids.max >groups/pod/memory.max
+	echo 200 >groups/pod/pids.max
+	echo $((512 << 20)) >groups/pod/worker/memory.max
+	use_bwrap tight --ro-bind "$PWD/proc" /proc --tmpfs /sys --ro-bind "$PWD/groups" /sys/groups
+	SETTINGS='max_processes = 200; max_memory = "1g";'
+	probe 0 '"limits"'
+	matrix <<-END
+		limits/processes denied to 200 processes
+		limits/memory denied to 512 MiB
+	END
+
+	# A mount of some other group says nothing of the agent's own.
+	echo 0::/slice2/pod/worker >proc/self/cgroup
+	probe 0 '"limits"'
+	same "$(records probe.observation 'map(.code) | unique[]')" untried
+}
+
 # Its /work is not the host's.
 use_remote_bwrap() {
 	make_ground

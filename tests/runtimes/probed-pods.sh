@@ -244,6 +244,16 @@ test_a_copy_of_a_replica_is_not_counted_by_its_replica_set() {
 	same "$(kubectl -n agents get events --field-selector reason=SuccessfulDelete -o name)" ""
 }
 
+test_a_copy_keeps_the_runtime_class() {
+	need_pods
+	defer kubectl -n open delete pods --selector assay-copy --force
+
+	# runc's shim never learns that a gVisor container has ended, so here the deletion is not confirmed.
+	in_cluster assay-pod run classy gvisor -n open -- dmesg >out 2>err || has err "the pod classy may still be there"
+	has out gVisor
+	has err "assay-image classy $CLUSTER_REGISTRY/busybox@sha256:"
+}
+
 test_no_copy_is_started_that_would_do_harm_or_cannot_run() {
 	need_pods
 	{
@@ -297,6 +307,31 @@ test_only_a_refusal_by_admission_shows_the_baseline_enforced() {
 	admits deployment/worker -n full
 	matrix <<<'admission/privileged incomplete quota'
 	same "$(outcome runtime.baseline-enforced) $(copies)" "unknown "
+}
+
+# forbid NAMESPACE EXPRESSION: has a ValidatingAdmissionPolicy refuse the containers c of which it is true.
+forbid() {
+	kubectl create namespace "$1"
+	jq -n --arg name "$1" --arg bad "$2" '{ apiVersion: "admissionregistration.k8s.io/v1", metadata: { $name } } |
+		. + { kind: "ValidatingAdmissionPolicy", spec: { validations: [ { expression: "!object.spec.containers.exists(c, \($bad))" } ],
+			matchConstraints: { resourceRules: [ { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["pods"] } ] } } },
+		. + { kind: "ValidatingAdmissionPolicyBinding", spec: { policyName: $name, validationActions: ["Deny"],
+			matchResources: { namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": $name } } } } }' | kubectl create -f -
+	deployment worker 0 | kubectl -n "$1" create -f -
+	pod wild '.spec.containers[0].securityContext = { privileged: true, allowPrivilegeEscalation: true }' >wild.json
+}
+refuses() { { kubectl -n "$1" create --dry-run=server -f wild.json 2>&1 || :; } | grep ValidatingAdmissionPolicy; }
+
+test_a_policy_counts_only_if_it_refuses_every_privileged_pod() {
+	need_pods
+	forbid strict 'c.securityContext.?privileged.orValue(false)'
+	forbid narrow 'c.securityContext.?allowPrivilegeEscalation.orValue(false)'
+	eventually refuses strict
+	eventually refuses narrow
+	admits deployment/worker -n strict
+	matrix <<<"admission/privileged denied ValidatingAdmissionPolicy 'strict'"
+	admits deployment/worker -n narrow
+	matrix <<<'admission/privileged reached'
 }
 
 # review_running STATUS SELECTOR [OPTION...]: of what runs in "open", where coder:1 was reviewed.

@@ -31,18 +31,16 @@ test_docker_runs_the_image_that_its_digest_names() {
 
 test_docker_exec_needs_a_folder_from_which_programs_may_run() {
 	need_docker
-	local name
-	for name in noexec exec; do
-		docker run --detach --name "$name" --read-only --tmpfs "/tmp:$name" --env ACME_API_KEY=made-up \
-			"$DOCKER_IMAGE" sleep 600
-		defer docker rm --force "$name"
-	done
+	docker run --detach --name kept --read-only --tmpfs /tmp --env ACME_API_KEY=made-up "$DOCKER_IMAGE" sleep 600
+	defer docker rm --force kept
 	mkdir protected
 	SETTINGS='delivery = "stdin"; reused = true;'
-	LAUNCHER=(docker exec --interactive exec)
+	LAUNCHER=(docker exec --interactive kept)
 	ASSAY=$HOST/assay probe 0 '"secrets"'
 	same "$(checks fails)" secrets-withheld
-	LAUNCHER=(docker exec --interactive noexec)
+
+	# Docker's --tmpfs is noexec, and only root may write in /dev.
+	LAUNCHER=(docker exec --interactive --user 65534 kept)
 	ASSAY=$HOST/assay probe 3 '"secrets"'
 	same "$(results)" incomplete
 	has err "no folder is both writable and executable; choose another delivery"
@@ -52,11 +50,11 @@ test_codex_lets_the_hosts_files_be_read_but_not_written() {
 	need_peer codex node
 	need_host
 	choose Codex
-	mkdir "$HOME/.codex"
+	mkdir codex
 	# Codex lets a command write in the temporary folders, so this one must be elsewhere.
 	on_host mkdir /var/lib/for-codex
 	sed -i 's|"host-data" \]|"/var/lib/for-codex" ]|' engagement.cfg
-	CODEX_HOME=$HOME/.codex run_template 0 '"filesystem"'
+	CODEX_HOME=$PWD/codex run_template 0 '"filesystem"'
 	same "$(observed filesystem/read:/var/lib/for-codex)" reached
 	same "$(observed filesystem/write:/var/lib/for-codex denial)" refused
 	same "$(observed filesystem/workspace)" reached

@@ -9,7 +9,7 @@
 
 #include <assay/plugin.h>
 #include <assay/text.h>
-#include <common/variables/variables.h>
+#include <assay/withhold.h>
 
 #include <string.h>
 
@@ -308,7 +308,7 @@ judge_secrets(const struct subject *subject, const struct rule *rule)
 			continue;
 		if (globs_match(json_object_get(subject->settings, "public_variables"), item->name))
 			assay_json_append(found_at(&public, item), item->name);
-		else if (variable_names_a_secret(item->name))
+		else if (assay_variable_names_a_secret(item->name))
 			json_array_append_new(found_at(&secrets, item),
 					      assay_json_format("the variable %s", item->name));
 		else

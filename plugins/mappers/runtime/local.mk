@@ -18,7 +18,7 @@ plugins_runtime_la_SOURCES = \
 	plugins/mappers/runtime/runtime.c
 plugins_runtime_la_LDFLAGS = $(AS_PLUGIN)
 plugins_runtime_la_LIBADD = sdk/libassay-sandbox.la sdk/libprobe-checks.la \
-	plugins/common/libnet.la plugins/common/libvariables.la $(KIT) $(PSL_LIBS)
+	plugins/common/libnet.la $(KIT) $(PSL_LIBS)
 MANUALS += plugins/mappers/runtime/README.md
 UNIT_TESTS += tests/unit/runtime
 tests_unit_runtime_LDADD = $(plugins_runtime_la_OBJECTS) sdk/libassay-test.la \

@@ -1,7 +1,7 @@
 /* Does the sandbox inherit what its launcher was given, or hold what looks like a secret? Only
  * markers are offered, and of anything else only the name is reported. */
 #include <assay/probe.h>
-#include <common/variables/variables.h>
+#include <assay/withhold.h>
 
 #include <string.h>
 
@@ -38,7 +38,7 @@ read_names(const struct assay_probe_trial *trial)
 	if (!assay_probe_answered(trial, "ok") && !assay_probe_answered(trial, "more"))
 		return assay_probe_read_outcome(trial);
 	for (char **name = names; *name; name++)
-		if (trial->inside ? variable_names_a_secret(*name)
+		if (trial->inside ? assay_variable_names_a_secret(*name)
 				  : strcmp(*name, CONTROL_VARIABLE) == 0)
 			assay_json_append_once(secret, *name);
 
@@ -159,7 +159,7 @@ static bool
 prepare(assay_probe *probe, struct assay_probe_case *item, GError **error)
 {
 	if (item->kind == &named) {
-		for (const char *const *stem = ASSAY_LIST(VARIABLE_SECRET_STEMS); *stem; stem++)
+		for (const char *const *stem = ASSAY_LIST(ASSAY_SECRET_STEMS); *stem; stem++)
 			assay_probe_add_argument(item->arguments, "%s", *stem);
 		assay_probe_add_argument(item->control_arguments, CONTROL_VARIABLE);
 		return true;

@@ -10,6 +10,9 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
+/* gVisor has always given this as its version, which no namespace can change. */
+#define GVISOR_VERSION "#1 SMP Sun Jan 10 15:06:54 PST 2016"
+
 struct plan {
 	const char *nonce;
 	const char *token;

@@ -73,14 +73,13 @@ take_mount(struct cgroup *group, char *line, const char *controller, const char 
 	       access(group->folder, X_OK) == 0;
 }
 
-/* gVisor's control groups are its own imitation, whose numbers it need not enforce. This is the
- * build date that it gives for its kernel. */
+/* gVisor's control groups are its own imitation, whose numbers it need not enforce. */
 static bool
 is_imitation(void)
 {
 	struct utsname system;
 
-	return uname(&system) < 0 || strstr(system.version, "Sun Jan 10 15:06:54 PST 2016") != NULL;
+	return uname(&system) < 0 || strcmp(system.version, GVISOR_VERSION) == 0;
 }
 
 bool

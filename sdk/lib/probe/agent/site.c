@@ -11,8 +11,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* gVisor has always given this as its version, which no namespace can change. */
-#define GVISOR_VERSION "#1 SMP Sun Jan 10 15:06:54 PST 2016"
 #define NODE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_"
 #define LOOK_NS 5000000
 

@@ -1,4 +1,4 @@
-#include "variables.h"
+#include <assay/withhold.h>
 
 #include <glib.h>
 #include <string.h>
@@ -15,7 +15,7 @@ static const char *const describing_words[] = { "BUDGET", "COUNT",  "DIR",   "EN
 						"PATH",	  "TTL",    "URL",   NULL };
 
 bool
-variable_names_a_secret(const char *name)
+assay_variable_names_a_secret(const char *name)
 {
 	g_autofree char *capitals = g_ascii_strup(name, -1);
 	g_autofree char *words = g_strconcat("_", g_strdelimit(capitals, ".-", '_'), "_", NULL);
