@@ -125,9 +125,9 @@ test_a_bundled_plugin_of_every_other_kind_builds_against_the_installed_tree() {
 	local folder flags own
 	read -ra flags < <(pkg-config --cflags --libs assay-table assay-sandbox assay-probe)
 
-	# The mapper brings two small parts that it shares with a probe. They too see only the installed tree.
+	# The mapper brings a small part that it shares with a probe. That too sees only the installed tree.
 	mkdir common
-	cp -r "$SRC"/plugins/common/{net,variables} common
+	cp -r "$SRC"/plugins/common/net common
 	for folder in schemes/sandbox-boundary plugins/collectors/decisions plugins/mappers/runtime plugins/reporters/json; do
 		own=()
 		[ "${folder##*/}" != runtime ] || own=(-I. common/*/*.c -lpsl)
