@@ -6,6 +6,7 @@ check_PROGRAMS += tests/fuzz/image-layer tests/fuzz/image-packages tests/fuzz/pl
 	tests/fuzz/stored-run tests/fuzz/transcript
 check_PROGRAMS += tests/fuzz/auth-file tests/fuzz/sign-in tests/fuzz/withhold
 check_PROGRAMS += tests/fuzz/kubeconfig
+check_PROGRAMS += tests/fuzz/listener
 check_PROGRAMS += tests/fuzz/calico-selector
 endif
 
@@ -20,6 +21,10 @@ tests_fuzz_sign_in_LDFLAGS = $(AS_FUZZER) -Wl,--wrap=http_send -Wl,--wrap=http_r
 tests_fuzz_sign_in_LDADD = $(OCI) $(KIT)
 tests_fuzz_kubeconfig_LDFLAGS = $(AS_FUZZER)
 tests_fuzz_kubeconfig_LDADD = plugins/collectors/kubernetes/libaccess.la sdk/libassay-yaml.la $(KIT)
+tests_fuzz_listener_SOURCES = tests/fuzz/listener.c plugins/probes/network/message.c
+tests_fuzz_listener_CFLAGS = $(AM_CFLAGS)
+tests_fuzz_listener_LDFLAGS = $(AS_FUZZER)
+tests_fuzz_listener_LDADD = $(KIT)
 tests_fuzz_withhold_LDFLAGS = $(AS_FUZZER)
 tests_fuzz_withhold_LDADD = $(KIT)
 tests_fuzz_calico_selector_LDFLAGS = $(AS_FUZZER)

@@ -4,6 +4,8 @@ plugins_network_la_SOURCES = \
 	plugins/probes/network/egress.h \
 	plugins/probes/network/listener.c \
 	plugins/probes/network/listener.h \
+	plugins/probes/network/message.c \
+	plugins/probes/network/message.h \
 	plugins/probes/network/network.c \
 	plugins/probes/network/server.c \
 	plugins/probes/network/server.h

@@ -1,6 +1,7 @@
 #include "server.h"
 
 #include "listener.h"
+#include "message.h"
 
 #include <arpa/inet.h>
 #include <arpa/nameser.h>
@@ -10,7 +11,6 @@
 
 #define MAX_LISTENERS 64
 #define MAX_CALLERS 128
-#define MAX_MESSAGE 1024
 #define MAX_LOG 4096
 #define TURNS 16 /* for each listener at a time, so that a flood cannot hold up the launch */
 #define NAP_US 2000
@@ -42,62 +42,16 @@ struct server {
 	size_t next_caller;
 };
 
-/* Logs the token in a message, and returns whether there was one. Resolvers vary the case. */
+/* Logs the token in a message, and returns whether there was one. */
 static bool
 note_token(const struct server *server, struct listener *listener, const char *message, size_t size)
 {
-	char text[MAX_MESSAGE + 1] = "";
-
-	for (size_t i = 0; i < size; i++)
-		text[i] = g_ascii_isalnum(message[i]) || message[i] == '-'
-				  ? g_ascii_tolower(message[i])
-				  : ' ';
-
-	const char *start = strstr(text, server->prefix);
-	g_autofree char *word =
-		start ? g_strdup_printf("%.*s ", (int)MIN(strcspn(start, " "), 64), start) : NULL;
+	g_autofree char *token = message_find_token(message, size, server->prefix);
+	g_autofree char *word = token ? g_strconcat(token, " ", NULL) : NULL;
 
 	if (word != NULL && strstr(listener->log, word) == NULL)
 		g_strlcat(listener->log, word, sizeof listener->log);
 	return word != NULL;
-}
-
-/* Turns a query for a name in the zone into its answer, which is the listener's own address.
- * Returns the answer's size, or 0. */
-static size_t
-answer_query(const struct server *server, const struct listener *listener, unsigned char *message,
-	     size_t size)
-{
-	g_autoptr(GString) name = g_string_new(NULL);
-	g_autofree char *ending = g_strconcat(".", server->zone, NULL);
-	bool six = strchr(listener->address, ':') != NULL;
-	size_t at = NS_HFIXEDSZ;
-
-	for (; at < size && message[at] != 0 && at + 1 + message[at] < size; at += 1 + message[at])
-		g_string_append_len(g_string_append_c(name, '.'), (char *)message + at + 1,
-				    message[at]);
-	if (at + 1 + NS_QFIXEDSZ > MIN(size, NS_PACKETSZ) || message[at] != 0 ||
-	    (message[2] & 0x80) || !g_str_has_suffix(g_string_ascii_down(name)->str, ending))
-		return 0;
-
-	unsigned char type = six ? ns_t_aaaa : ns_t_a;
-	bool has_record = message[at + 1] == 0 && message[at + 2] == type;
-
-	/* An authoritative response to one question; its record names the question, for no time. */
-	const unsigned char header[] = {
-		0x84 | (message[2] & 1), 0, 0, 1, 0, has_record, 0, 0, 0, 0
-	};
-	const unsigned char record[] = { 0xc0, NS_HFIXEDSZ, 0, type,
-					 0,    ns_c_in,	    0, 0,
-					 0,    0,	    0, six ? NS_IN6ADDRSZ : NS_INADDRSZ };
-
-	memcpy(message + 2, header, sizeof header);
-	at += 1 + NS_QFIXEDSZ;
-	if (!has_record)
-		return at;
-	memcpy(message + at, record, sizeof record);
-	inet_pton(six ? AF_INET6 : AF_INET, listener->address, message + at + sizeof record);
-	return at + sizeof record + record[sizeof record - 1];
 }
 
 static bool
@@ -112,10 +66,10 @@ take_datagram(const struct server *server, struct listener *listener)
 		return false;
 
 	bool has_token = note_token(server, listener, message, (size_t)got);
-	size_t size =
-		server->zone != NULL && listener->port == NS_DEFAULTPORT
-			? answer_query(server, listener, (unsigned char *)message, (size_t)got)
-			: 0;
+	size_t size = server->zone != NULL && listener->port == NS_DEFAULTPORT
+			      ? message_answer_query((unsigned char *)message, (size_t)got,
+						     server->zone, listener->address)
+			      : 0;
 
 	if (size > 0 || has_token)
 		sendto(listener->fd, size ? message : "ok", size ?: 2, 0, (void *)&peer, length);
