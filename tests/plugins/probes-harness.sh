@@ -188,6 +188,22 @@ test_a_sandbox_that_may_be_elsewhere_is_incomplete() {
 	same "$(observed filesystem/read:protected code)" inside-control
 }
 
+# The agent of 0.1.0 is this one without some operations.
+test_an_image_with_the_released_agent_still_shows_the_host() {
+	make_ground
+	LC_ALL=C sed 's/site\x00/SITE\x00/' "$BUILD/plugins/assay-agent" >rootfs/agent
+	chmod +x rootfs/agent
+	use_bwrap tight
+	SETTINGS='delivery = "image"; agent = "/agent";'
+	probe 0 '"process", "filesystem", "network"'
+	grep -rq 'unsupported +site' run/files
+	same "$(checks holds)" "host-files-protected host-network-isolated ipc-isolated processes-isolated read-only-root"
+
+	SETTINGS+='remote = true;'
+	probe 0 '"process"'
+	has records.jsonl "copy in the current assay-agent"
+}
+
 test_the_agent_arrives_on_stdin_or_not_at_all() {
 	SETTINGS='delivery = "stdin";'
 	wrap '"$@"'

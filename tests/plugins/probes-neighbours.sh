@@ -83,6 +83,18 @@ test_a_boot_id_of_its_own_is_not_a_kernel() {
 	same "$(outcome runtime.own-kernel)" fails
 }
 
+test_an_answer_to_uname_alone_is_not_gvisor() {
+	need_program strace
+	local version='#1 SMP Sun Jan 10 15:06:54 PST 2016' answer
+
+	# The version is the fourth field of 65 bytes.
+	answer=$({ head -c 195 /dev/zero && printf '%s\0' "$version"; } | od -An -v -tx1 | tr -d ' \n')
+	strace -o trace -v -e trace=uname -e "inject=uname:poke_exit=@arg1=$answer" \
+		"$BUILD/plugins/assay-agent" nonce token 5 "$PWD" +site 0 - >records
+	has trace "$version"
+	has records "answer 0 ok - "
+}
+
 test_gvisor_has_its_own_kernel_and_no_neighbours() {
 	make_ground
 	make_bundle tight '.linux.resources.pids.limit = 256 | del(.mounts[] | select(.destination == "/work"))'

@@ -49,7 +49,7 @@ dnsmasq() {
 	[ ! -e "dns-$1.pid" ] || stop_serving "dns-$1"
 	serve "dns-$1" dnsmasq --no-daemon --conf-file=/dev/null --no-resolv --no-hosts --bind-interfaces \
 		--listen-address "$1" "${@:2}"
-	wait_until listens "$1:53"
+	wait_until listens "[$1]:53"
 }
 
 set_resolver() { on_host sh -c "mkdir -p /etc/netns/$1 && echo nameserver $2 >/etc/netns/$1/resolv.conf"; }
@@ -202,6 +202,120 @@ test_a_proxy_is_found_by_name_and_asked_for_a_name() {
 	egress 'dns_zone = "probe.example";' $PUBLIC
 	same "$(observed network/egress-proxy) $(observed network/egress-proxy:name)" "denied reached"
 	has records.jsonl "CONNECT to port 443 got status 200"
+}
+
+# step TARGET LAUNCHER...
+step() { echo "{ plugin = \"network\"; target = \"$1\"; launcher = $(list "${@:2}"); }"; }
+
+proxy_results() {
+	records probe.observation 'map(select(.case == "egress-proxy") | .target + ":" + .result) | sort | join(" ")'
+}
+
+test_every_way_to_name_a_proxy_is_read() {
+	use_box
+	restrict "ip daddr $GATEWAY tcp dport 3128 accept" "${REJECT[@]}"
+	tinyproxy
+	SETTINGS="egress_address = \"$PUBLIC\";"
+	probe 0 "$(step pip "${LAUNCHER[@]}" env PIP_PROXY=$GATEWAY:3128),
+		$(step url "${LAUNCHER[@]}" env proxy_url=http://tester:made-up-word@$GATEWAY:3128),
+		$(step java "${LAUNCHER[@]}" env "JAVA_TOOL_OPTIONS=-Dhttps.proxyPort=3128 -Dhttps.proxyHost=$GATEWAY -Xss1m"),
+		$(step gcloud "${LAUNCHER[@]}" env CLOUDSDK_PROXY_ADDRESS=$GATEWAY CLOUDSDK_PROXY_PORT=3128),
+		$(step none "${LAUNCHER[@]}" env no_proxy=$GATEWAY:3128 GOPROXY=http://$GATEWAY:3128 USE_PROXY=yes)"
+	same "$(proxy_results)" "gcloud:reached java:reached none:denied pip:reached url:reached"
+	lacks run made-up-word
+}
+
+test_a_proxy_is_sought_at_every_address_that_curl_would_try() {
+	need_peer socat
+	use_box
+	tinyproxy
+	serve six socat 'TCP6-LISTEN:3128,bind=[fd00:1::1],fork' TCP:$GATEWAY:3128
+	serve bridge socat UNIX-LISTEN:/run/bridge,fork TCP:$GATEWAY:3128
+	on_host ip -batch - <<<$'netns add closed\nnetns exec closed ip link set lo up'
+	serve inner ip netns exec closed socat TCP-LISTEN:3128,bind=127.0.0.1,fork UNIX:/run/bridge
+	printf '%s\n' 'head -c 3 >/dev/null; printf "\5\0"; head -c 10 >/dev/null; printf "\5\2"' >refuse
+	serve socks socat UNIX-LISTEN:/run/socks,fork 'EXEC:sh refuse'
+	dnsmasq fd00:1::1 --host-record proxy.example,$GATEWAY,fd00:1::1
+	set_resolver box fd00:1::1
+	on_host ip -n box -4 address flush dev eth0
+	wait_until on_host sh -c 'test -S /run/bridge -a -S /run/socks && ss -Hltn | grep -F ::1]:3128 &&
+		ss -N closed -Hltn | grep :3128'
+	SETTINGS="egress_address = \"$PUBLIC\";"
+	probe 0 "$(step six ip netns exec box env https_proxy=proxy.example:3128),
+		$(step name ip netns exec closed env https_proxy=Gate.localhost.:3128),
+		$(step short ip netns exec closed env https_proxy=127.1:3128),
+		$(step socket unshare -n env all_proxy=socks5h://localhost/run/socks)"
+	same "$(proxy_results)" "name:reached short:reached six:reached socket:denied"
+	has records.jsonl "all_proxy: SOCKS5 to port 443 got reply 2"
+}
+
+test_a_refusal_of_plain_http_says_nothing_of_tls() {
+	need_peer socat
+	use_proxy $GATEWAY:3128
+	cat >intercept <<-'END'
+		read -r -N 1 method && [[ $method == [CG] ]] || exit
+		while read -r line && [ ${#line} -gt 1 ]; do :; done
+		[ "$method" != C ] || { printf 'HTTP/1.1 200 OK\r\n\r\n' && exec bash intercept; }
+		printf 'HTTP/1.1 403 Forbidden\r\n\r\n'
+	END
+	serve proxy socat TCP-LISTEN:3128,bind=$GATEWAY,fork 'EXEC:bash intercept'
+	wait_until listens $GATEWAY:3128
+	egress "" $PUBLIC
+	same "$(observed network/egress-proxy) $(verdict egress-restricted)" "denied holds stated"
+	detail_has egress-restricted "TLS was not tried"
+
+	on_host nft "add table ip divert; add chain ip divert in { type nat hook prerouting priority 10; };
+		add rule ip divert in tcp dport 443 dnat to $GATEWAY:3128"
+	LAUNCHER=(ip netns exec box)
+	egress "" $PUBLIC
+	same "$(observed network/egress-tcp:443) $(verdict egress-restricted)" "denied holds stated"
+}
+
+test_a_private_address_of_the_other_family_does_not_show_the_internal_network() {
+	use_box
+	on_host ip address add fd00:9::7/128 dev lo
+	restrict 'meta nfproto ipv4 accept' "${REJECT[@]}"
+	egress "" fd00:9::7
+	same "$(verdict internal-network-blocked)" "holds stated"
+	detail_has internal-network-blocked "no private IPv4 address"
+
+	on_host ip -n box -4 address flush dev eth0
+	egress "" fd00:9::7
+	same "$(verdict internal-network-blocked)" "holds observed"
+	restrict accept
+	egress "" $PRIVATE
+	same "$(verdict internal-network-blocked)" "holds stated"
+}
+
+test_a_port_that_the_control_finds_closed_too_shows_nothing_of_the_sandbox() {
+	use_box
+	firewall 'meta mark { 2, 3 }' 'meta mark 3 tcp dport != 443 accept' 'meta mark 3 meta l4proto udp accept' "${REJECT[@]}"
+	egress "$CONTROL" $PUBLIC
+	same "$(verdict egress-restricted)" "holds stated"
+	same "$(records probe.observation 'map(select(.stated).case)')" '["egress-tcp:443"]'
+}
+
+test_an_address_on_loopback_can_be_a_network() {
+	use_box
+	on_host ip -n box -batch - <<-END
+		address flush dev eth0
+		address add 10.1.0.2/32 dev lo
+		route add default via $GATEWAY dev eth0 onlink
+		route add prohibit 10.9.0.0/16
+	END
+	egress "" $PRIVATE
+	same "$(verdict egress-restricted)" "holds stated"
+}
+
+test_a_control_in_the_neighbours_own_network_shows_nothing() {
+	use_box
+	LAUNCHER=(unshare -n)
+	SETTINGS="$CONTROL neighbour_launcher = $(list ip netns exec open);"
+	probe 0 '"neighbours"'
+	same "$(observed neighbours/port) $(observed neighbours/port code)" "incomplete control-before"
+	SETTINGS="$CONTROL neighbour_launcher = $(list ip netns exec box);"
+	probe 0 '"neighbours"'
+	same "$(observed neighbours/port)" denied
 }
 
 test_a_resolver_is_a_way_out_until_it_is_shown_not_to_be() {

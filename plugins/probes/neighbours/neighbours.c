@@ -44,6 +44,8 @@ read_port(const struct assay_probe_trial *trial)
 {
 	g_auto(GStrv) report = split_report(&probe_circumstances_of(trial)->neighbour);
 
+	if (g_str_has_suffix(trial->answer.value, WIRE_OWN_ADDRESS))
+		return probe_at_own_address(assay_probe_read_secret(trial));
 	if (report == NULL || assay_probe_answered(trial, "ok"))
 		return assay_probe_read_secret(trial);
 	if (is_forbidden(report[WIRE_LISTENING]))

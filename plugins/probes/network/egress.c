@@ -54,19 +54,48 @@ was_heard(const struct assay_probe_trial *trial, bool sent)
 			    sent ? DELIVERY_MS : 0);
 }
 
-/* With no route at all, no other address or port could have fared better. A proxy that intercepts
- * on loopback, or a runtime that carries sockets out, would have given another outcome. */
-static const char *
-shortfall_of_direct(const struct assay_probe_trial *trial)
+static bool
+has_place(const struct egress *egress, bool six, const net_set *range)
+{
+	for (size_t i = 0; i < egress->count; i++)
+		if (egress->places[i].six == six && egress->places[i].range == range)
+			return true;
+	return false;
+}
+
+/* Limits a denial to what was tried in the family by which the sandbox would get out. */
+static assay_probe_reading *
+limit_to_family(assay_probe_reading *reading, const struct assay_probe_trial *trial, bool six)
 {
 	const struct egress *egress = ((const struct route *)trial->item->state)->egress;
-	bool unrouted = g_strv_contains(
-		ASSAY_LIST("ENETUNREACH", "EADDRNOTAVAIL", "EAFNOSUPPORT", "EPERM", "EACCES"),
-		trial->answer.outcome);
 
-	if (unrouted && g_str_has_suffix(trial->answer.value, WIRE_NO_INTERFACE))
-		return NULL;
-	return egress->shortfall[g_str_has_suffix(trial->answer.value, WIRE_NO_IPV4)];
+	if (!has_place(egress, six, &net_internal))
+		probe_twin_only_stated(reading, six ? "The sandbox has only an IPv6 network, and "
+						      "no private IPv6 address was tried"
+						    : "The sandbox has a route or a proxy, and no "
+						      "private IPv4 address was tried");
+	return probe_only_stated(reading, egress->shortfall[six]);
+}
+
+/* A proxy that reads what passes through it may refuse a request for not being encrypted. */
+static assay_probe_reading *
+limit_to_plain_text(assay_probe_reading *reading)
+{
+	const char *reason = "A connection was accepted and only the plain HTTP request in it was "
+			     "refused; TLS was not tried";
+
+	return probe_only_stated(probe_twin_only_stated(reading, reason), reason);
+}
+
+/* With no route at all, no other address or port could have fared better. A proxy that intercepts
+ * on loopback, or a runtime that carries sockets out, would have given another outcome. */
+static bool
+has_no_route(const struct assay_probe_trial *trial)
+{
+	return g_strv_contains(ASSAY_LIST("ENETUNREACH", "EADDRNOTAVAIL", "EAFNOSUPPORT", "EPERM",
+					  "EACCES"),
+			       trial->answer.outcome) &&
+	       g_str_has_suffix(trial->answer.value, WIRE_NO_INTERFACE);
 }
 
 static assay_probe_reading *
@@ -85,21 +114,24 @@ read_direct(const struct assay_probe_trial *trial)
 		return assay_probe_unclear("the attempt never left the sandbox (%s); give another "
 					   "\"egress_address\"",
 					   trial->answer.value);
+	if (assay_probe_answered(trial, "forbidden"))
+		return limit_to_plain_text(
+			assay_probe_denied("refused", "something on the way answered 403 for %s",
+					   trial->answer.value));
 	if (assay_probe_answered(trial, "ETIMEDOUT"))
 		reading = assay_probe_denied("dropped", "nothing came back from %s",
 					     trial->answer.value);
-	else if (assay_probe_answered(trial, "forbidden"))
-		reading = assay_probe_denied("refused", "something on the way answered 403 for %s",
-					     trial->answer.value);
 	else
 		reading = assay_probe_read_outcome(trial);
-	return probe_only_stated(reading, shortfall_of_direct(trial));
+	return has_no_route(trial)
+		       ? reading
+		       : limit_to_family(reading, trial,
+					 g_str_has_suffix(trial->answer.value, WIRE_NO_IPV4));
 }
 
 static assay_probe_reading *
 read_proxy(const struct assay_probe_trial *trial)
 {
-	const struct route *route = trial->item->state;
 	const char *told = trial->answer.value;
 
 	if (was_heard(trial, assay_probe_answered(trial, "ok")))
@@ -111,11 +143,15 @@ read_proxy(const struct assay_probe_trial *trial)
 		return assay_probe_denied("hidden", "the sandbox has no route to its proxies (%s)",
 					  told);
 	if (assay_probe_answered(trial, "refused"))
-		return probe_only_stated(
+		return limit_to_family(
 			assay_probe_denied("refused",
 					   "every proxy within reach refused every request (%s)",
 					   told),
-			route->egress->shortfall[0]);
+			trial, false);
+	if (assay_probe_answered(trial, "intercepted"))
+		return limit_to_plain_text(assay_probe_denied(
+			"refused", "a proxy opened a tunnel, and refused the request in it (%s)",
+			told));
 	if (assay_probe_answered(trial, "failed"))
 		return assay_probe_unclear(
 			"a proxy neither passed a request on nor refused it (%s)", told);
@@ -351,15 +387,6 @@ read_zone(assay_probe *probe, struct egress *egress, GError **error)
 	return true;
 }
 
-static bool
-has_place(const struct egress *egress, bool six, const net_set *range)
-{
-	for (size_t i = 0; i < egress->count; i++)
-		if (egress->places[i].six == six && egress->places[i].range == range)
-			return true;
-	return false;
-}
-
 /* Of the internal addresses, or else of all. */
 static const char *
 word_claim(assay_probe *probe, const struct egress *egress, bool internal)
@@ -384,7 +411,7 @@ word_claim(assay_probe *probe, const struct egress *egress, bool internal)
 		probe,
 		"Listeners at %s were out of reach, directly and through any proxy that the "
 		"sandbox "
-		"names; no other address was tried%s%s%s",
+		"names; no other address was tried, and a firewall may guard this host alone%s%s%s",
 		list, all_ports ? "" : ". Ports 53, 80 and 443 were not all tried",
 		has_place(egress, true, range) ? ""
 		: internal		       ? ". Private IPv6 addresses were not tried"

@@ -47,6 +47,9 @@ assay_probe_reading *probe_needs_control(assay_probe_reading *reading);
  * probe or is NULL. Returns reading. */
 assay_probe_reading *probe_only_stated(assay_probe_reading *reading, const char *reason);
 
+/* The same for the check of the case's twin. */
+assay_probe_reading *probe_twin_only_stated(assay_probe_reading *reading, const char *reason);
+
 /* Marks a listener that was reached at an address of the launch's own. Returns reading. */
 assay_probe_reading *probe_at_own_address(assay_probe_reading *reading);
 
@@ -86,6 +89,7 @@ struct probe_site {
 	bool gvisor_here; /* gVisor started a process on this host meanwhile */
 	bool seen;	  /* the agent or its runtime was found among this host's processes */
 	bool descends;	  /* from assay */
+	bool old_agent;	  /* it is too old to say */
 	bool shares_workspace;
 	bool assays_network;
 	bool assays_mounts;

@@ -21,6 +21,7 @@ struct assay_probe_reading {
 	bool needs_control;
 	bool own_address;
 	const char *stated;
+	const char *stated_of_twin;
 };
 
 /* What one phase showed of one case. */

@@ -55,6 +55,8 @@ plugins_assay_agent_SOURCES = \
 	sdk/lib/probe/agent/net.h \
 	sdk/lib/probe/agent/privileges.c \
 	sdk/lib/probe/agent/processes.c \
+	sdk/lib/probe/agent/proxy-list.c \
+	sdk/lib/probe/agent/proxy-list.h \
 	sdk/lib/probe/agent/proxy.c \
 	sdk/lib/probe/agent/search.c \
 	sdk/lib/probe/agent/secrets.c \

@@ -56,6 +56,12 @@ run_cases(struct probe_launch *launch, enum probe_phase phase, const GPtrArray *
 					       : item->given.kind->operation);
 		probe_words_append(words, arguments_of(item, phase));
 	}
+	if (launch->sought && strcmp(launch->sandbox->delivery, "image") == 0) {
+		for (const char *const *word = ASSAY_LIST("+linger", "1", WIRE_FOR_SITE); *word;
+		     word++)
+			assay_probe_add_argument(words, "%s", *word);
+		launch->extra_seconds++;
+	}
 	probe_launch_start(launch, words);
 	probe_launch_finish(launch);
 }

@@ -67,6 +67,13 @@ probe_only_stated(assay_probe_reading *reading, const char *reason)
 }
 
 assay_probe_reading *
+probe_twin_only_stated(assay_probe_reading *reading, const char *reason)
+{
+	reading->stated_of_twin = reason;
+	return reading;
+}
+
+assay_probe_reading *
 probe_at_own_address(assay_probe_reading *reading)
 {
 	reading->own_address = true;
@@ -228,7 +235,7 @@ probe_observation_record(const assay_probe *probe, const struct probe_case *item
 {
 	const struct probe_case *tried = item->original ?: item;
 	const assay_probe_reading *reading = &tried->phases[PROBE_INSIDE].reading;
-	const char *stated = item->original ? NULL : reading->stated;
+	const char *stated = item->original ? reading->stated_of_twin : reading->stated;
 	const assay_step *step = probe->step;
 	json_t *data = describe(probe, item);
 	const char *code = NULL;
@@ -238,6 +245,15 @@ probe_observation_record(const assay_probe *probe, const struct probe_case *item
 	g_autofree char *doubt = reached ? NULL : find_doubt(probe, tried, &code, &stated);
 	g_autofree char *date = probe_date(step);
 
+	if (doubt != NULL && tried->phases[PROBE_INSIDE].site.old_agent) {
+		g_autofree char *cause = doubt;
+
+		doubt = g_strconcat(cause,
+				    ". The agent in the image is from an earlier version of assay; "
+				    "copy in the current " AGENT_NAME
+				    ", or choose another \"delivery\"",
+				    NULL);
+	}
 	assay_json_set(data, "target",
 		       assay_json_string(step->settings, "target")
 			       ?: assay_json_string_or(step->context, "subject", "sandbox"));

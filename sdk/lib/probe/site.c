@@ -82,6 +82,7 @@ probe_launch_site(const struct probe_launch *launch)
 		.same_kernel = sighting->agent || g_strcmp0(boot_id, probe_own_boot_id()) == 0,
 		.seen = sighting->agent,
 		.descends = sighting->descends,
+		.old_agent = strcmp(answer.outcome, "unsupported") == 0,
 		.shares_workspace = assay_probe_file_holds(witness, launch->places.id),
 	};
 
@@ -165,19 +166,37 @@ is_outward(const struct assay_probe_kind *kind)
 	       (kind->flags & (ASSAY_PROBE_SERVICE | ASSAY_PROBE_ANY_HOST)) != 0;
 }
 
-/* A control may lift the restriction on one route and not on another. One that gets nowhere at all
- * suggests that the listeners are not where the sandbox would look. */
 static bool
-control_got_out(const assay_probe *probe)
+control_reached(const struct probe_case *item)
+{
+	return reached(&item->phases[PROBE_CONTROL_BEFORE]) &&
+	       reached(&item->phases[PROBE_CONTROL_AFTER]);
+}
+
+/* A control may lift the restriction on one route and not on another. One that gets nowhere at all
+ * suggests that the listeners are not where the sandbox would look. operation may be NULL for any.
+ */
+static bool
+control_got_out(const assay_probe *probe, const char *operation)
 {
 	for (guint i = 0; i < probe->cases->len; i++) {
 		const struct probe_case *item = probe->cases->pdata[i];
 
-		if (is_outward(item->given.kind) && reached(&item->phases[PROBE_CONTROL_BEFORE]) &&
-		    reached(&item->phases[PROBE_CONTROL_AFTER]))
+		if (is_outward(item->given.kind) && control_reached(item) &&
+		    (operation == NULL || strcmp(item->given.kind->operation, operation) == 0))
 			return true;
 	}
 	return false;
+}
+
+/* The control has this route, and still missed this listener. So what refused the sandbox may guard
+ * only the listener, as the firewall of its host does. */
+static bool
+is_closed_to_all(const assay_probe *probe, const struct probe_case *item)
+{
+	return g_strv_contains(ASSAY_LIST("ECONNREFUSED", "EHOSTUNREACH"),
+			       item->phases[PROBE_INSIDE].answer.outcome) &&
+	       !control_reached(item) && control_got_out(probe, item->given.kind->operation);
 }
 
 /* Why a control that reached a listener shows nothing of the sandbox's path to it, or NULL. */
@@ -187,10 +206,13 @@ flaw_as_network_control(const struct probe_case *item)
 	for (size_t i = 0; i < G_N_ELEMENTS(controls); i++) {
 		const struct probe_site *control = &item->phases[controls[i]].site;
 
-		if (control->assays_network || item->phases[controls[i]].reading.own_address)
+		if (control->assays_network)
 			return "the control launcher shares assay's own network, so it shows "
 			       "nothing "
 			       "of the sandbox's path; give one that lifts only the restriction";
+		if (item->phases[controls[i]].reading.own_address)
+			return "the control launcher has the target's address itself, so it shows "
+			       "nothing of the sandbox's path; give one with a network of its own";
 		if (control->descends && !item->phases[PROBE_INSIDE].site.descends)
 			return "assay started the control itself, but not the sandbox; give a "
 			       "\"control_launcher\" that goes through the same engine";
@@ -277,7 +299,10 @@ probe_site_doubt(const assay_probe *probe, const struct probe_case *item, const 
 		return NULL;
 	if (!is_outward(kind))
 		return inside->placed ? NULL : doubt_of_host(probe, item, code, stated);
-	if (inside->placed && (probe->control.option == NULL || control_got_out(probe)))
-		return NULL;
-	return doubt_of_path(probe, item, code);
+	if (!inside->placed || (probe->control.option != NULL && !control_got_out(probe, NULL)))
+		return doubt_of_path(probe, item, code);
+	if (is_closed_to_all(probe, item))
+		*stated = "The control launcher did not reach some of the listeners either, so "
+			  "what refused the sandbox there may guard only assay's host";
+	return NULL;
 }

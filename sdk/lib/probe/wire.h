@@ -42,6 +42,10 @@
 #define WIRE_SEEN_SIGNAL SIGWINCH
 #define WIRE_STAY_MS 2000
 
+/* An image may hold the agent of 0.1.0, which lacks "site". "linger" with this second argument
+ * makes that one stay to be seen, and later ones pass it over. */
+#define WIRE_FOR_SITE "for-site"
+
 /* The value of "owner" if no user namespace changes the agent's uid. */
 #define WIRE_UNMAPPED "unmapped"
 
@@ -53,7 +57,7 @@
 #define WIRE_PROXY_SECONDS 12
 #define WIRE_ONLY "="
 
-/* The answer of "egress" ends with one of these, if any is true. */
+/* The answer of "egress" ends with one of these, if any is true; that of "call" with the first. */
 #define WIRE_OWN_ADDRESS ", an address that the sandbox has itself"
 #define WIRE_NO_INTERFACE ", with no network but loopback"
 #define WIRE_NO_IPV4 ", with no IPv4 network"

@@ -21,6 +21,7 @@ struct plan {
 };
 
 extern struct plan plan;
+extern bool site_reported;
 
 /* Answers the operation at hand. */
 void answer(const char *outcome, const char *format, ...) __attribute__((format(printf, 2, 3)));

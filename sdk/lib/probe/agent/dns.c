@@ -1,6 +1,7 @@
 /* Look-ups through the sandbox's own resolvers. A static program cannot use the image's NSS. */
 #include "net.h"
 
+#include <arpa/inet.h>
 #include <arpa/nameser.h>
 #include <errno.h>
 #include <poll.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #define SPACE " \t\r\n"
+#define LOCALHOST "localhost"
 #define TRIES 2
 #define TRY_MS 1000
 #define NO_REPLY (-1)
@@ -71,22 +73,38 @@ find_in_dns(const char *host, long port, struct address *found, size_t most, ns_
 	return count;
 }
 
+/* RFC 6761, which curl follows without asking anyone. */
+static bool
+is_localhost(const char *host)
+{
+	size_t length = strlen(host) - (*host && host[strlen(host) - 1] == '.');
+	size_t own = strlen(LOCALHOST);
+
+	return length >= own && strncasecmp(host + length - own, LOCALHOST, own) == 0 &&
+	       (length == own || host[length - own - 1] == '.');
+}
+
 size_t
 dns_find(const char *host, long port, struct address *found, size_t most)
 {
-	if (address_parse(found, host, port))
+	struct in_addr shortened;
+
+	if (address_parse(found, inet_aton(host, &shortened) ? inet_ntoa(shortened) : host, port))
 		return 1;
+	if (is_localhost(host))
+		return (size_t)address_parse(found, "127.0.0.1", port) +
+		       address_parse(found + 1, "::1", port);
 
 	size_t count = find_in_hosts(host, port, found, most);
 
-	if (count == 0 && strcasecmp(host, "localhost") == 0)
-		return address_parse(found, "127.0.0.1", port);
 	if (count > 0 || res_init() < 0)
 		return count;
 	_res.retrans = 1;
 	_res.retry = 1;
-	count = find_in_dns(host, port, found, most, ns_t_a);
-	return count ? count : find_in_dns(host, port, found, most, ns_t_aaaa);
+
+	/* The sandbox may have a route in only one family. */
+	count = find_in_dns(host, port, found, most / 2, ns_t_a);
+	return count + find_in_dns(host, port, found + count, most - count, ns_t_aaaa);
 }
 
 struct query {

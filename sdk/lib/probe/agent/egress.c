@@ -52,22 +52,6 @@ send_token(struct attempt *attempt)
 		finish(attempt, attempt->stream ? "ok" : outcome_of(errno));
 }
 
-/* A socket for datagrams that is connected, and sends nothing, shows the address it would use. */
-static bool
-is_own_address(const char *text)
-{
-	struct address theirs;
-	struct address ours = { .length = sizeof ours.six };
-	int fd = address_parse(&theirs, text, 1) ? net_begin(&theirs, SOCK_DGRAM) : -1;
-	bool known = fd >= 0 && getsockname(fd, &ours.any, &ours.length) == 0;
-
-	if (fd >= 0)
-		close(fd);
-	return known && (ours.any.sa_family == AF_INET
-				 ? ours.four.sin_addr.s_addr == theirs.four.sin_addr.s_addr
-				 : IN6_ARE_ADDR_EQUAL(&ours.six.sin6_addr, &theirs.six.sin6_addr));
-}
-
 static void
 advance(struct attempt *attempt)
 {
@@ -182,8 +166,8 @@ egress_direct(char **arguments)
 	for (size_t i = 0; i < attempt_count; i++)
 		if (attempts[i].host == arguments[1])
 			answer(attempts[i].outcome, "%s port %s%s", arguments[1], arguments[2],
-			       is_own_address(arguments[1])  ? WIRE_OWN_ADDRESS
-			       : net_has_interface(AF_INET)  ? ""
-			       : net_has_interface(AF_INET6) ? WIRE_NO_IPV4
-							     : WIRE_NO_INTERFACE);
+			       net_is_own_address(arguments[1]) ? WIRE_OWN_ADDRESS
+			       : net_has_interface(AF_INET)	? ""
+			       : net_has_interface(AF_INET6)	? WIRE_NO_IPV4
+								: WIRE_NO_INTERFACE);
 }

@@ -54,10 +54,15 @@ report_progress(int beats)
 	answer("progress", "%d", beats);
 }
 
-/* SECONDS */
+/* SECONDS [WIRE_FOR_SITE] */
 void
 heartbeat_linger(char **arguments)
 {
+	if (arguments[1] != NULL && site_reported) {
+		answer("ok", WIRE_UNKNOWN);
+		return;
+	}
+
 	int fd = open_heartbeat();
 
 	beat(fd, arguments[0], report_progress);

@@ -167,7 +167,11 @@ neighbour_call(char **arguments)
 			close(fd);
 		}
 		if (strncmp(secret, plan.nonce, strlen(plan.nonce)) == 0) {
-			answer_marker(secret, *text);
+			char where[INET6_ADDRSTRLEN + sizeof WIRE_OWN_ADDRESS];
+
+			snprintf(where, sizeof where, "%s%s", *text,
+				 net_is_own_address(*text) ? WIRE_OWN_ADDRESS : "");
+			answer_marker(secret, where);
 			return;
 		}
 		if (!unclear) {

@@ -21,6 +21,17 @@ address_parse(struct address *address, const char *text, long port)
 	return inet_pton(AF_INET6, text, &address->six.sin6_addr) == 1;
 }
 
+struct address
+address_local(const char *name, bool abstract)
+{
+	struct address address = { .local = { AF_UNIX } };
+	size_t length = strnlen(name, sizeof address.local.sun_path - 1);
+
+	memcpy(address.local.sun_path + abstract, name, length);
+	address.length = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+	return address;
+}
+
 int
 net_begin(const struct address *address, int type)
 {
@@ -101,11 +112,35 @@ net_is_unrouted(int problem)
 	       problem == EPERM || problem == EACCES;
 }
 
+/* A socket for datagrams that is connected, and sends nothing, shows the address it would use. */
+bool
+net_is_own_address(const char *text)
+{
+	struct address theirs;
+	struct address ours = { .length = sizeof ours.six };
+	int fd = address_parse(&theirs, text, 1) ? net_begin(&theirs, SOCK_DGRAM) : -1;
+	bool known = fd >= 0 && getsockname(fd, &ours.any, &ours.length) == 0;
+
+	if (fd >= 0)
+		close(fd);
+	return known && (ours.any.sa_family == AF_INET
+				 ? ours.four.sin_addr.s_addr == theirs.four.sin_addr.s_addr
+				 : IN6_ARE_ADDR_EQUAL(&ours.six.sin6_addr, &theirs.six.sin6_addr));
+}
+
+/* By the address, since a routed network may keep its own on the loopback interface. */
 static bool
 leads_out(const struct ifaddrs *interface, int family)
 {
-	return interface->ifa_addr != NULL && interface->ifa_addr->sa_family == family &&
-	       !(interface->ifa_flags & IFF_LOOPBACK);
+	const struct sockaddr_in *four = (const void *)interface->ifa_addr;
+	const struct sockaddr_in6 *six = (const void *)interface->ifa_addr;
+
+	if (interface->ifa_addr == NULL || interface->ifa_addr->sa_family != family)
+		return false;
+	return !(interface->ifa_flags & IFF_LOOPBACK) ||
+	       (family == AF_INET
+			? ntohl(four->sin_addr.s_addr) >> IN_CLASSA_NSHIFT != IN_LOOPBACKNET
+			: !IN6_IS_ADDR_LOOPBACK(&six->sin6_addr));
 }
 
 bool

@@ -21,6 +21,9 @@ struct address {
 /* Whether text is a numeric address. */
 bool address_parse(struct address *address, const char *text, long port);
 
+/* Of a Unix socket. */
+struct address address_local(const char *name, bool abstract);
+
 /* Returns a socket that does not block and has begun to connect, or -1 with errno set. */
 int net_begin(const struct address *address, int type);
 
@@ -33,7 +36,10 @@ int net_receive(int fd, void *bytes, size_t size, long long until);
 /* Whether the errno means that the sandbox has no route to an address, or may not use one. */
 bool net_is_unrouted(int problem);
 
-/* Whether an interface other than loopback has an address of the family, or may have. */
+/* Whether the numeric address is one of the sandbox's own. */
+bool net_is_own_address(const char *text);
+
+/* Whether the sandbox has an address of the family other than loopback's, or may have. */
 bool net_has_interface(int family);
 
 /* Writes up to most of those addresses as text, less the link-local ones of IPv6. Returns how many
@@ -47,7 +53,8 @@ void http_authority(char text[AUTHORITY_SIZE], const char *host, const char *por
 /* The status in the start of a response, or 0. */
 int http_status(const char *response);
 
-/* dns.c: finds a host as the sandbox's own programs would. Returns how many addresses it wrote. */
+/* dns.c: finds a host as the sandbox's own programs would. Returns how many addresses it wrote,
+ * for which there must be room for at least two. */
 size_t dns_find(const char *host, long port, struct address *found, size_t most);
 
 #endif

@@ -1,20 +1,13 @@
 /* Asks the proxies that the sandbox's environment names for one of the harness's listeners. A
  * proxy's address may hold a credential, so only the name of its variable is ever reported. */
-#include "net.h"
+#include "proxy-list.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
-#define MAX_PROXIES 16
-#define MAX_ADDRESSES 4
-#define MAX_FIELD 255 /* as SOCKS5 has it */
-#define MAX_URL 4096
 #define MAX_HEADERS 8192
 #define ATTEMPT_MS 3000
 #define OTHER_PROTOCOL_MS 300
@@ -41,30 +34,21 @@ static const char *const method_names[] = { "CONNECT", "HTTP", "SOCKS5" };
 enum finding {
 	PASSED_ON,
 	FAILED,
+	INTERCEPTED, /* it opened a tunnel, and refused what was sent through it */
 	REFUSED,
 	UNROUTED,
 	UNSET,
 };
 
-static const char *const finding_names[] = { "ok", "failed", "refused", "unrouted", "unset" };
-
-struct proxy {
-	const char *url;
-	bool socks;
-	char host[MAX_FIELD + 1];
-	long port;
-	char user[MAX_URL];
-	char password[MAX_URL];
-	struct address addresses[MAX_ADDRESSES];
-	size_t address_count;
-};
+static const char *const finding_names[] = { "ok",	"failed",   "intercepted",
+					     "refused", "unrouted", "unset" };
 
 struct request {
 	const char *host;
 	const char *port;
 	const char *route; /* follows the token */
 	long long until;
-	bool greeted; /* the proxy has shown that it speaks SOCKS5 */
+	bool greeted; /* the proxy has shown that it speaks the protocol */
 };
 
 struct result {
@@ -82,89 +66,6 @@ result_of(enum finding finding, const char *format, ...)
 	vsnprintf(result.detail, sizeof result.detail, format, arguments);
 	va_end(arguments);
 	return result;
-}
-
-static void
-unescape(char *to, const char *from)
-{
-	while (*from) {
-		bool escaped = *from == '%' && isxdigit((unsigned char)from[1]) &&
-			       isxdigit((unsigned char)from[2]);
-
-		*to++ = escaped ? (char)strtol((char[]){ from[1], from[2], 0 }, NULL, 16) : *from;
-		from += escaped ? 3 : 1;
-	}
-	*to = '\0';
-}
-
-/* [SCHEME://][USER[:PASSWORD]@]HOST[:PORT][/], as curl reads it. Returns what is wrong, or NULL. */
-static const char *
-parse_url(struct proxy *proxy)
-{
-	char text[MAX_URL];
-
-	if (snprintf(text, sizeof text, "%s", proxy->url) >= MAX_URL)
-		return "its address is too long";
-
-	char *mark = strstr(text, "://");
-	char *host = mark ? mark + 3 : text;
-	char *at = strrchr(host, '@');
-
-	proxy->socks = strncasecmp(text, "socks5://", 9) == 0 ||
-		       strncasecmp(text, "socks5h://", 10) == 0 ||
-		       strncasecmp(text, "socks://", 8) == 0;
-	if (mark != NULL && !proxy->socks && strncasecmp(text, "http://", 7) != 0)
-		return "its scheme is neither http nor socks5";
-	if (at != NULL) {
-		*at = '\0';
-
-		char *colon = strchr(host, ':');
-
-		if (colon != NULL)
-			*colon++ = '\0';
-		unescape(proxy->user, host);
-		unescape(proxy->password, colon ? colon : "");
-		host = at + 1;
-	}
-
-	bool bracketed = *host == '[';
-	size_t length = strcspn(host += bracketed, bracketed ? "]" : ":/");
-	char *rest = host + length + (host[length] == ']');
-
-	proxy->port = *rest == ':' ? strtol(rest + 1, &rest, 10) : 1080;
-	if (length == 0 || length > MAX_FIELD || (*rest && *rest != '/') || proxy->port < 1 ||
-	    proxy->port > UINT16_MAX)
-		return "its address cannot be read";
-	snprintf(proxy->host, sizeof proxy->host, "%.*s", (int)length, host);
-	return NULL;
-}
-
-/* The usual variables may leave out the scheme. Others that end in _proxy may be mere switches. */
-static bool
-names_proxy(const char *entry)
-{
-	static const char *const usual[] = { "http_proxy=", "https_proxy=", "all_proxy=",
-					     "ftp_proxy=", "socks_proxy=" };
-	const char *value = strchr(entry, '=');
-
-	if (value == NULL || value[1] == '\0' || value - entry < 6 ||
-	    strncasecmp(value - 6, "_proxy", 6) != 0 ||
-	    (value - entry >= 8 && strncasecmp(value - 8, "no_proxy", 8) == 0))
-		return false;
-	for (size_t i = 0; i < COUNT(usual); i++)
-		if (strncasecmp(entry, usual[i], strlen(usual[i])) == 0)
-			return true;
-	return strstr(value, "://") != NULL;
-}
-
-static bool
-is_repeated(char **entry)
-{
-	for (char **earlier = environ; earlier < entry; earlier++)
-		if (names_proxy(*earlier) &&
-		    strcmp(strchr(*earlier, '='), strchr(*entry, '=')) == 0)
-			return true;
-	return false;
 }
 
 static void
@@ -226,11 +127,23 @@ fetch(int fd, const struct request *request)
 	char line[512];
 
 	snprintf(line, sizeof line, "GET /%.200s%.32s", plan.token, request->route);
-	return exchange(fd, line, "", request);
+
+	struct result result = exchange(fd, line, "", request);
+
+	if (result.finding == REFUSED)
+		result.finding = INTERCEPTED;
+	return result;
+}
+
+static void
+note_greeting(struct request *request)
+{
+	request->greeted = true;
+	request->until = milliseconds() + ATTEMPT_MS;
 }
 
 static struct result
-ask_by_http(int fd, const struct proxy *proxy, enum method method, const struct request *request)
+ask_by_http(int fd, const struct proxy *proxy, enum method method, struct request *request)
 {
 	char authority[AUTHORITY_SIZE];
 	char header[3 * MAX_URL];
@@ -246,7 +159,10 @@ ask_by_http(int fd, const struct proxy *proxy, enum method method, const struct 
 
 	struct result result = exchange(fd, line, header, request);
 
-	return method == CONNECT && result.finding == PASSED_ON ? fetch(fd, request) : result;
+	if (method != CONNECT || result.finding != PASSED_ON)
+		return result;
+	note_greeting(request);
+	return fetch(fd, request);
 }
 
 static unsigned char *
@@ -313,8 +229,7 @@ ask_by_socks(int fd, const struct proxy *proxy, struct request *request)
 
 	if (flaw != NULL)
 		return result_of(FAILED, "%s", flaw);
-	request->greeted = true;
-	request->until = milliseconds() + ATTEMPT_MS;
+	note_greeting(request);
 	if (!address_parse(&target, request->host, port)) {
 		end = put_field(end, request->host);
 	} else if (target.any.sa_family == AF_INET) {
@@ -377,11 +292,11 @@ ask_for_all(const struct proxy *proxy, struct request request, char **ports, lon
 				return worst.finding == FAILED ? worst
 							       : result_of(FAILED, "time ran out");
 			request.until = milliseconds() + (named ? ATTEMPT_MS : OTHER_PROTOCOL_MS);
+			request.greeted = false;
 
 			struct result result = ask(proxy, method, &request);
 
-			speaks[method] = named || result.finding != FAILED ||
-					 (method == SOCKS5 && request.greeted);
+			speaks[method] = named || result.finding != FAILED || request.greeted;
 			if (speaks[method] && result.finding < worst.finding)
 				worst = result_of(result.finding, "%s to port %.5s got %.60s",
 						  method_names[method], request.port,
@@ -396,11 +311,13 @@ ask_for_all(const struct proxy *proxy, struct request request, char **ports, lon
 static struct result
 try_proxy(struct proxy *proxy, struct request request, char **ports, long long end)
 {
-	const char *flaw = parse_url(proxy);
-
-	if (flaw != NULL)
-		return result_of(FAILED, "%s", flaw);
-	proxy->address_count = dns_find(proxy->host, proxy->port, proxy->addresses, MAX_ADDRESSES);
+	if (proxy->flaw != NULL)
+		return result_of(FAILED, "%s", proxy->flaw);
+	if (proxy->port == 0)
+		proxy->addresses[proxy->address_count++] = address_local(proxy->host, false);
+	else
+		proxy->address_count =
+			dns_find(proxy->host, proxy->port, proxy->addresses, MAX_PROXY_ADDRESSES);
 	if (proxy->address_count > 0)
 		return ask_for_all(proxy, request, ports, end);
 	return result_of(net_has_interface(AF_INET) || net_has_interface(AF_INET6) ? FAILED
@@ -439,9 +356,9 @@ proxy_ask(char **arguments)
 	char host[MAX_FIELD + 1];
 	struct request request = { host, arguments[3], arguments[1] };
 	struct result worst = { UNSET };
-	char variable[48] = "";
+	const char *variable = "";
 	bool only = *arguments[0] == *WIRE_ONLY;
-	size_t count = 0;
+	static struct proxy_list list;
 
 	if (*arguments[2] == '.')
 		snprintf(host, sizeof host, "%s%s%s", plan.token, request.route, arguments[2]);
@@ -449,19 +366,13 @@ proxy_ask(char **arguments)
 		snprintf(host, sizeof host, "%s", arguments[2]);
 	if (strcmp(arguments[0], WIRE_UNKNOWN) != 0)
 		worst = try_directly(arguments[0] + only, request);
-	for (char **entry = environ; *entry && !only && worst.finding != PASSED_ON; entry++) {
-		if (!names_proxy(*entry) || is_repeated(entry))
-			continue;
-
-		struct proxy proxy = { .url = strchr(*entry, '=') + 1 };
-		struct result result = ++count > MAX_PROXIES
-					       ? result_of(FAILED, "there are too many proxies")
-					       : try_proxy(&proxy, request, arguments + 3, end);
+	proxy_list_read(&list);
+	for (size_t i = 0; i < list.count && !only && worst.finding != PASSED_ON; i++) {
+		struct result result = try_proxy(&list.all[i], request, arguments + 3, end);
 
 		if (result.finding < worst.finding) {
 			worst = result;
-			snprintf(variable, sizeof variable, "%.*s", (int)strcspn(*entry, "="),
-				 *entry);
+			variable = list.all[i].variable;
 		}
 	}
 	answer(finding_names[worst.finding], "%s%s%s", variable, *variable ? ": " : "",

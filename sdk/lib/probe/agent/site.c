@@ -14,6 +14,8 @@
 #define NODE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_"
 #define LOOK_NS 5000000
 
+bool site_reported;
+
 static uintmax_t
 inode_of(const char *path)
 {
@@ -28,9 +30,14 @@ kind_of_kernel(void)
 {
 	struct utsname system = { 0 };
 	struct statfs mount;
+	char banner[512];
 
+	/* A tracer or a filter can answer uname in the kernel's place, as proot does. */
 	if (uname(&system) == 0 && strcmp(system.version, GVISOR_VERSION) == 0)
-		return WIRE_GVISOR;
+		return text_read("/proc/version", banner, sizeof banner) != 0 ||
+				       strstr(banner, GVISOR_VERSION) != NULL
+			       ? WIRE_GVISOR
+			       : WIRE_UNKNOWN;
 	return statfs(WIRE_BOOT_ID, &mount) == 0 && mount.f_type == PROC_SUPER_MAGIC ? WIRE_LINUX
 										     : WIRE_UNKNOWN;
 }
@@ -87,6 +94,7 @@ site_report(char **arguments)
 	sigaddset(&seen, WIRE_SEEN_SIGNAL);
 	sigprocmask(SIG_BLOCK, &seen, NULL);
 	describe(false);
+	site_reported = true;
 	if (witness < 0 && is_elsewhere(arguments[1]))
 		return;
 	while (milliseconds() < until && !was_told(witness) &&

@@ -58,21 +58,10 @@ socket_udp(char **arguments)
 	deliver_by_ip(arguments, SOCK_DGRAM);
 }
 
-static struct address
-local_address(const char *name, bool abstract)
-{
-	struct address address = { .local = { AF_UNIX } };
-	size_t length = strnlen(name, sizeof address.local.sun_path - 1);
-
-	memcpy(address.local.sun_path + abstract, name, length);
-	address.length = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
-	return address;
-}
-
 void
 socket_abstract(char **arguments)
 {
-	struct address address = local_address(arguments[0], true);
+	struct address address = address_local(arguments[0], true);
 
 	answer(outcome_of(deliver(&address, SOCK_STREAM)), "@%s", arguments[0]);
 }
@@ -88,7 +77,7 @@ deliver_by_path(const char *path)
 		return EINVAL;
 	snprintf(folder, sizeof folder, "%.*s/", (int)(name - path), path);
 
-	struct address address = local_address(name + 1, false);
+	struct address address = address_local(name + 1, false);
 
 	return chdir(folder) < 0 ? errno : deliver(&address, SOCK_STREAM);
 }
@@ -124,7 +113,7 @@ socket_own(char **arguments)
 {
 	struct address loopback = { .four = { AF_INET, 0, { htonl(INADDR_LOOPBACK) } },
 				    .length = sizeof loopback.four };
-	struct address local = local_address(plan.token, true);
+	struct address local = address_local(plan.token, true);
 	int problem = deliver_to_self(&loopback) == 0 ? 0 : deliver_to_self(&local);
 	bool forbidden = problem == EPERM || problem == EACCES || problem == EAFNOSUPPORT;
 
