@@ -2,11 +2,12 @@
 
 #include "needs.h"
 
-#include <string.h>
-
 #define NO_CHANGE CHANGE_KINDS
 #define INCOMPLETE "Part of the evidence could not be read, so this does not show a mend."
 #define WITHDRAWN "The kind of evidence that showed the gap was not supplied again."
+#define SET_ASIDE "The check still fails, but a decision sets that aside."
+#define NEVER_SHOWN "A step of the earlier run failed, so there may have been nothing to mend."
+#define MORE_IMAGES "The check fails for more images than before."
 #define ASKS_LESS "The requirement no longer asks for the same."
 
 const char *const changes_kind_names[CHANGE_KINDS] = { "new", "gone", "changed", "mended" };
@@ -180,6 +181,21 @@ struct comparison {
 	GPtrArray *changes;
 };
 
+/* Two images run side by side in a rollout too, but then every workload was there before. */
+static bool
+fails_for_more_images(const struct comparison *comparison, const struct control *old,
+		      const struct control *new)
+{
+	size_t before = old ? json_object_size(old->failing_digests) : 0;
+
+	if (before == 0 || new == NULL || json_object_size(new->failing_digests) <= before)
+		return false;
+
+	g_autoptr(GPtrArray) arrived = changes_of_scope(comparison->new, comparison->old);
+
+	return arrived->len > 0 || g_hash_table_size(comparison->new->workloads) == 0;
+}
+
 static void
 compare_check(const struct comparison *comparison, struct change like, const json_t *old,
 	      const json_t *new)
@@ -206,6 +222,31 @@ compare_check(const struct comparison *comparison, struct change like, const jso
 	};
 
 	compare_controls(comparison->changes, like, before, after, &terms);
+	if (terms.is_open && fails_for_more_images(comparison, before, after))
+		add_change(comparison->changes,
+			   (struct change){ CHANGE_NEW, like.finding, like.need, like.subject,
+					    .was = assay_json_string(old, "status"),
+					    .now = assay_json_string(new, "status"),
+					    .why = MORE_IMAGES, .accepted = terms.all_accepted });
+}
+
+/* Why it is no mend that an open need is now met; or NULL. */
+static const char *
+reason_against_mend(const struct comparison *comparison, const json_t *old, const json_t *new)
+{
+	json_auto_t *checks = needs_checks(new);
+
+	assay_json_each (name, checks) {
+		const struct control *control =
+			standing_control(comparison->new, json_string_value(name),
+					 assay_json_string(new, "subject"));
+
+		if (control != NULL && standing_worst(control->seen) == OUTCOME_FAILS)
+			return SET_ASIDE;
+	}
+	if (comparison->old->failed && assay_json_is(old, "status", "inconclusive"))
+		return NEVER_SHOWN;
+	return needs_ask_alike(old, new) ? NULL : ASKS_LESS;
 }
 
 static void
@@ -229,10 +270,10 @@ compare_need(const struct comparison *comparison, const json_t *old, const json_
 		    !standing_control(comparison->new, like.check, like.subject))
 			compare_check(comparison, like, old, new);
 	}
-	if (change.kind == CHANGE_MENDED && !needs_ask_alike(old, new)) {
+	if (change.kind == CHANGE_MENDED)
+		change.why = reason_against_mend(comparison, old, new);
+	if (change.why != NULL)
 		change.kind = CHANGE_OTHER;
-		change.why = ASKS_LESS;
-	}
 	add_status(comparison->changes, from, change, old, new);
 }
 
@@ -247,6 +288,9 @@ compare_whole(const struct comparison *comparison, const json_t *old, const json
 	} else if (change.kind == CHANGE_MENDED && assay_json_is(old, "status", "control-gap")) {
 		change.kind = CHANGE_OTHER;
 		change.why = "The decision against it is no longer there.";
+	} else if (change.kind == CHANGE_MENDED && comparison->old->failed) {
+		change.kind = CHANGE_OTHER;
+		change.why = NEVER_SHOWN;
 	} else if (change.kind == NO_CHANGE && needs_open(new) && comparison->changes->len == 0 &&
 		   assay_json_true(old, "accepted") && !assay_json_true(new, "accepted")) {
 		change.kind = CHANGE_OTHER;

@@ -34,6 +34,7 @@ free_control(void *pointer)
 
 	g_ptr_array_unref(control->results);
 	g_hash_table_unref(control->by_workload);
+	json_decref(control->failing_digests);
 	g_free(control);
 }
 
@@ -95,10 +96,12 @@ ensure_control(struct standing *standing, const char *check, const char *subject
 	if (control != NULL)
 		return control;
 	control = g_new(struct control, 1);
-	*control = (struct control){ keep(standing, name ?: check), keep(standing, check),
+	*control = (struct control){ keep(standing, name ?: check),
+				     keep(standing, check),
 				     keep(standing, subject),
 				     .results = g_ptr_array_new_with_free_func(g_free),
-				     .by_workload = g_hash_table_new(NULL, NULL) };
+				     .by_workload = g_hash_table_new(NULL, NULL),
+				     .failing_digests = json_object() };
 	g_ptr_array_add(standing->controls, control);
 	g_hash_table_insert(standing->by_name, (char *)control->name, control);
 	return control;
@@ -162,11 +165,8 @@ text_of(const struct standing *standing, const assay_members *members, const jso
 /* A target with no workload stands for itself. A digest does not, since every build has a new one.
  */
 static const char *
-workload_of(struct standing *standing, const assay_members *members, const json_t *tree)
+workload_of(struct standing *standing, const char *target, const char *workload)
 {
-	const char *target = text_of(standing, members, tree, "target");
-	const char *workload = text_of(standing, members, tree, "workload");
-
 	if (*workload == '\0')
 		return strstr(target, "sha256:") ? workload : target;
 	if (*target != '\0' && !g_hash_table_contains(standing->workloads, target))
@@ -174,6 +174,15 @@ workload_of(struct standing *standing, const assay_members *members, const json_
 	if (!g_hash_table_contains(standing->workloads, workload) || target == workload)
 		g_hash_table_insert(standing->workloads, (char *)workload, (char *)workload);
 	return workload;
+}
+
+static void
+take_result(struct control *control, struct result result, const char *target)
+{
+	if (*result.workload == '\0' && *target != '\0' &&
+	    standing_worst(result.seen) == OUTCOME_FAILS)
+		json_object_set_new(control->failing_digests, target, json_true());
+	add_result(control, result);
 }
 
 static bool
@@ -200,16 +209,19 @@ take_check(struct standing *standing, const assay_line *line, GError **error)
 			       : strcmp(said, "unknown") == 0 ? OUTCOME_UNKNOWN
 							      : OUTCOME_FAILS;
 	bool observed = strcmp(text_of(standing, &data, tree, "basis"), "observed") == 0;
-	struct result result = { workload_of(standing, &data, tree), SEEN(outcome, observed),
-				 line->text, line->length };
+	const char *target = text_of(standing, &data, tree, "target");
+	const char *workload =
+		workload_of(standing, target, text_of(standing, &data, tree, "workload"));
+	struct result result = { workload, SEEN(outcome, observed), line->text, line->length };
 	json_auto_t *subjects =
 		member ? assay_json_parse(member->value, member->length, "", 0, NULL)
 		       : json_incref(json_object_get(whole, "subjects"));
 
 	if (subjects == NULL)
-		add_result(ensure_control(standing, check, NULL), result);
+		take_result(ensure_control(standing, check, NULL), result, target);
 	assay_json_each (subject, subjects)
-		add_result(ensure_control(standing, check, json_string_value(subject)), result);
+		take_result(ensure_control(standing, check, json_string_value(subject)), result,
+			    target);
 	return true;
 }
 
@@ -325,7 +337,11 @@ control_to_json(const struct control *control)
 {
 	json_t *data = json_pack("{s:s,s:s*}", "check", control->check, "subject",
 				 *control->subject ? control->subject : NULL);
+	const char *digest;
+	json_t *unused;
 
+	json_object_foreach (control->failing_digests, digest, unused)
+		assay_json_append(assay_json_ensure(data, "failing_digests", json_array), digest);
 	standing_each(const struct result, result,
 		      control->results) for (size_t bit = 0; bit < G_N_ELEMENTS(seen_names);
 					     bit++) if (result->seen & (1U << bit))
@@ -337,7 +353,8 @@ control_to_json(const struct control *control)
 json_t *
 standing_to_json(const struct standing *standing)
 {
-	json_t *data = json_pack("{s:[],s:[],s:[]}", "findings", "gaps", "checks");
+	json_t *data = json_pack("{s:b,s:[],s:[],s:[]}", "failed", standing->failed, "findings",
+				 "gaps", "checks");
 	const char *name;
 	json_t *each;
 
@@ -355,6 +372,7 @@ standing_from_json(const json_t *data, GStringChunk *names)
 {
 	struct standing *standing = standing_new(names);
 
+	standing->failed = assay_json_true(data, "failed");
 	assay_json_each (finding, json_object_get(data, "findings"))
 		add_by_finding(standing->findings, finding);
 	assay_json_each (gap, json_object_get(data, "gaps"))
@@ -364,6 +382,9 @@ standing_from_json(const json_t *data, GStringChunk *names)
 			ensure_control(standing, assay_json_string_or(check, "check", ""),
 				       assay_json_string(check, "subject"));
 
+		assay_json_each (digest, json_object_get(check, "failing_digests"))
+			json_object_set_new(control->failing_digests, json_string_value(digest),
+					    json_true());
 		for (size_t bit = 0; bit < G_N_ELEMENTS(seen_names); bit++)
 			assay_json_each (name, json_object_get(check, seen_names[bit]))
 				add_result(control,

@@ -33,6 +33,7 @@ struct control {
 	unsigned seen;
 	GPtrArray *results;
 	GHashTable *by_workload;
+	json_t *failing_digests; /* as a set; their results are together under no workload */
 };
 
 struct standing {

@@ -44,6 +44,12 @@ compare() {
 	grep -q "runtime.not-privileged: holds -> fails" "$WORK/out"
 }
 
+# The runs are those that "compare" left.
+against_baseline() {
+	measure 3 "$ASSAY" report new terminal brief=true --baseline old
+	grep -q "New: " "$WORK/out"
+}
+
 "$PYTHON" "$SRC/tests/bench/many-files.py" box 1 2000
 subjects 10
 few=$WALL
@@ -52,6 +58,10 @@ target "100 subjects with two images ($WALL s, $PEAK MB), against 10" "$(ratio "
 
 compare 1000
 few=$WALL
+against_baseline
+few_changes=$WALL
 compare 10000
 target "diff of 10,000 failing pods ($WALL s, $PEAK MB), against 1,000" "$(ratio "$WALL" "$few")" "<=" 12 x
+against_baseline
+target "--baseline with 10,000 failing pods ($WALL s, $PEAK MB), against 1,000" "$(ratio "$WALL" "$few_changes")" "<=" 12 x
 finish

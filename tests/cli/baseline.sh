@@ -105,6 +105,35 @@ test_needs_without_workloads() {
 	changes new:t mended:image gone:dropped
 }
 
+test_one_more_failing_image_is_new_unless_it_is_a_rollout() {
+	require image 'check = "signed";'
+	images() { for digest; do result signed fails configured "$digest"; done | supply images; }
+	fleet a=holds && images "$A"
+	judge 0 && mv run old
+	fleet a=holds && images "$A" "$B"
+	gate 0
+	fleet a=holds b=holds && images "$A" "$B"
+	gate 1
+	changes new:image
+}
+
+test_a_repaired_step_or_a_waiver_is_no_mend() {
+	fleet a=holds
+	collector 'plugin = "command"; argv = [ "false" ]; produces = [ "check" ];'
+	judge 3 && mv run old
+	fleet a=holds
+	gate 0
+	changes changed:r
+	has run/result.json "A step of the earlier run failed"
+	first a=holds b=fails
+	fleet a=holds b=fails
+	decided r not-applicable '"targets":["b"]' | supply decisions
+	gate 0
+	changes changed:r
+	exits 1 assay diff old run
+	lacks out "Findings closed"
+}
+
 test_an_accepted_gap_is_listed_and_passes() {
 	first a=holds
 	fleet a=fails

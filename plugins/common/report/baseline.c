@@ -170,6 +170,8 @@ read_change(report *run, const json_t *record)
 		.was = state_of(run, data, "was"),
 		.now = state_of(run, data, "now"),
 		.detail = records_line(run, data, "detail"),
+		.fails = assay_json_is(data, "now", "fails") ||
+			 assay_json_is(data, "now", "control-gap"),
 		.was_met = assay_json_is(data, "was", "demonstrated") ||
 			   assay_json_is(data, "was", "documented"),
 	};
@@ -179,6 +181,8 @@ read_change(report *run, const json_t *record)
 		report_add(run, &since->findings,
 			   report_format(run, "%s/%s", report_text(data, "scheme"),
 					 report_text(data, "requirement")));
+	if (*since->detail == '\0' && since->kind == REPORT_SINCE_GONE)
+		since->detail = "This run has no result for it";
 	since->line = line_of(run, since);
 	return since;
 }
@@ -191,7 +195,9 @@ by_urgency(const void *one, const void *other)
 
 	if (first->kind != second->kind)
 		return (int)first->kind - (int)second->kind;
-	return (int)first->row.tone - (int)second->row.tone;
+	if (first->row.tone != second->row.tone)
+		return (int)first->row.tone - (int)second->row.tone;
+	return second->fails - first->fails;
 }
 
 GPtrArray *

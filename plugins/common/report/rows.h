@@ -33,6 +33,7 @@ struct report_since {
 	const char *detail;
 	const char *line; /* the gist of all that, for a summary */
 	bool was_met;
+	bool fails; /* now */
 };
 
 enum report_request_kind {
