@@ -143,6 +143,8 @@ repo/it/managed-settings.json repo/it/managed-settings.d/10-network.json | repo/
 		'["none","none","shared-kernel"]'
 	review 0 repo/it/managed-settings.json repo/.claude/settings.local.json
 	same "$(steps)" "repo/.claude/settings.local.json repo/it/managed-settings.json"
+	review 0 repo/it/managed-settings.json repo/.claude/settings.local.json repo/it
+	[[ $(steps) == *"repo/.claude/settings.local.json repo/it/managed-settings.json"* ]] || fail "$(steps)"
 	review 0 repo/.claude/settings.json repo/sub/.claude/settings.json
 	same "$(steps)" "repo/.claude/settings.json | repo/sub/.claude/settings.json"
 }

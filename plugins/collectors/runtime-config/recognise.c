@@ -340,7 +340,8 @@ add_once(GPtrArray *definitions, GHashTable *seen, struct definition *file)
 {
 	struct definition *earlier = g_hash_table_lookup(seen, file->real);
 
-	if (earlier != NULL && syntaxes_format_by_name(file->called, all_formats) == NULL) {
+	if (earlier != NULL && (syntaxes_format_by_name(earlier->called, all_formats) ||
+				!syntaxes_format_by_name(file->called, all_formats))) {
 		definition_free(file);
 		return;
 	}

@@ -121,7 +121,8 @@ read_root(struct unit *unit)
 				    "Without PrivateDevices, it may be given the host's /dev");
 	if (!unit->own_root && read_only)
 		assay_sandbox_caveat(sandbox, ASSAY_FACT_READ_ONLY_ROOT,
-				     "/dev, /proc and /sys are left as they are");
+				     "/dev, /proc and /sys are left as they are, and so are home "
+				     "folders unless ProtectHome or DynamicUser is set");
 
 	/* systemd insists on a mount namespace only if that rearranges the files. */
 	if (unit->own_root || unit_flag(unit, 0, "DynamicUser") ||
