@@ -214,6 +214,15 @@ test_a_kustomization_that_changes_workloads_leaves_them_open() {
 	has out "Kustomize patches"
 }
 
+test_a_kustomization_stays_with_its_base_when_a_tree_is_split() {
+	pod repo/base/pod.yaml agent
+	pod repo/base-old/pod.yaml agent
+	put repo/overlays/prod/kustomization.yaml $'resources: [../../base/]\npatches: [{patch: "[]"}]'
+	review 0 repo
+	same "$(steps)" "repo/base-old/pod.yaml | repo/base/pod.yaml repo/overlays/prod/kustomization.yaml"
+	lacks out "belong with no workload"
+}
+
 test_a_kustomization_needs_no_kind() {
 	pod repo/pod.yaml agent 'allowPrivilegeEscalation: false'
 	put repo/kustomization.yaml 'resources: [pod.yaml]'

@@ -59,6 +59,9 @@ propose(assay_step *step, const GPtrArray *files, const GPtrArray *shared)
 	if (shared != NULL)
 		add_paths(paths, shared);
 	add_paths(paths, files);
+	definition_each (file, files)
+		assay_json_each (overlay, file->overlays)
+			assay_json_append_once(paths, json_string_value(overlay));
 
 	json_auto_t *covers = json_copy(paths);
 
@@ -106,10 +109,14 @@ has_rivals(const GPtrArray *manifests)
 static void
 propose_manifests(assay_step *step, const GPtrArray *manifests, const GPtrArray *shared)
 {
-	if (has_workload(manifests))
+	if (has_workload(manifests)) {
 		propose(step, manifests, shared);
-	else
-		pass_over(step, manifests, "Kubernetes manifests that belong with no workload");
+		return;
+	}
+	definition_each (file, manifests)
+		if (!file->changes_others)
+			assay_pass_over(step, file->path,
+					"Kubernetes manifests that belong with no workload");
 }
 
 /* The manifests of a tree are one step, unless it holds rivals. Then it is taken apart as little as
@@ -147,6 +154,26 @@ join_tree(assay_step *step, const GPtrArray *manifests, size_t depth, const GPtr
 		if (apart || has_rivals(g_tree_node_value(child)))
 			join_tree(step, g_tree_node_value(child),
 				  depth + strlen(g_tree_node_key(child)), shared);
+}
+
+/* A kustomization goes with each manifest that it changes, however the tree is taken apart. */
+static void
+note_overlays(const GPtrArray *manifests)
+{
+	definition_each (overlay, manifests) {
+		assay_json_each (base, overlay->bases) {
+			const char *path = json_string_value(base);
+
+			definition_each (file, manifests) {
+				if (json_array_size(file->workloads) == 0 ||
+				    !g_str_has_prefix(file->real, path) ||
+				    strchr("/", file->real[strlen(path)]) == NULL)
+					continue;
+				assay_json_append_once(file->overlays, overlay->path);
+				overlay->changes_others = true;
+			}
+		}
+	}
 }
 
 /* Where a file stands among its product's layers, or -1 if its name does not tell. A format lists
@@ -287,6 +314,7 @@ joining_propose(assay_step *step, const GPtrArray *definitions)
 		else
 			groups_add(folders, g_strdup(file->folder), file);
 	}
+	note_overlays(manifests);
 	join_tree(step, manifests, 0, none);
 	join_layers(step, layers);
 	groups_each (folder, folders)

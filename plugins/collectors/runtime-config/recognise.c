@@ -96,12 +96,12 @@ is_surely_compose(const json_t *value)
 }
 
 static void
-add_part(struct definition *file, const char *path)
+add_path(const struct definition *file, json_t *paths, const char *path)
 {
 	g_autofree char *real = path ? g_canonicalize_filename(path, file->folder) : NULL;
 
 	if (real != NULL)
-		assay_json_append(file->parts, real);
+		assay_json_append(paths, real);
 }
 
 /* assay does not run Kustomize. One that could change a workload joins the manifests, where it
@@ -113,10 +113,13 @@ note_kustomization(struct definition *file, const json_t *value)
 	const char *key;
 	json_t *member;
 
+	for (const char *const *list = ASSAY_LIST("resources", "bases"); *list; list++)
+		assay_json_each (base, json_object_get(value, *list))
+			add_path(file, file->bases, json_string_value(base));
 	assay_json_each (patch, json_object_get(value, "patches"))
-		add_part(file, assay_json_string(patch, "path"));
+		add_path(file, file->parts, assay_json_string(patch, "path"));
 	assay_json_each (patch, json_object_get(value, "patchesStrategicMerge"))
-		add_part(file, json_string_value(patch));
+		add_path(file, file->parts, json_string_value(patch));
 	json_object_foreach ((json_t *)value, key, member)
 		changes |= !g_strv_contains(
 			ASSAY_LIST("apiVersion", "kind", "metadata", "resources", "bases", "images",
@@ -159,9 +162,9 @@ note_services(struct definition *file, const json_t *value)
 		assay_json_append(file->workloads, name);
 	if (files != NULL && assay_json_string(value, "service") != NULL)
 		assay_json_append(file->workloads, assay_json_string(value, "service"));
-	add_part(file, json_string_value(files));
+	add_path(file, file->parts, json_string_value(files));
 	assay_json_each (path, files)
-		add_part(file, json_string_value(path));
+		add_path(file, file->parts, json_string_value(path));
 }
 
 /* Many programs take options, and keep them in such a file. */
@@ -263,6 +266,8 @@ definition_new(const char *path, const char *raw)
 	file->workloads = json_array();
 	file->parts = json_array();
 	file->covers = json_array();
+	file->bases = json_array();
+	file->overlays = json_array();
 	return file;
 }
 
@@ -274,6 +279,8 @@ definition_free(void *data)
 	json_decref(file->workloads);
 	json_decref(file->parts);
 	json_decref(file->covers);
+	json_decref(file->bases);
+	json_decref(file->overlays);
 	g_free(file->folder);
 	g_free(file->real);
 	g_free(file->called);

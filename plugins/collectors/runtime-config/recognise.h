@@ -24,9 +24,13 @@ struct definition {
 
 	bool named; /* on the command line */
 	bool broken;
-	json_t *workloads; /* the names of its pods, pod templates or services */
-	json_t *parts;	   /* the real paths of the files that it takes in */
-	json_t *covers;	   /* the paths of those that then need no step of their own */
+	bool changes_others; /* it is among the overlays of some file */
+	json_t *workloads;   /* the names of its pods, pod templates or services */
+	json_t *parts;	     /* the real paths of the files that it takes in */
+	json_t *covers;	     /* the paths of those that then need no step of their own */
+	json_t *bases;	     /* of a kustomization: the real paths of the files and folders that it
+				changes */
+	json_t *overlays;    /* the paths of the kustomizations that change it */
 };
 
 /* joining.c. Proposes a step for each group of definitions that belong together. */
