@@ -11,7 +11,7 @@
 #define IMPORT_ID_HEADINGS                                                                         \
 	"requirement id", "control id", "question id", "ref", "reference", "question no",          \
 		"question number", "identifier", "req id", "ref no", "q no", "no", "number", "q#", \
-		"#", "item"
+		"#", "item", "cid"
 
 enum import_form {
 	IMPORT_CONFIG,
@@ -31,6 +31,10 @@ bool import_describe(json_t *head, const json_t *from, GError **error);
 /* A scheme from a table. The file states nothing of the scheme itself. */
 json_t *questionnaire_read(assay_step *step, const assay_input *input, GError **error);
 
+/* Call it after any mapping, once the scheme has its id. It takes out the numbered headings that
+ * were given no needs, and emits the copy of the sheets if the step keeps one. */
+void questionnaire_finish(assay_step *step, const assay_input *input, json_t *scheme);
+
 /* Appends to needs those that a cell lists, such as "check: runtime.non-root; document: design".
  * The error has no place. */
 bool needs_parse(const char *text, json_t *needs, GError **error);
@@ -47,7 +51,9 @@ json_t *library_read(const assay_input *input, GError **error);
  * catalogue's, by id. The error has no place. */
 json_t *profile_select(const json_t *profile, const json_t *controls, GError **error);
 
-/* Adds a mapping file's needs to a scheme. An id that is neither in it nor omitted is an error. */
-bool mapping_apply(const assay_input *input, json_t *scheme, const json_t *omitted, GError **error);
+/* Adds a mapping file's needs to a scheme. An id that is neither in it nor omitted is an error.
+ * name is the scheme's id, for a table that maps several schemes. */
+bool mapping_apply(const assay_input *input, const char *name, json_t *scheme,
+		   const json_t *omitted, GError **error);
 
 #endif

@@ -3,12 +3,18 @@
 
 #include <assay/kit.h>
 #include <assay/vocabulary.h>
+#include <lib/table/sheets.h>
+#include <lib/table/words.h>
+
+#define PROBLEM_LIMIT 200
 
 static const struct assay_table_column columns[] = {
 	{ "id", true, ASSAY_LIST(IMPORT_ID_HEADINGS, "requirement", "control") },
 	{ "needs", true },
 	{ "owner" },
 	{ "limit" },
+	{ "expected_answer" },
+	{ "scheme_id" },
 	{ NULL },
 };
 
@@ -30,10 +36,12 @@ static const struct assay_option entry_options[] = {
 	{ "title", ASSAY_STRING },
 	{ "owner", ASSAY_STRING },
 	{ "limit", ASSAY_STRING },
+	{ "expected_answer", ASSAY_STRING, .choices = ASSAY_LIST("yes", "no") },
 	{ NULL },
 };
 
 struct mapper {
+	const char *name;
 	json_t *scheme;
 	json_t *by_id;
 	const json_t *omitted;
@@ -78,7 +86,8 @@ apply_entry(const struct mapper *mapper, const json_t *entry, GError **error)
 		       json_object_get(mapper->omitted, other) || fail_unknown(mapper, id, error);
 	json_array_extend(assay_json_ensure(requirement, "needs", json_array),
 			  json_object_get(entry, "needs"));
-	for (const char *const *key = ASSAY_LIST("title", "owner", "limit"); *key; key++)
+	for (const char *const *key = ASSAY_LIST("title", "owner", "limit", "expected_answer");
+	     *key; key++)
 		assay_json_copy(requirement, entry, *key);
 	return true;
 }
@@ -130,31 +139,63 @@ apply_config(const struct mapper *mapper, const assay_input *input, GError **err
 }
 
 static bool
+apply_row(const struct mapper *mapper, const struct assay_table *table, size_t row, GError **error)
+{
+	const char *written = assay_table_cell(table, row, "expected_answer");
+	g_autofree char *expected = written ? assay_table_fold(written) : NULL;
+	json_auto_t *entry = json_object();
+
+	if (expected != NULL && !g_strv_contains(ASSAY_LIST("yes", "no"), expected))
+		return assay_fail(error, "the expected answer is yes or no, not \"%s\"", written);
+	assay_json_set(entry, "id", assay_table_cell(table, row, "id"));
+	assay_json_set(entry, "owner", assay_table_value(table, row, "owner"));
+	assay_json_set(entry, "limit", assay_table_value(table, row, "limit"));
+	assay_json_set(entry, "expected_answer", expected);
+	return needs_parse(assay_table_value(table, row, "needs"),
+			   assay_json_ensure(entry, "needs", json_array), error) &&
+	       apply_entry(mapper, entry, error);
+}
+
+static bool
 apply_table(const struct mapper *mapper, const assay_input *input, GError **error)
 {
 	g_autoptr(assay_table) table =
 		assay_table_read(input->bytes, input->length, input->path, columns, NULL, error);
-	g_autoptr(GError) problem = NULL;
+	json_auto_t *problems = json_array();
+	size_t others = 0;
 
-	for (size_t row = 0; table != NULL && row < assay_table_rows(table); row++) {
-		json_auto_t *entry = json_object();
+	if (table == NULL)
+		return false;
+	for (size_t row = 0; row < assay_table_rows(table); row++) {
+		const char *name = assay_table_cell(table, row, "scheme_id");
+		g_autoptr(GError) problem = NULL;
 
-		assay_json_set(entry, "id", assay_table_cell(table, row, "id"));
-		assay_json_set(entry, "owner", assay_table_value(table, row, "owner"));
-		assay_json_set(entry, "limit", assay_table_value(table, row, "limit"));
-		if (!needs_parse(assay_table_value(table, row, "needs"),
-				 assay_json_ensure(entry, "needs", json_array), &problem) ||
-		    !apply_entry(mapper, entry, &problem))
-			return assay_table_fail(table, row, error, "%s", problem->message);
+		if (name != NULL && g_ascii_strcasecmp(name, mapper->name) != 0)
+			others++;
+		else if (!apply_row(mapper, table, row, &problem))
+			json_array_append_new(problems,
+					      assay_json_format("%s:%d: %s", input->path,
+								assay_table_line(table, row),
+								problem->message));
+
+		/* Each unknown id is compared with all the others. */
+		if (json_array_size(problems) == PROBLEM_LIMIT)
+			break;
 	}
-	return table != NULL;
+	if (others > 0 && others == assay_table_rows(table))
+		return assay_fail(error,
+				  "%s: no row has the scheme id \"%s\"; correct that column, or "
+				  "the step's \"scheme\"",
+				  input->path, mapper->name);
+	return sheets_check_problems(problems, input->path, error);
 }
 
 bool
-mapping_apply(const assay_input *input, json_t *scheme, const json_t *omitted, GError **error)
+mapping_apply(const assay_input *input, const char *name, json_t *scheme, const json_t *omitted,
+	      GError **error)
 {
 	json_auto_t *by_id = json_object();
-	struct mapper mapper = { scheme, by_id, omitted };
+	struct mapper mapper = { name, scheme, by_id, omitted };
 
 	assay_json_each (requirement, json_object_get(scheme, "requirements"))
 		json_object_set(by_id, assay_json_string(requirement, "id"), requirement);

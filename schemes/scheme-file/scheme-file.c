@@ -52,16 +52,23 @@ default_id(const assay_step *step, const char *path)
 	return g_string_free(id, FALSE);
 }
 
+static char *
+id_of(const assay_step *step, const char *path, const json_t *head)
+{
+	const char *given =
+		assay_json_string_or(step->settings, "scheme", assay_json_string(head, "id"));
+
+	return given ? g_strdup(given) : default_id(step, path);
+}
+
 static bool
 describe(const assay_step *step, const char *path, json_t *head, GError **error)
 {
-	g_autofree char *id = default_id(step, path);
+	g_autofree char *id = id_of(step, path, head);
 
 	if (!import_describe(head, step->settings, error))
 		return assay_fail_within(error, "%s: ", path);
-	assay_json_set(head, "id",
-		       assay_json_string_or(step->settings, "scheme",
-					    assay_json_string_or(head, "id", id)));
+	assay_json_set(head, "id", id);
 	return assay_text_is_name(assay_json_string(head, "id")) ||
 	       assay_fail(error,
 			  "\"%s\" cannot be a scheme's id, which holds only letters, digits, "
@@ -87,12 +94,14 @@ load(assay_step *step, GError **error)
 	if (json_object_get(step->settings, "mapping") != NULL) {
 		g_autoptr(assay_input) mapping = assay_input_read(
 			step, assay_json_string(step->settings, "mapping"), IMPORT_LIMIT);
+		g_autofree char *id = id_of(step, input->path, json_object_get(scheme, "scheme"));
 
-		if (mapping == NULL || !mapping_apply(mapping, scheme, omitted, error))
+		if (mapping == NULL || !mapping_apply(mapping, id, scheme, omitted, error))
 			return false;
 	}
 	if (!describe(step, input->path, json_object_get(scheme, "scheme"), error))
 		return false;
+	questionnaire_finish(step, input, scheme);
 	assay_scheme_emit(step, scheme, input->id);
 	return true;
 }
@@ -108,11 +117,14 @@ static const struct assay_option options[] = {
 	{ "title", ASSAY_STRING, 0, "the scheme's name" },
 	{ "revision", ASSAY_STRING, 0, "its revision, if the file does not state it" },
 	{ "interpreter", ASSAY_STRING, 0, "whose reading of the scheme this is" },
+	{ "copy", ASSAY_BOOLEAN, 0,
+	  "keep a table's cells in the run, to give it back with the findings", "false" },
 	ASSAY_TABLE_OPTIONS,
 	{ NULL },
 };
 
 ASSAY_PLUGIN(.kind = ASSAY_SCHEME, .name = "scheme-file", .version = PACKAGE_VERSION,
 	     .summary = "Your own scheme: a scheme file, a table or an OSCAL catalogue",
-	     .options = options, .produces = ASSAY_LIST("scheme", "requirement"),
+	     .options = options,
+	     .produces = ASSAY_LIST("scheme", "requirement", "questionnaire.sheet"),
 	     .check = load_entry, .run = load_entry);

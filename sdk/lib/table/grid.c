@@ -57,7 +57,7 @@ grid_add(struct grid *grid, int line, int column, const char *text, size_t lengt
 
 	struct grid_row row = { .line = line, .first = grid->cells->len };
 	struct grid_cell cell = { g_string_chunk_insert_len(grid->texts, text, end - text), column,
-				  line };
+				  line, column };
 
 	if (grid->rows->len == 0 || grid_row(grid, grid->rows->len - 1)->line != line)
 		g_array_append_val(grid->rows, row);

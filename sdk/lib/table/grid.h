@@ -12,8 +12,9 @@
 /* Blank cells, and rows of nothing else, are left out. */
 struct grid_cell {
 	const char *text;
-	int column;    /* from 0 */
-	int last_line; /* below its row's line if the cell is merged downwards */
+	int column;	 /* from 0 */
+	int last_line;	 /* below its row's line if the cell is merged downwards */
+	int last_column; /* past its own if it is merged to the right */
 };
 
 struct grid_row {
@@ -26,8 +27,9 @@ struct grid_row {
 struct grid {
 	char *sheet;	/* NULL for a text file */
 	bool from_1904; /* the workbook counts its days from then */
-	GArray *rows;	/* in the order of their lines */
-	GArray *cells;	/* each row's are together */
+	bool hidden;
+	GArray *rows;  /* in the order of their lines */
+	GArray *cells; /* each row's are together */
 	GStringChunk *texts;
 	size_t text_size;
 };

@@ -11,6 +11,7 @@ sdk_libassay_table_la_SOURCES = \
 	sdk/lib/table/grid.h \
 	sdk/lib/table/heading.c \
 	sdk/lib/table/heading.h \
+	sdk/lib/table/sheets.h \
 	sdk/lib/table/table.c \
 	sdk/lib/table/words.h \
 	sdk/lib/table/workbook.c

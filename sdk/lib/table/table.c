@@ -1,14 +1,16 @@
 #include "cells.h"
 #include "dates.h"
-#include "heading.h"
+#include "sheets.h"
 
 #include <assay/config.h>
+#include <assay/file.h>
 #include <assay/text.h>
 #include <lib/table/words.h>
 
 #include <string.h>
 
 #define ROW_LIMIT 1000000
+#define PROBLEMS_SHOWN 50
 
 /* What a spreadsheet shows where it has no value. None may pass for a name or a reason. */
 static const char *const broken_values[] = { "#N/A",	"#REF!",   "#NAME?",
@@ -33,6 +35,7 @@ struct assay_table {
 	const json_t *settings;
 	const json_t *renamed;
 	struct grid *grid;
+	json_t *problems; /* if there is such a list, the grid is borrowed */
 	struct heading heading;
 	GArray *lines;
 	GPtrArray *cells; /* width for each line; the grid owns the text */
@@ -55,7 +58,8 @@ void
 assay_table_free(struct assay_table *table)
 {
 	g_free(table->name);
-	g_clear_pointer(&table->grid, grid_free);
+	if (table->problems == NULL)
+		g_clear_pointer(&table->grid, grid_free);
 	g_array_unref(table->lines);
 	g_ptr_array_unref(table->cells);
 	g_free(table);
@@ -118,7 +122,8 @@ read_text(struct assay_table *table, const char *bytes, size_t length, GError **
 }
 
 static bool
-read_grid(struct assay_table *table, const char *bytes, size_t length, GError **error)
+read_grid(struct assay_table *table, const char *bytes, size_t length, workbook_visitor *visit,
+	  void *state, GError **error)
 {
 	if (length >= 4 && memcmp(bytes, "\xd0\xcf\x11\xe0", 4) == 0)
 		return assay_fail(error,
@@ -127,8 +132,8 @@ read_grid(struct assay_table *table, const char *bytes, size_t length, GError **
 				  table->name);
 	if (length >= 4 && memcmp(bytes, "PK\x03\x04", 4) == 0)
 		return workbook_read(bytes, length, table->name,
-				     assay_json_string(table->settings, "sheet"), consider_sheet,
-				     table, error);
+				     assay_json_string(table->settings, "sheet"), visit, state,
+				     error);
 	return read_text(table, bytes, length, error);
 }
 
@@ -161,6 +166,28 @@ is_rule(const struct grid *grid, const struct grid_row *row)
 	return true;
 }
 
+/* Takes over a row's fault. Returns whether the reading goes on. */
+static bool
+put_up_with(struct assay_table *table, GError *problem, GError **error)
+{
+	if (table->problems == NULL) {
+		g_propagate_error(error, problem);
+		return false;
+	}
+	assay_json_append(table->problems, problem->message);
+	g_error_free(problem);
+	return true;
+}
+
+static bool
+is_broken(const struct assay_table *table, const struct grid_row *row, size_t column,
+	  const struct grid_cell *cell)
+{
+	return cell != NULL && *cell->text == '#' && g_strv_contains(broken_values, cell->text) &&
+	       !(table->problems &&
+		 (row->count == 1 || strcmp(table->columns[column].name, "answer") == 0));
+}
+
 /* above holds each column's latest cell, which may be merged down into this row. */
 static bool
 take_row(struct assay_table *table, const struct grid_row *row, const struct grid_cell **above,
@@ -168,17 +195,17 @@ take_row(struct assay_table *table, const struct grid_row *row, const struct gri
 {
 	int width = grid_row(table->grid, table->heading.row)->width;
 	size_t index = table->lines->len;
+	GError *problem = NULL;
 
 	g_array_append_val(table->lines, row->line);
 	if (index == ROW_LIMIT)
-		return assay_table_fail(table, index, error,
-					"a table has at most %d rows; split it", ROW_LIMIT);
-	if (width > 0 && grid_cell(table->grid, row, row->count - 1)->column >= width)
-		return assay_table_fail(
-			table, index, error,
-			"this row has more cells than the %d of the heading; put quotes "
-			"round a cell that holds the separator",
-			width);
+		assay_table_fail(table, index, &problem, "a table has at most %d rows; split it",
+				 ROW_LIMIT);
+	else if (width > 0 && grid_cell(table->grid, row, row->count - 1)->column >= width)
+		assay_table_fail(table, index, &problem,
+				 "this row has more cells than the %d of the heading; put quotes "
+				 "round a cell that holds the separator",
+				 width);
 	for (size_t i = 0; i < table->width; i++) {
 		const struct grid_cell *head = table->heading.cells[i];
 		const struct grid_cell *cell =
@@ -186,25 +213,41 @@ take_row(struct assay_table *table, const struct grid_row *row, const struct gri
 
 		if (cell == NULL && above[i] != NULL && above[i]->last_line >= row->line)
 			cell = above[i];
-		if (cell != NULL && *cell->text == '#' &&
-		    g_strv_contains(broken_values, cell->text))
-			return assay_table_fail(
-				table, index, error,
+		if (problem == NULL && is_broken(table, row, i, cell))
+			assay_table_fail(
+				table, index, &problem,
 				"\"%s\" holds %s in place of a value; correct the formula, "
 				"and save the file from a spreadsheet program",
 				head->text, cell->text);
 		above[i] = cell;
 		g_ptr_array_add(table->cells, cell ? (char *)cell->text : NULL);
 	}
+	if (problem == NULL)
+		return true;
+	g_array_set_size(table->lines, (guint)index);
+	g_ptr_array_set_size(table->cells, (int)(index * table->width));
+	return put_up_with(table, problem, error) && index < ROW_LIMIT;
+}
+
+static bool
+take_rows(struct assay_table *table, GError **error)
+{
+	const struct grid_cell *above[HEADING_COLUMN_LIMIT] = { NULL };
+
+	for (guint i = table->heading.row + 1; i < table->grid->rows->len; i++) {
+		const struct grid_row *row = grid_row(table->grid, i);
+
+		if (!repeats_heading(table, row) && !is_rule(table->grid, row) &&
+		    !take_row(table, row, above, error))
+			return false;
+	}
 	return true;
 }
 
-struct assay_table *
-assay_table_read(const char *bytes, size_t length, const char *name,
-		 const struct assay_table_column *columns, const json_t *settings, GError **error)
+static struct assay_table *
+table_new(const char *name, const struct assay_table_column *columns, const json_t *settings)
 {
-	g_autoptr(assay_table) table = g_new(struct assay_table, 1);
-	const struct grid_cell *above[HEADING_COLUMN_LIMIT] = { NULL };
+	struct assay_table *table = g_new(struct assay_table, 1);
 
 	*table = (struct assay_table){ .name = g_strdup(name),
 				       .columns = columns,
@@ -214,18 +257,87 @@ assay_table_read(const char *bytes, size_t length, const char *name,
 				       .cells = g_ptr_array_new() };
 	while (columns[table->width].name != NULL)
 		table->width++;
-	if (!assay_table_check(columns, settings, error) ||
-	    !read_grid(table, bytes, length, error) ||
-	    !heading_check(&table->heading, table->grid, name, table->renamed, error))
-		return NULL;
-	for (guint i = table->heading.row + 1; i < table->grid->rows->len; i++) {
-		const struct grid_row *row = grid_row(table->grid, i);
+	return table;
+}
 
-		if (!repeats_heading(table, row) && !is_rule(table->grid, row) &&
-		    !take_row(table, row, above, error))
-			return NULL;
-	}
+struct assay_table *
+assay_table_read(const char *bytes, size_t length, const char *name,
+		 const struct assay_table_column *columns, const json_t *settings, GError **error)
+{
+	g_autoptr(assay_table) table = table_new(name, columns, settings);
+
+	if (!assay_table_check(columns, settings, error) ||
+	    !read_grid(table, bytes, length, consider_sheet, table, error) ||
+	    !heading_check(&table->heading, table->grid, name, table->renamed, error) ||
+	    !take_rows(table, error))
+		return NULL;
 	return g_steal_pointer(&table);
+}
+
+struct pile {
+	const char *name;
+	GPtrArray *grids;
+	size_t cells;
+	size_t text_size;
+};
+
+static bool
+keep_sheet(struct grid *grid, void *state, GError **error)
+{
+	struct pile *pile = state;
+
+	g_ptr_array_add(pile->grids, grid);
+	pile->cells += grid->cells->len;
+	pile->text_size += grid->text_size;
+	return (pile->cells <= GRID_CELL_LIMIT && pile->text_size <= GRID_TEXT_MIB * ASSAY_MIB) ||
+	       assay_fail(error,
+			  "%s: its sheets hold more than %d cells or %d MiB of text; name one with "
+			  "\"sheet\"",
+			  pile->name, GRID_CELL_LIMIT, GRID_TEXT_MIB);
+}
+
+GPtrArray *
+sheets_read(const char *bytes, size_t length, const char *name,
+	    const struct assay_table_column *columns, const json_t *settings, GError **error)
+{
+	g_autoptr(assay_table) table = table_new(name, columns, settings);
+	g_autoptr(GPtrArray) grids = g_ptr_array_new_with_free_func((GDestroyNotify)grid_free);
+
+	if (!assay_table_check(columns, settings, error) ||
+	    !read_grid(table, bytes, length, keep_sheet, &(struct pile){ name, grids }, error))
+		return NULL;
+	if (table->grid != NULL)
+		g_ptr_array_add(grids, g_steal_pointer(&table->grid));
+	return g_steal_pointer(&grids);
+}
+
+struct assay_table *
+sheets_table(const struct grid *grid, const struct heading *heading, const char *name,
+	     const struct assay_table_column *columns, const json_t *settings, json_t *problems)
+{
+	struct assay_table *table = table_new(name, columns, settings);
+
+	table->grid = (struct grid *)grid;
+	table->heading = *heading;
+	table->problems = problems;
+	take_rows(table, NULL);
+	return table;
+}
+
+bool
+sheets_check_problems(const json_t *problems, const char *name, GError **error)
+{
+	size_t count = json_array_size(problems);
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	if (count > 1)
+		g_string_printf(list, "%s has %zu problems:", name, count);
+	for (size_t i = 0; i < MIN(count, PROBLEMS_SHOWN); i++)
+		g_string_append_printf(list, "%s%s", count > 1 ? "\n  " : "",
+				       json_string_value(json_array_get(problems, i)));
+	if (count > PROBLEMS_SHOWN)
+		g_string_append_printf(list, "\n  and %zu more", count - PROBLEMS_SHOWN);
+	return count == 0 || assay_fail(error, "%s", list->str);
 }
 
 void

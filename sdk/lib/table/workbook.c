@@ -20,6 +20,7 @@ struct workbook {
 	size_t unpacked;
 	json_t *links;	/* the workbook's relationships: a part's path by id, and by kind */
 	json_t *sheets; /* each sheet's relationship id, by name */
+	json_t *hidden; /* the names of the sheets that are */
 	struct cells cells;
 };
 
@@ -136,6 +137,8 @@ visit_book(const struct xml_element *element, void *state, GError **error)
 	    json_object_size(workbook->sheets) >= PART_LIMIT)
 		return fail_damaged(workbook, "its list of sheets is damaged", error);
 	assay_json_set(workbook->sheets, name, xml_attribute(element, "id"));
+	if (g_strcmp0(xml_attribute(element, "state") ?: "visible", "visible") != 0)
+		assay_json_append(workbook->hidden, name);
 	return true;
 }
 
@@ -209,7 +212,7 @@ take_merge(struct grid *grid, const char *range)
 	struct grid_cell *cell = grid_find(grid, line, column);
 
 	if (cell != NULL && *rest == ':')
-		read_reference(rest + 1, &cell->last_line, &column);
+		read_reference(rest + 1, &cell->last_line, &cell->last_column);
 }
 
 static bool
@@ -232,6 +235,7 @@ read_sheet(struct workbook *workbook, const char *name, const char *link, GError
 	struct sheet sheet = { workbook, grid };
 
 	grid->from_1904 = workbook->cells.from_1904;
+	grid->hidden = assay_json_holds(workbook->hidden, name);
 	if (!read_part(workbook, assay_json_string_or(workbook->links, link, "/sheet"),
 		       (const char *const[]){ "row", NULL }, visit_sheet, &sheet, error))
 		return NULL;
@@ -292,8 +296,9 @@ workbook_read(const char *bytes, size_t length, const char *name, const char *sh
 							    (GDestroyNotify)g_bytes_unref);
 	json_auto_t *links = json_object();
 	json_auto_t *sheets = json_object();
+	json_auto_t *hidden = json_array();
 	struct workbook workbook = {
-		.name = name, .parts = parts, .links = links, .sheets = sheets
+		.name = name, .parts = parts, .links = links, .sheets = sheets, .hidden = hidden
 	};
 
 	cells_init(&workbook.cells);
