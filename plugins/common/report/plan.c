@@ -20,6 +20,7 @@ static const struct term disagreement_kinds[] = {
 	{ "verified-failure", "Fails, though said to be verified", REPORT_TONE_BAD },
 	{ "not-applicable-failure", "Fails, though declared not applicable", REPORT_TONE_BAD },
 	{ "conflict", "Configuration and observation differ", REPORT_TONE_BAD },
+	{ "answer", "The evidence contradicts the answer", REPORT_TONE_BAD },
 	{ NULL, "Disagreement", REPORT_TONE_DOUBT },
 };
 

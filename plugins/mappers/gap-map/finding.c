@@ -1,5 +1,6 @@
 #include "finding.h"
 
+#include "answers.h"
 #include "decisions.h"
 #include "doubt.h"
 #include "need.h"
@@ -392,5 +393,6 @@ finding_emit(struct review *review, const char *name, const json_t *records, jso
 	if (finding.deciding == NULL)
 		return;
 	assay_emit(review->step, "finding", describe(&finding), NULL, 0);
+	answers_log(name, json_array_get(records, 0), finding.deciding);
 	judgement_unref(finding.deciding);
 }

@@ -1,5 +1,7 @@
 plugin_LTLIBRARIES += plugins/gap-map.la
 plugins_gap_map_la_SOURCES = \
+	plugins/mappers/gap-map/answers.c \
+	plugins/mappers/gap-map/answers.h \
 	plugins/mappers/gap-map/brief.c \
 	plugins/mappers/gap-map/brief.h \
 	plugins/mappers/gap-map/checks.c \

@@ -4,6 +4,7 @@
 #include "documents.h"
 #include "doubt.h"
 #include "relief.h"
+#include "requests.h"
 
 #include <string.h>
 
@@ -147,6 +148,7 @@ judge(struct subject *subject, const struct kind *kind, const json_t *requiremen
 	judgement_doubt(judgement, doubt_of(subject, kind, need));
 	if (judgement->strength.on_image)
 		judgement_doubt(judgement, digests_doubt(subject));
+	requests_note_need(judgement, need);
 	return judgement;
 }
 

@@ -2,6 +2,7 @@
 
 #include "digests.h"
 #include "need.h"
+#include "requests.h"
 
 struct relief {
 	struct review *review;
@@ -125,6 +126,7 @@ relieve(struct relief *relief, const json_t *need)
 		judgement_doubt(judgement, original->doubt ?: original->hidden_doubt);
 		if (judgement->strength.on_image)
 			judgement_doubt(judgement, digests_doubt(original->subject));
+		requests_note_need(judgement, need);
 	} else if (original->status == CONTROL_GAP) {
 		note_contrary(relief, whole);
 		return NULL;

@@ -1,5 +1,7 @@
 #include "requests.h"
 
+#include <string.h>
+
 /* In one request. The findings give the rest. */
 #define MAX_ALTERNATIVES 3
 
@@ -34,6 +36,22 @@ add_finding(json_t *findings, const char *finding)
 }
 
 void
+requests_note_need(struct judgement *judgement, const json_t *need)
+{
+	const char *kind = assay_need_kind(need);
+	const char *name = assay_json_string(need, kind);
+
+	if (name == NULL)
+		return;
+	if (g_str_equal(kind, "document") || g_str_equal(kind, "opinion"))
+		name = review_normal_name(judgement->subject->review, name);
+	assay_json_each (ask, judgement->requests) {
+		json_object_set_new(ask, "need", assay_json_format("%s:%s", kind, name));
+		assay_json_set(ask, "need_what", assay_json_string(need, "what"));
+	}
+}
+
+void
 requests_add(json_t *plan, const struct judgement *judgement, const char *finding,
 	     const char *owner)
 {
@@ -52,6 +70,15 @@ requests_add(json_t *plan, const struct judgement *judgement, const char *findin
 			assay_json_set(request, "owner", assay_json_string_or(ask, "owner", owner));
 
 		add_finding(assay_json_ensure(request, "blocks", json_array), finding);
+
+		if (assay_json_string(ask, "need") != NULL) {
+			json_t *needs = assay_json_ensure(request, "needs", json_object);
+			const char *need = assay_json_string(ask, "need");
+
+			if (*assay_json_string_or(needs, need, "") == '\0')
+				assay_json_set(needs, need,
+					       assay_json_string_or(ask, "need_what", ""));
+		}
 
 		json_t *evidence = assay_json_ensure(request, "evidence", json_array);
 
@@ -112,6 +139,10 @@ requests_emit(json_t *plan, struct review *review)
 	json_t *request;
 
 	json_object_foreach (plan, key, request) {
+		g_autofree char *digest = assay_sha256(key, strlen(key));
+
+		json_object_set_new(request, "key",
+				    assay_json_format("%s:%.8s", kind_of(request)->name, digest));
 		if (json_object_get(request, "owner") == NULL)
 			assay_json_set(request, "owner",
 				       assay_json_string_or(review->step->engagement, "owner",
