@@ -60,6 +60,8 @@ static const struct assay_option options[] = {
 	{ "credential", ASSAY_STRING, 0, "the reviewer's qualification" },
 	{ "verified_by", ASSAY_STRING, 0, "who checked the credential" },
 	{ "register", ASSAY_PATH, ASSAY_MANY, "a table of documents and their custody" },
+	{ "returned", ASSAY_BOOLEAN, 0,
+	  "whether the register is as the client wrote it; by default, true for a request.xlsx" },
 	{ "copy", ASSAY_BOOLEAN, 0, "keep each document in the run, not only its digest", "false" },
 	ASSAY_TABLE_OPTIONS,
 	{ NULL },
@@ -67,5 +69,5 @@ static const struct assay_option options[] = {
 
 ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "document", .version = PACKAGE_VERSION,
 	     .summary = "Records documents and outside opinions, with their custody",
-	     .options = options, .produces = ASSAY_LIST("document"), .check = validate_entry,
-	     .run = collect_entry);
+	     .options = options, .produces = ASSAY_LIST("document", "answer"),
+	     .check = validate_entry, .run = collect_entry);

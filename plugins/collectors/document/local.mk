@@ -6,7 +6,9 @@ plugins_document_la_SOURCES = \
 	plugins/collectors/document/entry.c \
 	plugins/collectors/document/entry.h \
 	plugins/collectors/document/register.c \
-	plugins/collectors/document/register.h
+	plugins/collectors/document/register.h \
+	plugins/collectors/document/returned.c \
+	plugins/collectors/document/returned.h
 plugins_document_la_LDFLAGS = $(AS_PLUGIN)
 plugins_document_la_LIBADD = sdk/libassay-table.la $(KIT)
 MANUALS += plugins/collectors/document/README.md

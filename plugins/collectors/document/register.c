@@ -1,11 +1,15 @@
 #include "register.h"
 
 #include "entry.h"
+#include "returned.h"
 
 #include <assay/kit.h>
+#include <lib/table/sheets.h>
 #include <lib/table/words.h>
 
 #include <string.h>
+
+#define KIND_LIMIT 100
 
 const struct assay_table_column register_columns[] = {
 	{ "path", true, ASSAY_LIST("file", "file name", "file path", "location") },
@@ -34,6 +38,10 @@ const struct assay_table_column register_columns[] = {
 	{ NULL },
 };
 
+/* What a client cannot say of their own documents. */
+static const char *const assessors_columns[] = { "reviewed_by", OPINION_FIELDS, "valid_for",
+						 "valid_until", "supplied_by",	NULL };
+
 static const char *const statuses_in_force[] = { "current",  "approved", "final",    "published",
 						 "issued",   "active",	 "inforce",  "supplied",
 						 "received", "provided", "complete", NULL };
@@ -48,12 +56,16 @@ struct row {
 	const assay_input *input;
 	const struct assay_table *table;
 	json_t *copies;
+	bool request;  /* the table is a request, filled in */
+	bool returned; /* it is as the client wrote it */
 	size_t index;
 };
 
 static const char *
 value(const struct row *row, const char *column)
 {
+	if (row->returned && g_strv_contains(assessors_columns, column))
+		return NULL;
 	return assay_table_value(row->table, row->index, column);
 }
 
@@ -72,19 +84,48 @@ copy_word(const struct row *row, json_t *into, const char *column)
 	assay_json_set(into, column, word);
 }
 
+/* The name after a prefix of the row's key, as in "document:architecture"; or NULL. */
+static const char *
+asked_for(const struct row *row, const char *prefix)
+{
+	const char *key = row->request ? assay_table_cell(row->table, row->index, "request") : NULL;
+
+	return key && g_str_has_prefix(key, prefix) ? key + strlen(prefix) : NULL;
+}
+
+/* An opinion is nothing without its conclusion, so a client's is only an answer. */
 static json_t *
-entry_of(const struct row *row)
+kinds_of(const struct row *row)
+{
+	json_auto_t *named = assay_table_list(row->table, row->index, "kind");
+	json_t *kinds = json_array();
+
+	assay_json_append(named,
+			  asked_for(row, "opinion:") ? "opinion" : asked_for(row, "document:"));
+	assay_json_each (name, named) {
+		g_autofree char *kind = assay_table_word(json_string_value(name));
+
+		if (!row->returned || strcmp(kind, "opinion") != 0)
+			assay_json_append_once(kinds, kind);
+	}
+	return kinds;
+}
+
+static json_t *
+entry_of(const struct row *row, const json_t *kinds, const char *kind)
 {
 	json_t *entry = json_object();
 
-	copy_word(row, entry, "kind");
+	assay_json_set(entry, "kind", kind);
 	copy_values(row, entry, ASSAY_LIST("title", "reviewed_by"));
 
 	/* "None" in this column covers nothing; only a blank covers all. */
 	if (assay_table_cell(row->table, row->index, "covers") != NULL)
 		json_object_set_new(entry, "covers",
 				    assay_table_list(row->table, row->index, "covers"));
-	if (assay_json_is(entry, "kind", "opinion") || value(row, "conclusion")) {
+	if (assay_json_is(entry, "kind", "opinion") ||
+	    (value(row, "conclusion") && !assay_json_holds(kinds, "opinion"))) {
+		assay_json_set(entry, "role", asked_for(row, "opinion:"));
 		copy_values(row, entry, ASSAY_LIST(OPINION_FIELDS));
 		copy_word(row, entry, "role");
 	}
@@ -131,7 +172,8 @@ read_validity(const struct row *row, json_t *custody, GError **error)
 	if (length == NULL &&
 	    assay_duration_parse(assay_json_string(defaults, "valid_for"), &seconds))
 		days = seconds / ASSAY_DAY;
-	if (!assay_table_day(row->table, row->index, "valid_until", dates, error))
+	if (value(row, "valid_until") &&
+	    !assay_table_day(row->table, row->index, "valid_until", dates, error))
 		return false;
 	if (assay_time_parse(date, &first) &&
 	    assay_time_parse(assay_json_string(dates, "valid_until"), &last))
@@ -203,9 +245,9 @@ absence_of(const struct row *row)
 
 /* A register's paths start from its own folder, and may have been typed on Windows. */
 static char *
-path_of(const struct row *row)
+path_of(const struct row *row, const char *file)
 {
-	g_autofree char *written = g_strdelimit(g_strdup(value(row, "path")), "\\", '/');
+	g_autofree char *written = g_strdelimit(g_strdup(file), "\\", '/');
 	g_autofree char *folder = g_path_get_dirname(row->input->path);
 
 	if (g_path_is_absolute(written) || strcmp(folder, ".") == 0)
@@ -229,49 +271,201 @@ take_absence(const struct row *row, const json_t *entry, const json_t *subjects,
 		entry_emit(row->step, entry, row->input->path, NULL, subjects, row->copies);
 }
 
+/* Emits a document for each of the row's kinds. path is NULL if absence says why. */
+static bool
+take_file(const struct row *row, const json_t *entries, const char *path, const char *absence,
+	  const json_t *custody, const json_t *subjects, GError **error)
+{
+	assay_json_each (entry, entries)
+		if (path == NULL)
+			take_absence(row, entry, subjects, absence);
+		else if (!entry_emit(row->step, entry, path, custody, subjects, row->copies))
+			return assay_table_fail(
+				row->table, row->index, error,
+				"this row names that file; paths start from the register's folder");
+	return true;
+}
+
+/* One answer may come with several files. A client's path is followed only inside its folder. */
+static bool
+take_answer(const struct row *row, const json_t *entries, const char *absence,
+	    const json_t *custody, const json_t *subjects, GError **error)
+{
+	g_auto(GStrv) files = g_strsplit_set(absence ? "" : value(row, "path"), ";\n", -1);
+	json_auto_t *paths = json_array();
+	g_autoptr(GError) refusal = NULL;
+
+	if (g_strv_length(files) > RETURNED_FILE_LIMIT)
+		return assay_table_fail(row->table, row->index, error,
+					"a row names at most %d files", RETURNED_FILE_LIMIT);
+	for (char **file = files; *file; file++) {
+		g_autofree char *path = *g_strstrip(*file) ? path_of(row, *file) : NULL;
+
+		if (path != NULL && row->returned &&
+		    !returned_check_path(row->input->path, *file, path, &refusal))
+			break;
+		assay_json_append(paths, path);
+	}
+	if (refusal != NULL) {
+		json_array_clear(paths);
+		absence = refusal->message;
+		assay_step_warn(row->step, "%s:%d: %s, so it counts as not supplied",
+				row->input->path, assay_table_line(row->table, row->index),
+				absence);
+	}
+	assay_json_each (path, paths)
+		if (!take_file(row, entries, json_string_value(path), NULL, custody, subjects,
+			       error))
+			return false;
+	assay_json_each (entry, entries)
+		if (absence != NULL && (!row->request || entry_is_adverse(entry)))
+			take_absence(row, entry, subjects, absence);
+	if (row->request)
+		returned_emit_answer(row->step, row->input, row->table, row->index, paths, absence);
+	return true;
+}
+
 static bool
 take_row(const struct row *row, GError **error)
 {
 	bool narrowed = json_object_get(row->step->context, "subjects") &&
 			assay_table_cell(row->table, row->index, "subject");
 	json_auto_t *subjects = narrowed ? json_array() : NULL;
-	json_auto_t *entry = entry_of(row);
+	json_auto_t *kinds = kinds_of(row);
+	json_auto_t *entries = json_array();
 	json_auto_t *custody = custody_of(row, error);
 	g_autofree char *absence = absence_of(row);
-	g_autofree char *path = absence ? NULL : path_of(row);
 	g_autoptr(GError) problem = NULL;
 
 	if (custody == NULL)
 		return false;
-	if (!entry_check(entry, &problem) || !assay_custody_check(NULL, custody, &problem) ||
+	if (json_array_size(kinds) > KIND_LIMIT)
+		return assay_table_fail(row->table, row->index, error,
+					"a row names at most %d kinds", KIND_LIMIT);
+	assay_json_each (kind, kinds)
+		json_array_append_new(entries, entry_of(row, kinds, json_string_value(kind)));
+
+	/* A request also asks for what is no document. In a register, a kind is missing. */
+	if (json_array_size(kinds) == 0 && !row->request && !row->returned)
+		json_array_append_new(entries, json_object());
+	assay_json_each (entry, entries)
+		if (!entry_check(entry, &problem))
+			break;
+	if (problem != NULL || !assay_custody_check(NULL, custody, &problem) ||
 	    (narrowed && !choose_subjects(row, subjects, &problem)))
 		return assay_table_fail(row->table, row->index, error, "%s", problem->message);
 	if (narrowed && json_array_size(subjects) == 0)
 		return true;
-	if (absence != NULL)
-		take_absence(row, entry, subjects, absence);
-	else if (!entry_emit(row->step, entry, path, custody, subjects, row->copies))
-		return assay_table_fail(
-			row->table, row->index, error,
-			"this row names that file; paths start from the register's folder");
+	if (row->request || row->returned)
+		return take_answer(row, entries, absence, custody, subjects, error);
+
+	g_autofree char *path = absence ? NULL : path_of(row, value(row, "path"));
+
+	return take_file(row, entries, path, absence, custody, subjects, error);
+}
+
+/* A client's row can hold no adverse opinion, so one that is not read hides nothing, and need not
+ * put the other documents in doubt. */
+static void
+report_fault(const struct row *row, const char *message)
+{
+	if (!row->returned) {
+		assay_step_fail(row->step, "%s", message);
+		return;
+	}
+	assay_step_warn(row->step, "%s; the row counts as not supplied", message);
+	assay_unexamined(row->step, ASSAY_LIST(NULL), row->input->path,
+			 "%s; the row counts as not supplied", message);
+}
+
+static void
+warn_ignored(const struct row *row)
+{
+	json_auto_t *filled = json_array();
+
+	for (const char *const *column = assessors_columns; *column; column++)
+		for (size_t i = 0; i < assay_table_rows(row->table); i++)
+			if (assay_table_value(row->table, i, *column))
+				assay_json_append_once(filled, *column);
+
+	g_autofree char *list = assay_json_join(filled, ", ");
+
+	if (*list != '\0')
+		assay_step_warn(
+			row->step,
+			"%s is taken to be as the client wrote it, so these columns are ignored: "
+			"%s. If you filled them in yourself, set returned = false",
+			row->input->path, list);
+}
+
+static void
+take_rows(struct row *row)
+{
+	if (!assay_json_boolean(row->step->settings, "returned", &row->returned))
+		row->returned = row->request;
+	if (row->returned)
+		warn_ignored(row);
+	for (; row->index < assay_table_rows(row->table); row->index++) {
+		g_autoptr(GError) problem = NULL;
+
+		if (take_row(row, &problem))
+			continue;
+		report_fault(row, problem->message);
+		if (row->request)
+			returned_emit_answer(row->step, row->input, row->table, row->index, NULL,
+					     problem->message);
+	}
+}
+
+static bool
+read_request(struct row *row, const struct grid *grid, const struct assay_table_column *columns,
+	     GError **error)
+{
+	const json_t *renamed = json_object_get(row->step->settings, "columns");
+	struct heading heading = heading_find(grid, columns, renamed);
+	json_auto_t *problems = json_array();
+
+	if (!heading_check(&heading, grid, row->input->path, renamed, error))
+		return false;
+
+	g_autoptr(assay_table) table = sheets_table(grid, &heading, row->input->path, columns,
+						    row->step->settings, problems);
+
+	row->table = table;
+	row->request = true;
+	take_rows(row);
+	assay_json_each (problem, problems)
+		report_fault(row, json_string_value(problem));
+	row->table = NULL;
 	return true;
 }
 
 bool
 register_read(assay_step *step, const assay_input *input, void *copies, GError **error)
 {
+	struct assay_table_column columns[G_N_ELEMENTS(register_columns) + 2] = {
+		{ "request", true }, { "answer" }
+	};
+
+	memcpy(columns + 2, register_columns, sizeof register_columns);
+	for (struct assay_table_column *column = columns; column->name; column++)
+		column->required &= strcmp(column->name, "kind") != 0;
+
+	g_autoptr(GPtrArray) grids = sheets_read(input->bytes, input->length, input->path, columns,
+						 step->settings, NULL);
+	struct row row = { step, input, NULL, copies };
+
+	for (guint i = 0; grids && i < grids->len; i++)
+		if (returned_is_request(grids->pdata[i]))
+			return read_request(&row, grids->pdata[i], columns, error);
+
 	g_autoptr(assay_table) table = assay_table_read(input->bytes, input->length, input->path,
 							register_columns, step->settings, error);
-	struct row row = { step, input, table, copies };
 
 	if (table == NULL)
 		return false;
+	row.table = table;
 	assay_table_warn_unread(table, step);
-	for (; row.index < assay_table_rows(table); row.index++) {
-		g_autoptr(GError) problem = NULL;
-
-		if (!take_row(&row, &problem))
-			assay_step_fail(step, "%s", problem->message);
-	}
+	take_rows(&row);
 	return true;
 }
