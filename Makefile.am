@@ -37,6 +37,7 @@ include sdk/local.mk
 include core/local.mk
 include templates/local.mk
 include tests/local.mk
+include plugins/common/asks/local.mk
 include plugins/common/custody/local.mk
 include plugins/common/http/local.mk
 include plugins/common/intoto/local.mk
@@ -51,6 +52,7 @@ include plugins/common/redact/local.mk
 include plugins/common/report/local.mk
 include plugins/common/toml/local.mk
 include plugins/common/levels/local.mk
+include plugins/common/workbook/local.mk
 include plugins/collectors/admission-policy/local.mk
 include plugins/collectors/approvals/local.mk
 include plugins/collectors/attestations/local.mk
@@ -83,8 +85,11 @@ include plugins/reporters/cyclonedx/local.mk
 include plugins/reporters/html/local.mk
 include plugins/reporters/json/local.mk
 include plugins/reporters/junit/local.mk
+include plugins/reporters/mapping/local.mk
 include plugins/reporters/markdown/local.mk
 include plugins/reporters/oscal/local.mk
+include plugins/reporters/questionnaire/local.mk
+include plugins/reporters/request/local.mk
 include plugins/reporters/sarif/local.mk
 include plugins/reporters/terminal/local.mk
 include plugins/reporters/xlsx/local.mk

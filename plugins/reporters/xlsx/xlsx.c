@@ -4,7 +4,7 @@
 #include <common/report/trace.h>
 
 #define MOST_LEADS 5
-#define LARGEST_WORKBOOK (1024 * ASSAY_MIB)
+#define MOST_PLACES 2
 
 /* A row of the gap map. */
 struct gap {
@@ -30,6 +30,22 @@ static const struct report_column gap_columns[] = {
 	REPORT_COLUMN(gap, finding.fields[REPORT_FIELD_LIMIT], "Limit", REPORT_PROSE),
 	REPORT_COLUMN(gap, finding.fields[REPORT_FIELD_REVISIT], "Revisit when", REPORT_PROSE),
 	REPORT_COLUMN(gap, finding.fields[REPORT_FIELD_FIRST_SEEN], "First seen", REPORT_PROSE),
+	{ NULL },
+};
+
+/* One line of what a finding rests on. In the gap map they would make its rows too tall to scan. */
+struct ground {
+	struct report_row row;
+	const char *ref;
+	const char *need;
+	const char *place;
+};
+
+static const struct report_column ground_columns[] = {
+	REPORT_COLUMN(ground, ref, "Finding", REPORT_PROSE),
+	REPORT_COLUMN(ground, row.state, "Status", REPORT_STATE),
+	REPORT_COLUMN(ground, need, "Need", REPORT_PROSE),
+	REPORT_COLUMN(ground, place, "Evidence", REPORT_LITERAL),
 	{ NULL },
 };
 
@@ -76,19 +92,49 @@ add_summary(struct book *book, const report *run)
 	summary_add_facts(&summary, run->framing);
 }
 
+static void
+add_ground(report *run, GPtrArray *grounds, const struct gap *gap, const char *need,
+	   const char *place)
+{
+	struct ground *ground = report_new(run, struct ground);
+
+	*ground = (struct ground){ gap->row, gap->finding.ref, report_keep(run, need),
+				   report_keep(run, place) };
+	g_ptr_array_add(grounds, ground);
+}
+
+static const char *
+count_needs(report *run, const struct report_finding *finding)
+{
+	size_t open = 0;
+
+	report_each (const struct report_need, need, finding->needs)
+		open += report_statuses[need->status].open;
+	return report_take(run,
+			   g_strdup_printf("%zu of %zu open", open, report_length(finding->needs)));
+}
+
 static struct gap *
-gap_new(report *run, const struct report_finding *finding)
+gap_new(report *run, const struct report_finding *finding, GPtrArray *grounds)
 {
 	const struct report_status_words *status = &report_statuses[finding->status];
 	g_autoptr(GPtrArray) leads = report_finding_leads(run, finding, MOST_LEADS);
 	g_autoptr(GPtrArray) places = report_place_lines(leads);
 	g_autoptr(GPtrArray) needs = report_need_lines(finding);
+	g_autoptr(GPtrArray) origins = report_places(leads);
+	g_autoptr(GPtrArray) files = g_ptr_array_new();
 	struct gap *gap = report_new(run, struct gap);
 
+	report_each (const struct report_origin, origin, origins)
+		g_ptr_array_add(files, (char *)origin->place);
 	*gap = (struct gap){ .row = { .id = "", .state = status->label, .tone = status->tone },
 			     .finding = *finding,
-			     .needs = report_take(run, report_join(needs, "\n", SIZE_MAX)),
-			     .places = report_take(run, report_join(places, "\n", MOST_LEADS)) };
+			     .needs = needs->len ? count_needs(run, finding) : NULL,
+			     .places = report_take(run, report_join(files, "\n", MOST_PLACES)) };
+	report_each (const char, need, needs)
+		add_ground(run, grounds, gap, need, NULL);
+	for (guint i = 0; i < MIN(places->len, MOST_LEADS); i++)
+		add_ground(run, grounds, gap, NULL, places->pdata[i]);
 	return gap;
 }
 
@@ -96,10 +142,11 @@ static void
 add_tables(struct book *book, report *run)
 {
 	g_autoptr(GPtrArray) gaps = g_ptr_array_new();
+	g_autoptr(GPtrArray) grounds = g_ptr_array_new();
 
 	for (enum report_status status = 0; status < REPORT_STATUSES; status++)
 		report_each (const struct report_finding, finding, run->by_status[status])
-			g_ptr_array_add(gaps, gap_new(run, finding));
+			g_ptr_array_add(gaps, gap_new(run, finding, grounds));
 	table_add(book, "Gap map", gap_columns, gaps);
 	for (enum report_section_id id = 0; id < REPORT_SECTIONS; id++) {
 		const struct report_section *section = &report_sections[id];
@@ -109,51 +156,24 @@ add_tables(struct book *book, report *run)
 			table_add(book, id == REPORT_PLAN ? "Plan" : section->title,
 				  section->columns, rows);
 	}
+	if (grounds->len > 0)
+		table_add(book, "Needs and evidence", ground_columns, grounds);
 }
 
-/* The library would take the clock's time, and also takes a time of 0 to mean that. */
 static void
-set_properties(struct book *book, const report *run)
+fill(struct book *book, void *run)
 {
-	g_autofree char *title = report_shorten(run->title, 200);
-	gint64 created = 0;
-
-	assay_time_parse(assay_json_string(run->step->context, "time"), &created);
-
-	lxw_doc_properties properties = { .title = title, .created = (time_t)MAX(created, 1) };
-
-	book->error = workbook_set_properties(book->workbook, &properties);
+	add_summary(book, run);
+	if (!report_only_asks(run))
+		add_tables(book, run);
 }
 
 static bool
 write_workbook(assay_step *step, GError **error)
 {
 	g_autoptr(report) run = report_open(step);
-	g_autoptr(GHashTable) formats =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autofree char *scratch = g_strdup(report_text(step->context, "scratch"));
-	g_autofree char *path = g_build_filename(scratch, "report.xlsx", NULL);
-	lxw_workbook_options options = { .tmpdir = scratch };
-	struct book book = { workbook_new_opt(path, &options), formats };
 
-	if (book.workbook == NULL)
-		return assay_fail(error, "report.xlsx could not be started");
-	set_properties(&book, run);
-	add_summary(&book, run);
-	if (!report_only_asks(run))
-		add_tables(&book, run);
-
-	lxw_error closed = workbook_close(book.workbook);
-
-	if (book.error != LXW_NO_ERROR || closed != LXW_NO_ERROR)
-		return assay_fail(error, "cannot write report.xlsx: %s",
-				  lxw_strerror(book.error ? book.error : closed));
-
-	g_autoptr(GBytes) bytes = assay_file_read(path, LARGEST_WORKBOOK, error);
-
-	return bytes != NULL &&
-	       assay_output_write(step, "report.xlsx", g_bytes_get_data(bytes, NULL),
-				  g_bytes_get_size(bytes), error);
+	return book_write(step, "report.xlsx", run->title, fill, run, error);
 }
 
 ASSAY_ENTRY(write_workbook)

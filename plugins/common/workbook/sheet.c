@@ -8,7 +8,7 @@
 #define CELL_LIMIT 32767
 #define LONGEST_CELL 16000
 #define LINE_POINTS 15
-#define MOST_LINES 27 /* a row is at most 409 points high */
+#define MOST_LINES 6 /* the rest of a longer text shows when its cell is selected */
 #define PAPER_A4 9
 #define PAGE_CHARACTERS 220 /* as many as can be read across a printed page */
 
@@ -21,6 +21,8 @@ static const struct {
 	{ "header", LXW_COLOR_WHITE, 0x1F2A37, true },
 	{ "title", 0, 0, true },
 	{ "label", 0, 0xF1F3F5, true },
+	{ "input", 0, 0xFFFBE6 },
+	{ "input-date", 0, 0xFFFBE6 },
 	{ "bad", 0x9B1C1C, 0xFDE8E8, true },
 	{ "doubt", 0x7A4B00, 0xFEF3D6, true },
 	{ "missing", 0x5B2A9D, 0xF0E9FC, true },
@@ -47,6 +49,13 @@ format_new(struct book *book, const char *style)
 		format_set_font_size(format, 13);
 	if (g_str_equal(style, "number"))
 		format_set_align(format, LXW_ALIGN_CENTER);
+	if (g_str_has_prefix(style, "input")) {
+		/* As text, a revision such as 1.10 stays that, and an answer is never a formula. */
+		format_set_num_format(format, g_str_equal(style, "input") ? "@" : "yyyy-mm-dd");
+		format_set_align(format, LXW_ALIGN_LEFT);
+	}
+	format_set_border(format, LXW_BORDER_THIN);
+	format_set_border_color(format, 0xD9DDE3);
 	if (g_str_equal(style, "literal")) {
 		format_set_font_name(format, "Consolas");
 		format_set_font_family(format, 3);
@@ -104,7 +113,16 @@ cell_text(const char *text)
 struct sheet
 sheet_new(struct book *book, const char *name)
 {
-	lxw_worksheet *worksheet = workbook_add_worksheet(book->workbook, name);
+	g_autofree char *allowed = g_strdup(name);
+
+	for (int number = 1; *allowed == '\0' ||
+			     workbook_validate_sheet_name(book->workbook, allowed) != LXW_NO_ERROR;
+	     number++) {
+		g_free(allowed);
+		allowed = g_strdup_printf("Sheet %d", number);
+	}
+
+	lxw_worksheet *worksheet = workbook_add_worksheet(book->workbook, allowed);
 
 	g_assert(worksheet != NULL);
 	worksheet_set_paper(worksheet, PAPER_A4);
@@ -146,6 +164,57 @@ sheet_write(struct sheet *sheet, lxw_col_t column, const char *text, const char 
 	sheet->lines = MAX(sheet->lines, lines);
 	note(sheet->book, worksheet_write_string(sheet->worksheet, sheet->row, column, fitted,
 						 format_for(sheet->book, style, text)));
+}
+
+void
+sheet_merge(struct sheet *sheet, lxw_col_t column, lxw_row_t last_row, lxw_col_t last_column,
+	    const char *text, const char *style)
+{
+	size_t own = sheet->widths[column];
+
+	note(sheet->book,
+	     worksheet_merge_range(sheet->worksheet, sheet->row, column, last_row, last_column, "",
+				   format_for(sheet->book, style, "")));
+	for (lxw_col_t other = column + 1; other <= last_column; other++)
+		sheet->widths[column] += sheet->widths[other];
+	sheet->widths[column] *= last_row - sheet->row + 1;
+	sheet_write(sheet, column, text, style);
+	sheet->widths[column] = own;
+}
+
+void
+sheet_start_table(struct sheet *sheet, const struct sheet_column *columns)
+{
+	for (lxw_col_t i = 0; columns[i].heading; i++) {
+		sheet_set_width(sheet, i, columns[i].width);
+		sheet_write(sheet, i, columns[i].heading, "header");
+	}
+	sheet_end_row(sheet, false);
+}
+
+void
+sheet_add_row(struct sheet *sheet, const struct sheet_column *columns, const char *const *texts)
+{
+	for (lxw_col_t i = 0; columns[i].heading; i++) {
+		g_autofree char *text = assay_text_printable(texts[i] ?: "", true);
+
+		sheet_write(sheet, i, text, columns[i].style);
+	}
+	sheet_end_row(sheet, false);
+}
+
+void
+sheet_add_notes(struct book *book, const char *name, const char *const *notes)
+{
+	static const struct sheet_column columns[] = { { "", 22, "label" },
+						       { "", 100, "plain" },
+						       { NULL } };
+	struct sheet sheet = sheet_new(book, name);
+
+	for (lxw_col_t i = 0; columns[i].heading; i++)
+		sheet_set_width(&sheet, i, columns[i].width);
+	for (; *notes; notes += 2)
+		sheet_add_row(&sheet, columns, notes);
 }
 
 void
