@@ -5,7 +5,7 @@ TESTS = $(RUNTIME_TESTS) $(OWN_TESTS)
 check_PROGRAMS += $(UNIT_TESTS)
 SHELL_TESTS += tests/cli/engagement.sh tests/cli/examples.sh tests/cli/faults.sh tests/cli/manuals.sh \
 	tests/cli/baseline.sh tests/cli/input.sh tests/cli/property.sh tests/cli/runs.sh
-SHELL_TESTS += tests/cli/harness.sh tests/cli/review.sh
+SHELL_TESTS += tests/cli/harness.sh tests/cli/review.sh tests/cli/rounds.sh
 BENCHMARKS += tests/bench/review.sh
 EXTRA_DIST += tests/bench/review-tree.py
 BENCHMARKS += tests/bench/core.sh tests/bench/scaling.sh

@@ -230,7 +230,7 @@ test_each_unknown_prerequisite_is_asked_for() {
 
 test_init_never_overwrites() {
 	local template
-	for template in readiness image-review boundary-review cluster-review; do
+	for template in readiness questionnaire image-review boundary-review cluster-review; do
 		exits 0 assay init $template $template
 		echo "# mine" >>$template/engagement.cfg
 		exits 2 assay init $template $template
