@@ -182,15 +182,19 @@ read_impersonation(cluster_access *access, const struct kubeconfig_entry *user, 
 					"a name that it impersonates has a control character");
 }
 
+/* A kubeconfig may be saved in a home folder or a repository, whose hidden files and subfolders
+ * hold other tokens. */
 static bool
 lies_beside(const char *path, const char *file)
 {
 	g_autofree char *written = g_path_get_dirname(file);
 	g_autofree char *folder = realpath(written, NULL);
 	g_autofree char *real = realpath(path, NULL);
+	g_autofree char *parent = real ? g_path_get_dirname(real) : NULL;
 
-	return real == NULL ||
-	       (folder != NULL && g_str_has_prefix(real, folder) && real[strlen(folder)] == '/');
+	if (real == NULL)
+		return !g_file_test(path, G_FILE_TEST_EXISTS);
+	return g_strcmp0(parent, folder) == 0 && strrchr(real, '/')[1] != '.';
 }
 
 static bool
@@ -205,9 +209,14 @@ read_tokens(cluster_access *access, const struct kubeconfig_entry *user, bool co
 	if (file != NULL && confined && !lies_beside(access->token_file, user->file))
 		return kubeconfig_fail(
 			user, "user", error,
-			"its \"tokenFile\" lies outside the kubeconfig's folder, and "
+			"its \"tokenFile\" is hidden or lies outside the kubeconfig's folder, and "
 			"would be sent to the server; if you trust the file, name it "
 			"in KUBECONFIG, or give --allow-exec");
+
+	/* It is read again for each request, so it must be the file that was checked. */
+	if (file != NULL && confined && access->token != NULL &&
+	    !g_file_test(access->token_file, G_FILE_TEST_EXISTS))
+		g_clear_pointer(&access->token_file, g_free);
 	if (file != NULL && access->token == NULL &&
 	    (access->token = read_token(access->token_file, &problem)) == NULL)
 		return kubeconfig_fail(user, "user", error, "\"tokenFile\": %s", problem->message);
@@ -293,6 +302,14 @@ access_new(kubeconfig *config, const char *context, bool confined, GError **erro
 			assay_fail(error,
 				   "no cluster is chosen; give \"kubeconfig\" or set KUBECONFIG, "
 				   "and give \"context\" if the file has no current one");
+		return NULL;
+	}
+	if (confined && user->name != NULL && strcmp(user->file, choice->cluster.file) != 0) {
+		kubeconfig_fail(
+			user, "user", error,
+			"its credentials would be sent to a server that another file, %s, names; "
+			"if you trust both files, name them in KUBECONFIG, or give --allow-exec",
+			choice->cluster.file);
 		return NULL;
 	}
 	if (!read_cluster(access, &choice->cluster, error) ||

@@ -139,7 +139,15 @@ static json_t *
 fail_status(const api_client *api, const char *path, long status, const json_t *answer,
 	    GError **error)
 {
-	const char *message = assay_json_string_or(answer, "message", "");
+	g_autoptr(GString) said = g_string_new(assay_json_string(answer, "message"));
+	g_autofree char *authorisation = access_authorisation(api->access);
+	const char *credential = authorisation ? strchr(authorisation, ' ') + 1 : "";
+
+	/* A gateway may quote the request that it refuses. */
+	if (*credential != '\0')
+		g_string_replace(said, credential, "[withheld]", 0);
+
+	const char *message = said->str;
 
 	if (status == API_ERROR_UNAUTHORISED)
 		return fail(error, API_ERROR_UNAUTHORISED,
