@@ -15,6 +15,8 @@ one behaviour, which is about the list of pods unless it says otherwise:
   revoked    answers 403 to the second page
   broken     answers 409 to the list of limit ranges
   barred     answers 403 to the lists of Cilium's policies
+  partial    answers 403 to the lists of Deployments and ServiceAccounts
+  quoting    answers 403 to the list of limit ranges, and quotes the credentials
   silent     answers 404 to the discovery of node.k8s.io
   hollow     gives a list without "items"
   moved      redirects to another path
@@ -88,6 +90,10 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(200, {"kind": "APIResourceList", "resources": names})
         elif "broken" in words and parts[-1] == "limitranges":
             self.refuse(409)
+        elif "partial" in words and parts[-1] in ("deployments", "serviceaccounts"):
+            self.refuse(403)
+        elif "quoting" in words and parts[-1] == "limitranges":
+            self.answer(403, {"kind": "Status", "message": f"{token} is refused"})
         elif "barred" in words and version.startswith("cilium"):
             self.refuse(403)
         else:

@@ -22,9 +22,12 @@ def admitted: .metadata.uid = "u" | .status.phase = "Running";
 def task(edit): .spec.containers[0] |= edit;
 def mounts(source): .spec.volumes = [{name: "d"} + source] | task(.volumeMounts = [{name: "d", mountPath: "/workspace"}]);
 def claims: mounts({persistentVolumeClaim: {claimName: "c"}});
+def passing(spec): mounts({ephemeral: {volumeClaimTemplate: {spec: spec}}});
+def stateful: r("apps/v1"; "StatefulSet"; "t") + {spec: {template: {spec: mounts({emptyDir: {}}).spec}, volumeClaimTemplates: [{metadata: {name: "d"}, spec: {}}]}};
 def claim(spec): core("PersistentVolumeClaim"; "c") + {spec: spec};
 def volume(name; spec): core("PersistentVolume"; name) + {spec: spec};
 def made(source): volume("pvc-u1"; {claimRef: {namespace: "agents", name: "c", uid: "u1"}} + source), claim({volumeName: "pvc-u1"});
+def earlier(name): (claim({volumeName: "v"}) | .metadata.name = name), volume("v"; {hostPath: {path: "/"}, storageClassName: "manual", claimRef: {uid: "u"}});
 def space(level): core("Namespace"; "agents") | .metadata.labels["pod-security.kubernetes.io/enforce"] = level;
 def kubelet(settings): {apiVersion: "kubelet.config.k8s.io/v1beta1", kind: "KubeletConfiguration"} + settings;
 def range(limits): core("LimitRange"; "l") + {spec: {limits: [limits]}};
@@ -46,6 +49,7 @@ test_a_class_counts_by_its_handler() {
 		class("a"; "kata-fc"), (.spec.runtimeClassName = "a") => own-kernel=holds syscall-filter=unknown
 		(.spec.runtimeClassName = "a"), class("a"; "not-kata") => own-kernel=unknown syscall-filter=unknown
 		(.spec.runtimeClassName = "a"), class("a"; "runsc"), class("a"; "runc") => own-kernel=unknown
+		(.spec.runtimeClassName = "a" | task(.securityContext.capabilities.add = ["SYS_ADMIN"])), class("a"; "runsc"), class("a"; "runc") => not-privileged=fails host-files-protected=unknown
 		(.spec.runtimeClassName = "a"), class("a"; "runsc"), class("a"; "runsc") => own-kernel=holds
 		(.spec.runtimeClassName = "a"), class("a"; "runsc") + {handlers: 1} => own-kernel=unknown
 		(.spec.runtimeClassName = "a"), (class("a"; "runsc") | .apiVersion = "acme.example/v1") => own-kernel=unknown
@@ -68,6 +72,7 @@ test_the_pod_or_else_its_account_settles_the_token() {
 		(silent | .spec.serviceAccount = "a"), core("ServiceAccount"; "a") + {automountServiceAccountToken: false} => secrets-withheld=holds
 		., (core("ServiceAccount"; "default") | .metadata.annotations["eks.amazonaws.com/role-arn"] = "arn") => secrets-withheld=unknown
 		(silent | admitted) => secrets-withheld=holds no-cluster-rights=holds
+		(silent | del(.metadata.namespace)), (core("ServiceAccount"; "default") + {automountServiceAccountToken: false} | .metadata.namespace = "default") => secrets-withheld=stated no-cluster-rights=stated
 		(silent | admitted | mounts({projected: {sources: [{serviceAccountToken: {}}]}})), core("ServiceAccount"; "default") + {automountServiceAccountToken: false} => secrets-withheld=fails
 	EOF
 }
@@ -102,6 +107,18 @@ test_rights_come_from_every_binding_that_names_the_account() {
 		mounts({projected: {sources: [{serviceAccountToken: {}}]}}), bind("RoleBinding"; "ClusterRole"; "edit"; account) => no-cluster-rights=fails
 		mounts({projected: {sources: [{serviceAccountToken: {audience: "vault"}}]}}), bind("RoleBinding"; "ClusterRole"; "edit"; account) => no-cluster-rights=holds
 		mounts({secret: {secretName: "kubeconfig"}}) => no-cluster-rights=unknown
+		mounts({secret: {secretName: "s"}}) => no-cluster-rights=holds
+		mounts({secret: {secretName: "s"}}) | task(.volumeMounts[0].mountPath = "/home/agent/.kube") => no-cluster-rights=unknown
+		task(.env = [{name: "KUBE_TOKEN", valueFrom: {secretKeyRef: {name: "s", key: "a"}}}]) => no-cluster-rights=unknown
+		task(.env = [{name: "K8S_TOKEN", value: "hunter2"}]) => no-cluster-rights=unknown
+		task(.env = [{name: "K8S_REGION", value: "north"}]) => no-cluster-rights=holds
+		mounts({projected: {sources: [{podCertificate: {}}]}}), bind("RoleBinding"; "ClusterRole"; "edit"; account) => no-cluster-rights=unknown
+		., bind("ClusterRoleBinding"; "ClusterRole"; "edit"; group("system:unauthenticated")) => no-cluster-rights=unknown
+		., bind("RoleBinding"; "ClusterRole"; "edit"; {kind: "User", name: "system:anonymous"}) => no-cluster-rights=unknown
+		., bind("ClusterRoleBinding"; "ClusterRole"; "system:public-info-viewer"; group("system:unauthenticated")) => no-cluster-rights=holds
+		(token | del(.metadata.namespace)), bind("RoleBinding"; "ClusterRole"; "edit"; group("system:serviceaccounts:agents")) => no-cluster-rights=unknown
+		(token | del(.metadata.namespace)), bind("RoleBinding"; "ClusterRole"; "edit"; {kind: "User", name: "system:serviceaccount:agents:default"}) => no-cluster-rights=unknown
+		token, bind("RoleBinding"; "ClusterRole"; "top"; account), rbac("ClusterRole"; "top") + {aggregationRule: {clusterRoleSelectors: [{matchLabels: {"rbac.authorization.k8s.io/aggregate-to-edit": "true"}}]}} => no-cluster-rights=fails
 		mounts({secret: {secretName: "s"}}), core("Secret"; "s") + {type: "kubernetes.io/service-account-token"} => no-cluster-rights=unknown
 		mounts({hostPath: {path: "/var/lib/kubelet"}}) => no-cluster-rights=unknown
 	EOF
@@ -117,6 +134,12 @@ test_a_claim_is_judged_by_the_volume_behind_it() {
 		claims, claim({}), volume("v"; {hostPath: {path: "/"}, claimRef: {namespace: "agents", name: "c"}}) => host-files-protected=fails
 		claims, claim({volumeName: "v"}), volume("v"; {nfs: {server: "files", path: "/"}}) => host-files-protected=unknown
 		claims, claim({}) => host-files-protected=stated
+		passing({}) => host-files-protected=stated
+		passing({storageClassName: "a"}), volume("v"; {storageClassName: "a", hostPath: {path: "/"}}) => host-files-protected=unknown
+		passing({}), earlier("coder-d") => host-files-protected=fails
+		stateful, earlier("d-t-0") => host-files-protected=fails
+		stateful, earlier("d-other-0") => host-files-protected=stated
+		(mounts({emptyDir: {}}) | holder("agents.x-k8s.io/v1beta1"; "Sandbox"; {volumeClaimTemplates: [{metadata: {name: "d"}, spec: {}}]})), earlier("d-t") => host-files-protected=fails
 		claims, claim({storageClassName: ""}) => host-files-protected=unknown
 		claims, claim({storageClassName: "a"}), volume("v"; {storageClassName: "a", hostPath: {path: "/"}}) => host-files-protected=unknown
 		claims, claim({storageClassName: "a"}), r("storage.k8s.io/v1"; "StorageClass"; "a") + {provisioner: "kubernetes.io/no-provisioner"} => host-files-protected=unknown
@@ -158,6 +181,10 @@ test_only_an_enforcing_label_gives_the_baseline() {
 		., (core("Namespace"; "agents") | .metadata.labels["pod-security.kubernetes.io/warn"] = "restricted") => baseline-enforced=unknown
 		., (space("baseline") | .metadata.name = "far") => baseline-enforced=unknown
 		., space("baseline"), space("privileged") => baseline-enforced=unknown
+		., space("baseline"), (admitted | .metadata.name = "p" | .spec.hostPID = true) => baseline-enforced=unknown
+		., space("baseline"), (admitted | .metadata.name = "p" | mounts({hostPath: {path: "/"}})) => baseline-enforced=unknown
+		., space("baseline"), (admitted | .spec.ephemeralContainers = [{name: "debug", securityContext: {privileged: true}}]) => baseline-enforced=unknown
+		., core("Namespace"; "agents"), (admitted | .metadata.name = "p" | .spec.hostPID = true) => baseline-enforced=unknown
 		., space("baseline"), (admitted | .metadata.name = "p" | task(.securityContext.privileged = true)) => baseline-enforced=unknown
 		., core("Namespace"; "agents"), (admitted | .metadata.name = "p" | task(.securityContext.privileged = true)) => baseline-enforced=fails
 	EOF
@@ -181,6 +208,10 @@ test_a_real_refusal_gives_the_baseline_in_its_own_namespace() {
 	refusal "unknown configured" 'namespace = "agents";' "$policy a team label is required"
 	refusal "unknown configured" 'namespace = "agents";' "$policy expression 'c.privileged' resulted in error: no such key"
 	refusal "holds observed" 'namespace = "agents";' "$(jq -n --arg text "$standard" '{kind: "Status", message: $text}')"
+	refusal "unknown configured" 'namespace = "agents";' "$policy privileged ports are not allowed"
+	refusal "unknown configured" 'namespace = "agents";' "${policy/pods/deployments} no privileged containers"
+	resources '., (admitted | .metadata.name = "p" | task(.securityContext.privileged = true))' >pods.json
+	refusal "unknown configured, unknown configured" 'namespace = "agents";' "$policy no privileged containers"
 	resources '., (.metadata.namespace = "far")' >pods.json
 	refusal "unknown configured, unknown configured" "" "$standard"
 	refusal "unknown configured, holds observed" "" \
@@ -253,6 +284,26 @@ test_a_container_that_is_left_out_still_doubts_what_it_shares() {
 	same "$(judged)" "agents/coder/main agents/coder/debug"
 	details runtime.secrets-withheld
 	has detail "agents/coder/main: It shares its processes with the container proxy"
+
+	local engine='[{name: "engine", image: "x", securityContext: {privileged: true}}]'
+	resources ".spec.containers += $engine" >pods.json
+	selects 0 'container = "main";'
+	details runtime.host-files-protected
+	has detail "It shares its network with the container engine"
+	resources ".spec.initContainers = $engine" >pods.json
+	selects 0 'container = "main";'
+	details runtime.host-files-protected
+	has detail "Mounts nothing from the host"
+}
+
+test_no_known_field_of_any_kind_can_be_set_aside() {
+	local field
+	resources . >pods.json
+	for field in handler subjects spec.policyTypes toFQDNs envVarsInjectionPolicy; do
+		collect 2 runtime-config path=pods.json format=kubernetes ignore_fields=$field
+		has err "which assay knows"
+	done
+	collect 0 runtime-config path=pods.json format=kubernetes ignore_fields=roleRef.handler
 }
 
 test_revision_2_asks_each_kind_of_sandbox_only_what_applies() {

@@ -81,11 +81,51 @@ test_egress_is_configured_once_the_policies_are_whole_and_enforced() {
 		.#/#enforced by NetworkPolicy
 		del(.policy)#/#enforced by nothing
 		del(.agent)#/#Nothing shows that a network plugin enforces
+		.agent |= (tojson | gsub("calico.node"; "kube-router") | fromjson)#/#With NET_ADMIN or NET_RAW it can send
+		.agent |= (tojson | gsub("calico.node"; "kube-router") | fromjson) | .box.spec.containers[0].securityContext.capabilities.drop = ["ALL"]#/#enforced by NetworkPolicy
 		.agent.spec.nodeName = "b"#/#Nothing shows that a network plugin enforces
 		.agent.spec.hostNetwork = false#/#Nothing shows that a network plugin enforces
 		.agent.status.containerStatuses[0].ready = false#/#Nothing shows that a network plugin enforces
 		.more = .policy + {apiVersion: "cilium.io/v2", kind: "CiliumNetworkPolicy"}#/barred#ciliumnetworkpolicies of cilium.io could not be listed
 	END
+}
+
+test_a_forbidden_kind_doubts_the_neighbours_and_secrets_that_rest_on_it() {
+	jq '[(.[0, 1] | .spec.automountServiceAccountToken = false | .metadata.labels.app = .metadata.name),
+		{apiVersion: "v1", kind: "ServiceAccount", metadata: {name: "default", namespace: "agents"}},
+		{apiVersion: "apps/v1", kind: "Deployment", metadata: {name: "idle", namespace: "far"}, spec: {template: .[0]}},
+		({}, {podSelector: {matchLabels: {app: "box-0"}}, egress: [{to: [{podSelector: {matchLabels: {app: "new"}}}]}]} |
+			{apiVersion: "networking.k8s.io/v1", kind: "NetworkPolicy", metadata: {name: "p\(length)", namespace: "agents"},
+			 spec: (. + {policyTypes: ["Egress"]})})]' "$SUITE/resources.json" >resources.json
+	serve mock.log "$PYTHON" "$SRC/tests/lib/mock_cluster.py" resources.json requests.jsonl "$SUITE/ca.pem" "$SUITE/key.pem"
+	SERVER=https://$REGISTRY
+	doubts() { records runtime.container '.[:2] | map([.unknown.neighbours, .unknown.secrets] | map(. // "" | test("could not be listed")))'; }
+	kubeconfig /
+	read_cluster 0
+	same "$(doubts)" '[[false,false],[false,false]]'
+	kubeconfig /partial
+	read_cluster 0
+	same "$(doubts)" '[[true,true],[false,true]]'
+}
+
+test_a_credential_that_the_server_quotes_is_withheld() {
+	start_tls
+	kubeconfig /quoting
+	read_cluster 0
+	has records.jsonl "is refused"
+	lacks records.jsonl "$TOKEN"
+}
+
+test_an_engagement_cannot_send_the_credentials_of_another_kubeconfig() {
+	start_tls
+	kubeconfig /
+	grep ^users config >own
+	sed -i /^users/d config
+	echo 'collectors = ( { plugin = "kubernetes"; kubeconfig = [ "config", "own" ]; } ); reporters = [];' >e.cfg
+	engage 3 e.cfg
+	has err "would be sent to a server that another file"
+	[ ! -e requests.jsonl ] || fail "the server was contacted"
+	engage 0 e.cfg --allow-exec
 }
 
 test_an_expired_token_starts_the_list_again() {
@@ -181,11 +221,11 @@ test_a_plugin_needs_permission_and_is_asked_again_after_a_refusal() {
 
 test_an_engagement_cannot_send_any_file_as_a_token() {
 	start_tls
-	mkdir client
-	echo "$TOKEN" | tee private >client/own
+	mkdir -p client/below
+	echo "$TOKEN" | tee private client/.hidden client/below/token >client/own
 	ln -s ../private client/link
 	echo 'collectors = ( { plugin = "kubernetes"; kubeconfig = "config"; } ); reporters = [];' >client/e.cfg
-	for file in ../private link "$PWD/private"; do
+	for file in ../private link .hidden below/token "$PWD/private"; do
 		kubeconfig / "tokenFile: $file"
 		mv config client
 		engage 3 client/e.cfg

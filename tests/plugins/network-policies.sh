@@ -72,6 +72,14 @@ test_a_policy_isolates_the_pods_that_it_selects() {
 		me, only(app("me") + test("tier"; "Exists"; null)) => out=fails
 		held("Job"; {}), closed, (out({}) | .spec.podSelector = is("job-name"; "w")) => out=unknown
 		held("Deployment"; {}), closed, (out({}) | .spec.podSelector = is("job-name"; "w")) => out=stated
+		(held("Job"; {}) | .apiVersion = "batch/v1"), closed, (out({}) | .spec.podSelector = is("job-name"; "w")) => out=fails
+		(held("Job"; {}) | .apiVersion = "batch/v1"), closed, (out({}) | .spec.podSelector = is("batch.kubernetes.io/job-name"; "v")) => out=stated
+		held("JobSet"; {}), closed, (out({}) | .spec.podSelector = is("jobset.sigs.k8s.io/jobset-name"; "w")) => out=unknown
+		held("JobSet"; {}), closed, (out({}) | .spec.podSelector = app("other")) => out=stated
+		held("Deployment"; {}), closed, (out({}) | .spec.podSelector = is("example.org/tier"; "a")) => out=stated
+		(me | .metadata.annotations["v1.multus-cni.io/default-network"] = "lan"), closed => out=unknown near=unknown
+		(me | .metadata.annotations["cni.projectcalico.org/allowedSourcePrefixes"] = "[]"), closed => out=stated near=unknown
+		(me | .spec.resourceClaims = [{name: "card", resourceClaimName: "card"}]), closed => out=unknown
 	EOF
 	details runtime.egress-restricted
 	has detail 'No policy restricts where it connects: it is allowed 0.0.0.0/0 on every port'

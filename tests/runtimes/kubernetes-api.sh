@@ -299,4 +299,81 @@ test_a_proxy_is_used_even_for_loopback() {
 	lacks records.jsonl fictional-password
 }
 
+# Each kind is given every field that the server's own schema has for it.
+test_every_field_of_a_built_in_kind_is_in_its_table() {
+	local path
+	populate
+	collect 0 kubernetes
+	records cluster.listing '[.[0].lists[] | select(.state == "listed" and .resource != "nodes" and (.group | test("^$|^apps$|^batch$|\\.k8s\\.io$")))]' >kinds.json
+	for path in $(jq -r 'map((if .group == "" then "api/" else "apis/" end) + .version) | unique[]' kinds.json); do
+		kubectl get --raw "/openapi/v3/$path"
+	done | jq -sc --slurpfile kinds kinds.json '(map(.components.schemas) | add) as $schemas | (map(.paths) | add) as $paths |
+		def sample: if .["$ref"] then $schemas[.["$ref"] | split("/")[-1]] | sample
+			elif .allOf then .allOf[0] | sample
+			elif .properties then .properties | map_values(sample)
+			else {array: (if .items then [.items | sample] else [] end), object: {}, boolean: false, integer: 1}[.type // ""] // "a" end;
+		$kinds[0][] | $paths["/\(if .group == "" then "api" else "apis" end)/\(.version)/\(.resource)"].get["x-kubernetes-group-version-kind"].kind as $kind |
+		.version as $version | $schemas | to_entries[] |
+		select(any(.value["x-kubernetes-group-version-kind"][]?; .kind == $kind and ("\(.group)/\(.version)" | ltrimstr("/")) == $version)) |
+		.value | sample + {apiVersion: $version, kind: $kind}' >samples.jsonl
+	same "$(wc -l <samples.jsonl)" "$(jq length kinds.json)"
+	has samples.jsonl '"hostUsers"'
+	jq -s '{kind: "List", items: (. + [first(.[] | select(.kind == "RuntimeClass")) + {novelty: 1}])}' samples.jsonl >all.json
+	collect 0 runtime-config path=all.json
+	same "$(records unexamined 'map(.what | select(startswith("The field"))) | join("\n")')" 'The field "novelty" in all.json'
+}
+
+# admits STATUS NAMESPACE RESOURCE: tries to create it, and keeps what kubectl says in "answer.txt".
+admits() {
+	local status=0
+	kubectl create --dry-run=server -n "$2" -f - <<<"$3" >answer.txt 2>&1 || status=$?
+	[ "$status" = "$1" ]
+}
+
+# The outcome of baseline-enforced from that answer.
+from_answer() {
+	echo 'collectors = ( { plugin = "admission-policy"; path = "answer.txt"; namespace = "a"; } );
+		mappers = [ "runtime" ]; reporters = [];' >answer.cfg
+	engage "${1:-0}" answer.cfg
+	records check 'map(.outcome + " " + .basis) | join(",")'
+}
+
+test_only_the_real_refusal_of_a_privileged_pod_shows_the_baseline() {
+	local space pod deployment
+	populate
+	pod='{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p", "labels": {"app": "p"}},
+		"spec": {"containers": [{"name": "c", "image": "registry.example/box:1", "securityContext": {"privileged": true}}]}}'
+	deployment=$(jq '{apiVersion: "apps/v1", kind: "Deployment", metadata, spec: {selector: {matchLabels: .metadata.labels}, template: {metadata, spec}}}' <<<"$pod")
+	jq -n 'def space($name; $labels): {apiVersion: "v1", kind: "Namespace", metadata: {name: $name, labels: $labels}},
+			{apiVersion: "v1", kind: "ServiceAccount", metadata: {name: "default", namespace: $name}};
+		def policy($name; $resource; $action; $test): space($name; {}),
+			({apiVersion: "admissionregistration.k8s.io/v1", metadata: {name: $name}} |
+			. + {kind: "ValidatingAdmissionPolicy", spec: {validations: [$test], matchConstraints: {resourceRules: [
+				{apiGroups: ["*"], apiVersions: ["*"], operations: ["CREATE"], resources: [$resource]}]}}},
+			. + {kind: "ValidatingAdmissionPolicyBinding", spec: {policyName: $name, validationActions: [$action],
+				matchResources: {namespaceSelector: {matchLabels: {"kubernetes.io/metadata.name": $name}}}}});
+		{expression: "false", message: "no privileged containers"} as $barred |
+		space("enforcing"; {"pod-security.kubernetes.io/enforce": "baseline"}),
+		space("warning"; {"pod-security.kubernetes.io/warn": "baseline"}),
+		policy("invalid"; "pods"; "Deny"; {expression: "!object.spec.containers.exists(c, c.securityContext.privileged)"}),
+		policy("forbidden"; "pods"; "Deny"; $barred + {reason: "Forbidden"}),
+		policy("broken"; "pods"; "Deny"; {expression: "object.spec.privileged == true"}),
+		policy("advising"; "pods"; "Warn"; $barred),
+		policy("templates"; "deployments"; "Deny"; $barred)' | kubectl create -f -
+	for space in enforcing invalid forbidden; do
+		eventually admits 1 $space "$pod"
+		same "$(from_answer)" "holds observed" "$(<answer.txt)"
+	done
+	eventually admits 1 broken "$pod"
+	same "$(from_answer)" "" "$(<answer.txt)"
+	eventually admits 1 templates "$deployment"
+	same "$(from_answer)" "" "$(<answer.txt)"
+	admits 0 templates "$pod"
+	for space in warning advising; do
+		admits 0 $space "$pod"
+		has answer.txt Warning
+		same "$(from_answer 3)" "" "$(<answer.txt)"
+	done
+}
+
 run_tests

@@ -225,6 +225,12 @@ refusals_in_text(const char *text)
 	return refusals;
 }
 
+/* A policy that refuses a Deployment need not look at pods at all. */
+static const char of_a_pod[] =
+	"\\bpods \\\\?\"[^\"]*\" is (?:forbidden|invalid): [: ]*ValidatingAdmissionPolicy";
+static const char privileged_mode[] =
+	"\\bprivileged\\b(?![ -](?:port|user|group|role|team|namespace|service ?account))";
+
 /* A warning or an audit says "would violate" or "Validation failed", and lets the pod in. Pod
  * Security bars privileged pods at both of its levels; a policy must say that this was its reason.
  */
@@ -243,10 +249,11 @@ read_pod_refusal(json_t *refusals, const char *line, int number)
 	g_autofree char *message = shortened(
 		line + MAX(0, position("is forbidden: |ValidatingAdmissionPolicy '", line)));
 	bool privileged =
-		reason == NULL || (position("\\bprivileged\\b", reason) >= 0 &&
-				   position("resulted in error|compilation (?:error|failed)|failed "
-					    "to configure|cost (?:limit|budget)",
-					    reason) < 0);
+		reason == NULL ||
+		(position(of_a_pod, line) >= 0 && position(privileged_mode, reason) >= 0 &&
+		 position("resulted in error|compilation (?:error|failed)|failed "
+			  "to configure|cost (?:limit|budget)",
+			  reason) < 0);
 	json_t *data = json_pack("{s:s,s:b,s:i}", "engine",
 				 reason ? "validating-admission-policy" : "pod-security",
 				 "covers_privileged", privileged, "line", number);

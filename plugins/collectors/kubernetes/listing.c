@@ -54,6 +54,13 @@ account(struct listing *listing, const struct list *list, const char *state, siz
 					whole ? json_integer((json_int_t)count) : NULL));
 }
 
+static bool
+has_reviewed_workloads(const struct listing *listing, const struct list *list)
+{
+	return makes_pods(list->kind) &&
+	       (list->space != NULL || !json_object_get(listing->step->settings, "namespaces"));
+}
+
 /* Workloads that were not seen leave their records incomplete. Of other kinds, the coverage tells
  * each reader, which doubts just the facts that rest on them. */
 static void
@@ -63,16 +70,14 @@ report_forbidden(struct listing *listing, const struct list *list, const GError 
 	g_autofree char *what =
 		g_strdup_printf("%s in %s%s", name, list->space ? "the namespace " : "the cluster",
 				list->space ?: "");
-	bool reviewed =
-		list->space != NULL || !json_object_get(listing->step->settings, "namespaces");
 	const char *const *templates = ASSAY_LIST("runtime.container", "runtime.pod");
 	const char *const *nothing = ASSAY_LIST(NULL);
 
 	assay_unexamined(
 		listing->step,
-		!reviewed || !makes_pods(list->kind) ? nothing
-		: is_core(list->kind, "Pod")	     ? NULL
-						     : templates,
+		!has_reviewed_workloads(listing, list) ? nothing
+		: is_core(list->kind, "Pod")	       ? NULL
+						       : templates,
 		what, "grant \"list\" on %s, as the role of the cluster-review template does: %s",
 		name, problem->message);
 }
@@ -81,13 +86,16 @@ static void
 account_failure(struct listing *listing, const struct list *list, bool forbidden,
 		const GError *problem)
 {
+	listing->cut_off |=
+		problem->code == API_ERROR_UNREACHED || problem->code == API_ERROR_UNAUTHORISED;
 	account(listing, list, forbidden ? "forbidden" : "failed", 0);
+	if (forbidden ? has_reviewed_workloads(listing, list)
+		      : makes_pods(list->kind) || listing->cut_off)
+		cluster_miss_workloads(listing->survey->cluster);
 	if (forbidden)
 		report_forbidden(listing, list, problem);
 	else
 		assay_step_fail(listing->step, "%s", problem->message);
-	listing->cut_off |=
-		problem->code == API_ERROR_UNREACHED || problem->code == API_ERROR_UNAUTHORISED;
 }
 
 static bool

@@ -194,7 +194,9 @@ const struct assay_field_rule pod_spec_fields[] = {
 			       "enableServiceLinks", "hostAliases", "hostname", "hostnameOverride",
 			       "setHostnameAsFQDN", "subdomain"),
 	ASSAY_FIELD_IRRELEVANT("Only the node sees these credentials", "imagePullSecrets"),
-	ASSAY_FIELD_IRRELEVANT("A container that uses a claim says so", "resourceClaims"),
+	ASSAY_FIELD_DOUBTS(ASSAY_FACT_EGRESS,
+			   "asks a driver for devices, which may join it to more networks",
+			   "resourceClaims"),
 	{ NULL },
 };
 

@@ -18,7 +18,29 @@ static const struct asset {
 struct pod_sharing {
 	json_t *keys, *written; /* of what it shares, and of that to which it can write */
 	struct assay_place volumes_place, processes_place;
+	bool ended; /* before the pod's main containers start */
 };
+
+static bool
+controls_node(const assay_sandbox *sandbox)
+{
+	const struct assay_item *mount;
+
+	for (size_t i = 0; (mount = assay_sandbox_item(sandbox, ASSAY_FACT_MOUNTS, i)); i++)
+		if (mount->kind == ASSAY_MOUNT_NODE &&
+		    (path_is_root(mount->name) || g_str_has_suffix(mount->name, ".sock")))
+			return true;
+	return assay_sandbox_is(sandbox, ASSAY_FACT_PRIVILEGED, true) ||
+	       assay_sandbox_find(sandbox, ASSAY_FACT_CAPABILITIES, "ALL") != NULL ||
+	       assay_sandbox_find(sandbox, ASSAY_FACT_CAPABILITIES, "SYS_ADMIN") != NULL;
+}
+
+static bool
+has_ended(const struct kube_container *container)
+{
+	return g_strcmp0(container->role, "init") == 0 &&
+	       !assay_json_is(container->spec, "restartPolicy", "Always");
+}
 
 static bool
 reaches_node(const assay_sandbox *sandbox)
@@ -28,8 +50,7 @@ reaches_node(const assay_sandbox *sandbox)
 	for (size_t i = 0; (mount = assay_sandbox_item(sandbox, ASSAY_FACT_MOUNTS, i)); i++)
 		if (mount->kind == ASSAY_MOUNT_NODE)
 			return true;
-	return !assay_sandbox_is(sandbox, ASSAY_FACT_PRIVILEGED, false) ||
-	       assay_sandbox_find(sandbox, ASSAY_FACT_CAPABILITIES, "SYS_ADMIN") != NULL ||
+	return !assay_sandbox_is(sandbox, ASSAY_FACT_PRIVILEGED, false) || controls_node(sandbox) ||
 	       assay_sandbox_doubt_of(sandbox, ASSAY_FACT_MOUNTS) != NULL;
 }
 
@@ -52,11 +73,9 @@ static json_t *
 shared_by(const json_t *spec, const struct kube_container *container, const json_t *targeted,
 	  bool writing)
 {
-	bool ended = g_strcmp0(container->role, "init") == 0 &&
-		     !assay_json_is(container->spec, "restartPolicy", "Always");
 	json_t *keys = json_array();
 
-	if (!ended &&
+	if (!has_ended(container) &&
 	    (!assay_field_is_empty(json_object_get(spec, "shareProcessNamespace")) ||
 	     !assay_field_is_empty(json_object_get(container->spec, "targetContainerName")) ||
 	     json_object_get(targeted, container->name) != NULL))
@@ -89,6 +108,7 @@ pod_siblings_note(const struct reader *reader, const json_t *spec,
 		shared_by(spec, container, targeted, true),
 		cluster_place(cluster, reader->item, container->spec, "volumeMounts"),
 		cluster_place(cluster, reader->item, spec, "shareProcessNamespace"),
+		has_ended(container),
 	};
 
 	return g_memdup2(&sharing, sizeof sharing);
@@ -135,9 +155,32 @@ spread(const struct cluster_pod *pod, const struct asset *asset)
 			}
 }
 
+/* An engine in a sidecar, such as Docker's, commonly takes orders on a loopback port. */
+static void
+doubt_left_out(const struct cluster_pod *pod)
+{
+	const struct cluster_container *strong = NULL;
+
+	cluster_each_container (container, pod)
+		if (container->left_out && !container->sharing->ended &&
+		    controls_node(container->sandbox))
+			strong = container;
+	if (strong == NULL)
+		return;
+	cluster_each_sandbox (sandbox, pod) {
+		cluster_cite(sandbox, &pod->place);
+		assay_sandbox_doubt(sandbox, ASSAY_FACT_MOUNTS,
+				    "It shares its network with the container %.253s, which is not "
+				    "judged and may control the node",
+				    strong->name);
+	}
+}
+
 void
 pod_siblings_doubt(const struct cluster_pod *pod)
 {
+	if (pod->containers->len > 1)
+		doubt_left_out(pod);
 	for (size_t i = 0; i < G_N_ELEMENTS(assets) && pod->containers->len > 1; i++)
 		spread(pod, &assets[i]);
 }

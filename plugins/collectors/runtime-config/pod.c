@@ -15,8 +15,8 @@
 #define VOLUME_LIMIT 256
 
 /* Volumes that are made for the pod, and hold neither secrets nor anything of the node's. */
-static const char *const fresh_volumes[] = { "name",	  "emptyDir", "configMap", "downwardAPI",
-					     "ephemeral", "image",    NULL };
+static const char *const fresh_volumes[] = { "name",	    "emptyDir", "configMap",
+					     "downwardAPI", "image",	NULL };
 
 struct pod {
 	struct survey *survey;
@@ -130,14 +130,15 @@ read_privileges(struct reader *reader, const struct pod *pod, const json_t *spec
 			  json_is_false(escalation) && !allowed);
 }
 
+/* use is the variable or folder that it fills. */
 static void
-note_secret(const struct pod *pod, const char *name, const char *key)
+note_secret(const struct pod *pod, const char *name, const char *key, const char *use)
 {
 	struct cluster_container *container = pod->container;
 
 	container->secrets = container->secrets ?: json_array();
 	json_array_append_new(container->secrets,
-			      json_pack("{s:s*,s:s*}", "name", name, "key", key));
+			      json_pack("{s:s*,s:s*,s:s*}", "name", name, "key", key, "use", use));
 }
 
 /* A token with no audience is for the API server. With one, that server's settings decide. */
@@ -172,8 +173,12 @@ read_projection(struct reader *reader, const struct pod *pod, const json_t *volu
 		if (json_object_get(source, "secret") ||
 		    json_object_get(source, "podCertificate")) {
 			reader_add_secret(reader, "the secret volume %s", name);
-			note_secret(pod, assay_json_string_at(source, "/secret/name"), NULL);
+			note_secret(pod, assay_json_string_at(source, "/secret/name"), NULL, name);
 		}
+
+		/* Its signer may be one that the API server trusts for clients. */
+		if (json_object_get(source, "podCertificate"))
+			pod->container->token = MAX(pod->container->token, CLUSTER_TOKEN_UNKNOWN);
 	}
 }
 
@@ -248,13 +253,18 @@ read_volume(struct reader *reader, const struct pod *pod, const char *name, cons
 					  assay_json_string_or(source, "claimName", ""), NULL, name,
 					  target,
 					  read_only || assay_json_true(source, "readOnly") });
+		else if (strcmp(kind, "ephemeral") == 0)
+			add_claim(pod, source,
+				  (struct cluster_claim){
+					  NULL, assay_json_at(source, "/volumeClaimTemplate/spec"),
+					  name, target, read_only, .ephemeral = true });
 		else if (strcmp(kind, "secret") == 0 ||
 			 assay_json_is(source, "driver", "secrets-store.csi.k8s.io"))
 			reader_add_secret(reader, "the secret volume %s", name);
 		else
 			reader_add_mount(reader, ASSAY_MOUNT_VOLUME, name, target, read_only);
 		if (strcmp(kind, "secret") == 0)
-			note_secret(pod, assay_json_string(source, "secretName"), NULL);
+			note_secret(pod, assay_json_string(source, "secretName"), NULL, target);
 	}
 	if (pod->has_doubts)
 		reader_account_shared(reader, pod_volume_fields, volume,
@@ -298,7 +308,7 @@ read_variable(struct reader *reader, const struct pod *pod, const json_t *variab
 	reader_cite(reader, variable, "name");
 	if (secret != NULL)
 		note_secret(pod, assay_json_string(secret, "name"),
-			    assay_json_string(secret, "key"));
+			    assay_json_string(secret, "key"), name);
 	if (secret != NULL)
 		reader_add_secret(reader, "a secret in the variable %s", name);
 	else if (from != NULL ? !json_object_get(from, "fieldRef") &&
@@ -324,7 +334,7 @@ read_secrets(struct reader *reader, const struct pod *pod, const json_t *spec)
 			continue;
 		reader_add_secret(reader, "the secret %s",
 				  assay_json_string_or(secret, "name", "unnamed"));
-		note_secret(pod, assay_json_string(secret, "name"), NULL);
+		note_secret(pod, assay_json_string(secret, "name"), NULL, NULL);
 	}
 }
 
@@ -488,7 +498,9 @@ read_containers(struct pod *pod, const GArray *containers)
 		if (containers->len > 1)
 			pod->container->sharing =
 				pod_siblings_note(&reader, pod->spec, entry, targeted);
-		if (kube_selects_container(survey->selection, entry->name, entry->role))
+		pod->container->left_out =
+			!kube_selects_container(survey->selection, entry->name, entry->role);
+		if (!pod->container->left_out)
 			g_ptr_array_add(pod->joined->sandboxes, reader.sandbox);
 		pod->container->sandbox = g_steal_pointer(&reader.sandbox);
 	}

@@ -1,5 +1,7 @@
 #include "unknown-fields.h"
 
+#include "cluster/cluster.h"
+
 #include <assay/text.h>
 
 #include <string.h>
@@ -27,11 +29,14 @@ format_that_has(const char *keys, const struct format *const *formats)
 	const char *spec = g_strrstr(keys, ".spec.");
 	g_auto(GStrv) path = g_strsplit(spec ? spec + 1 : keys, ".", -1);
 
-	for (; *formats; formats++)
+	for (; *formats; formats++) {
+		if (*formats == &pod_format && cluster_has_field((const char *const *)path))
+			return *formats;
 		for (const struct assay_field_rule *const *table = (*formats)->tables; *table;
 		     table++)
 			if (assay_field_table_names(*table, (const char *const *)path))
 				return *formats;
+	}
 	return NULL;
 }
 

@@ -7,6 +7,7 @@ has_own_kernel(const assay_sandbox *sandbox)
 
 	return assay_sandbox_get(sandbox, ASSAY_FACT_ISOLATION, &isolation) &&
 	       isolation > ASSAY_ISOLATION_SHARED_KERNEL &&
+	       !assay_sandbox_doubt_of(sandbox, ASSAY_FACT_ISOLATION) &&
 	       !assay_sandbox_word_of(sandbox, ASSAY_FACT_ISOLATION);
 }
 
@@ -115,8 +116,14 @@ refusals_apply(const json_t *refusals, const assay_sandbox *sandbox, struct answ
 	    (answer->outcome == ASSAY_HOLDS &&
 	     !assay_json_string(assay_record_data(record), "namespace")))
 		return;
+
+	/* The collector remarks on a pod that the namespace should not have let in. */
+	const char *admitted = assay_sandbox_word_of(sandbox, ASSAY_FACT_BASELINE_ENFORCED);
+
 	g_free(answer->detail);
-	*answer = answer_from(record);
+	*answer = admitted && assay_sandbox_label(sandbox, ASSAY_LABEL_NAMESPACE)
+			  ? UNKNOWN("A pod was refused, but not every one is. %s", admitted)
+			  : answer_from(record);
 }
 
 void

@@ -72,6 +72,15 @@ mount_token(struct cluster *cluster, const struct cluster_pod *pod,
 
 	if (account != NULL)
 		stored_cite(sandbox, account);
+	else if (stored_coverage(cluster, kinds, pod->space) == CLUSTER_FORBIDDEN)
+		assay_sandbox_doubt(
+			sandbox, ASSAY_FACT_SECRETS,
+			"Its ServiceAccount could not be listed, and may give it credentials");
+	if (token == CLUSTER_TOKEN_UNKNOWN && account != NULL &&
+	    account->space_given != pod->space_given)
+		assay_sandbox_take_word(sandbox, TOKEN,
+					"Either it or its account names no namespace, and is taken "
+					"to be in \"default\"");
 	if (token == CLUSTER_TOKEN_UNKNOWN && account != NULL) {
 		token = json_is_false(
 				json_object_get(account->value, "automountServiceAccountToken"))
@@ -92,6 +101,12 @@ mount_token(struct cluster *cluster, const struct cluster_pod *pod,
 	container->token = MAX(container->token, token);
 }
 
+static bool
+names_the_cluster(const char *lower)
+{
+	return strstr(lower, "kube") || strstr(lower, "k8s");
+}
+
 /* A Secret can hold another account's token, or a kubeconfig. Only its name can hint at that. */
 static void
 doubt_secrets(const json_t *tokens, const struct cluster_container *container)
@@ -99,11 +114,11 @@ doubt_secrets(const json_t *tokens, const struct cluster_container *container)
 	assay_json_each (secret, container->secrets) {
 		const char *name = assay_json_string_or(secret, "name", "");
 		const char *key = assay_json_string(secret, "key");
-		g_autofree char *words = g_strconcat(name, " ", key, NULL);
+		g_autofree char *words = g_strconcat(
+			name, " ", assay_json_string_or(secret, "use", ""), " ", key, NULL);
 		g_autofree char *lower = g_ascii_strdown(words, -1);
 
-		if (json_object_get(tokens, name) || strstr(lower, "kube") ||
-		    strstr(lower, "k8s") ||
+		if (json_object_get(tokens, name) || names_the_cluster(lower) ||
 		    (key ? g_str_equal(key, "token") : strstr(lower, "token") != NULL)) {
 			assay_sandbox_cite(container->sandbox, NULL, 0, NULL);
 			assay_sandbox_doubt(
@@ -117,12 +132,32 @@ doubt_secrets(const json_t *tokens, const struct cluster_container *container)
 }
 
 static void
+doubt_variables(assay_sandbox *sandbox)
+{
+	const struct assay_item *variable;
+
+	for (size_t i = 0; (variable = assay_sandbox_item(sandbox, ASSAY_FACT_ENVIRONMENT, i));
+	     i++) {
+		g_autofree char *lower = g_ascii_strdown(variable->name, -1);
+
+		if (!names_the_cluster(lower) ||
+		    !(strstr(lower, "config") || strstr(lower, "token") || strstr(lower, "key")))
+			continue;
+		cluster_cite(sandbox, &variable->place);
+		assay_sandbox_doubt(sandbox, ASSAY_FACT_CLUSTER_RIGHTS,
+				    "The variable %.253s may give it a credential for the cluster",
+				    variable->name);
+	}
+}
+
+static void
 apply(void *tokens, struct cluster *cluster, const GPtrArray *pods)
 {
 	cluster_each_pod (pod, pods)
 		cluster_each_container (container, pod) {
 			mount_token(cluster, pod, container);
 			doubt_secrets(tokens, container);
+			doubt_variables(container->sandbox);
 		}
 }
 

@@ -19,7 +19,7 @@ static const struct cluster_kind kinds[] = {
 	{ NULL },
 };
 
-/* admitted is a privileged pod that the namespace has let in, or NULL. */
+/* admitted is a pod that the namespace has let in though the baseline bars it, or NULL. */
 static void
 judge(struct cluster *cluster, const struct cluster_pod *pod, const struct cluster_pod *admitted,
       assay_sandbox *sandbox)
@@ -34,12 +34,21 @@ judge(struct cluster *cluster, const struct cluster_pod *pod, const struct clust
 		stored_cite(sandbox, space);
 	else
 		assay_sandbox_cite(sandbox, NULL, 0, NULL);
+
+	g_autofree char *remark =
+		admitted ? g_strdup_printf(
+				   "Its namespace has the pod %.253s, which %s", admitted->name,
+				   admitted->privileged ? "is privileged"
+							: "has a namespace or folder of the node")
+			 : NULL;
+
+	if (admitted != NULL && admitted->privileged)
+		assay_sandbox_take_word(sandbox, BASELINE, remark);
 	if (refuses && admitted != NULL) {
 		assay_sandbox_doubt(
 			sandbox, BASELINE,
-			"Its namespace enforces the %s level, yet has the privileged pod %.253s, "
-			"which is exempt or older than the label",
-			level, admitted->name);
+			"%s. The %s level bars that, so the pod is exempt or older than the label",
+			remark, level);
 	} else if (refuses) {
 		assay_sandbox_set(sandbox, BASELINE, true);
 		assay_sandbox_caveat(sandbox, BASELINE,
@@ -49,7 +58,8 @@ judge(struct cluster *cluster, const struct cluster_pod *pod, const struct clust
 			assay_sandbox_take_word(
 				sandbox, BASELINE,
 				"It names no namespace, and is taken to run in \"default\"");
-	} else if (g_strcmp0(level, "privileged") == 0 || (space != NULL && admitted != NULL)) {
+	} else if (g_strcmp0(level, "privileged") == 0 ||
+		   (space != NULL && admitted != NULL && admitted->privileged)) {
 		assay_sandbox_set(sandbox, BASELINE, false);
 	} else if (space != NULL) {
 		assay_sandbox_doubt(sandbox, BASELINE,
@@ -70,7 +80,9 @@ apply(G_GNUC_UNUSED void *state, struct cluster *cluster, const GPtrArray *pods)
 	g_autoptr(GHashTable) admitted = g_hash_table_new(NULL, NULL);
 
 	cluster_each_pod (pod, pods)
-		if (pod->admitted && pod->privileged && !pod->idle)
+		if (pod->admitted && !pod->idle && !pod->mirror &&
+		    (pod->privileged ||
+		     (pod->uses_node && !g_hash_table_contains(admitted, pod->space))))
 			g_hash_table_insert(admitted, (void *)pod->space, pod);
 	cluster_each_pod (pod, pods)
 		cluster_each_container (container, pod)

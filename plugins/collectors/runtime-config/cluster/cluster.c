@@ -20,6 +20,7 @@ struct cluster {
 	GPtrArray *pods;
 	GStringChunk *texts;
 	GHashTable *coverage; /* one more than an enum cluster_coverage, by coverage_key */
+	bool misses_workloads;
 };
 
 struct cluster *
@@ -170,6 +171,28 @@ cluster_coverage(const struct cluster *cluster, const char *group, const char *k
 	if (known != 0)
 		return (enum cluster_coverage)(known - 1);
 	return space ? cluster_coverage(cluster, group, kind, NULL) : CLUSTER_SUPPLIED;
+}
+
+void
+cluster_miss_workloads(struct cluster *cluster)
+{
+	cluster->misses_workloads = true;
+}
+
+bool
+cluster_misses_workloads(const struct cluster *cluster)
+{
+	return cluster->misses_workloads;
+}
+
+bool
+cluster_has_field(const char *const *path)
+{
+	for (size_t i = 0; parts[i]; i++)
+		for (const struct cluster_kind *kind = parts[i]->kinds; kind->kind; kind++)
+			if (kind->fields != NULL && assay_field_table_names(kind->fields, path))
+				return true;
+	return network_has_field(path);
 }
 
 bool

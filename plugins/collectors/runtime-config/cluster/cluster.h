@@ -20,6 +20,7 @@ struct cluster_claim {
 	json_t *template; /* that claim's spec */
 	const char *volume, *target;
 	bool read_only;
+	bool ephemeral; /* the template is in the pod's own volume */
 	struct assay_place place;
 };
 
@@ -28,7 +29,8 @@ struct cluster_container {
 	const char *name, *role;
 	enum cluster_token token; /* at first only from its volumes */
 	GArray *claims;		  /* of struct cluster_claim; NULL if none */
-	json_t *secrets; /* {"name", "key"} for each Secret that it is given; NULL if none */
+	json_t *secrets; /* {"name", "key", "use"} for each Secret that it has; NULL if none */
+	bool left_out;	 /* by "select" */
 	bool lacks_memory_limit;
 	bool unconfined; /* it asks for no profile, which its RuntimeClass may make of no account */
 	struct assay_place
@@ -55,6 +57,8 @@ struct cluster_pod {
 	bool several;	 /* it is a template that is not known to make one pod at a time */
 	bool admitted;	 /* it is a Pod as the API server holds it, with what admission added */
 	bool privileged; /* one of its containers is */
+	bool uses_node;	 /* it has one of the node's namespaces or folders */
+	bool mirror;	 /* it stands for a pod that a kubelet starts without admission */
 	const char *runtime_class; /* NULL if it names none */
 	enum cluster_token token;  /* unknown if it leaves that to its account */
 	struct assay_place class_place, token_place;
@@ -160,6 +164,13 @@ void cluster_set_coverage(struct cluster *cluster, const char *group, const char
 			  const char *space, enum cluster_coverage coverage);
 enum cluster_coverage cluster_coverage(const struct cluster *cluster, const char *group,
 				       const char *kind, const char *space);
+
+/* Notes that some workloads which would have been judged could not be listed. */
+void cluster_miss_workloads(struct cluster *cluster);
+bool cluster_misses_workloads(const struct cluster *cluster);
+
+/* Whether the table of some kind has a field with this path of keys, at any depth. */
+bool cluster_has_field(const char *const *path);
 
 /* Whether a resource is of this group and kind. One without an apiVersion is of any group. */
 bool cluster_is(const json_t *resource, const char *group, const char *kind);

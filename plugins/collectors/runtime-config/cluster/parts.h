@@ -19,6 +19,9 @@ json_t *agent_sandbox_hash(const char *name);
 /* What agent-sandbox's controllers change in a pod template before it is selected or judged. */
 void agent_sandbox_adjust(struct cluster_pod *pod, const json_t *resource);
 
+/* As cluster_has_field, for the kinds of network policy. */
+bool network_has_field(const char *const *path);
+
 /* The rows for a PersistentVolumeClaim's spec. */
 extern const struct assay_field_rule claim_spec_fields[];
 

@@ -8,6 +8,8 @@
 #define RIGHTS ASSAY_FACT_CLUSTER_RIGHTS
 #define RBAC "rbac.authorization.k8s.io"
 #define ACCOUNT_USER "User system:serviceaccount:"
+#define ACCOUNT_GROUP "Group system:serviceaccounts:"
+#define SOME_ACCOUNTS "Accounts of a namespace"
 
 /* A few rights are enough to fail an account, and to show why. */
 #define LISTED_LIMIT 8
@@ -193,6 +195,26 @@ add_rules(assay_sandbox *grant, const struct stored *binding, const struct store
 	}
 }
 
+/* Files seldom hold the cluster's own roles, which a selector takes in all the same. */
+static void
+add_default_roles(const struct rbac *rbac, assay_sandbox *grant, const struct stored *binding,
+		  const json_t *selector)
+{
+	if (stored_coverage(rbac->cluster, &kinds[CLUSTER_ROLE], NULL) == CLUSTER_COMPLETE)
+		return;
+	for (const char *const *name = ASSAY_LIST("view", "edit", "admin"); *name; name++) {
+		g_autofree char *role = g_strconcat("system:aggregate-to-", *name, NULL);
+		g_autofree char *key = g_strconcat(RBAC "/aggregate-to-", *name, NULL);
+		g_autofree char *what = g_strconcat("act as the role ", role, NULL);
+		json_auto_t *labels = json_pack("{s:s,s:s}", key, "true",
+						"kubernetes.io/bootstrapping", "rbac-defaults");
+
+		if (kube_selector_fits(selector, labels) &&
+		    !stored_find(rbac->cluster, &kinds[CLUSTER_ROLE], NULL, role))
+			add_right(grant, binding, what);
+	}
+}
+
 /* A role that aggregates is given the rules of the roles that it selects, which may aggregate too.
  */
 static void
@@ -211,6 +233,7 @@ add_role(const struct rbac *rbac, assay_sandbox *grant, const struct stored *bin
 							 "/aggregationRule/clusterRoleSelectors")) {
 			if (!kube_selector_is_sound(selector))
 				continue;
+			add_default_roles(rbac, grant, binding, selector);
 			stored_each (other, stored_all(rbac->cluster, &kinds[CLUSTER_ROLE], NULL))
 				if (kube_selector_fits(
 					    selector,
@@ -264,6 +287,17 @@ index_under(struct rbac *rbac, char *subject, const struct stored *binding)
 	g_hash_table_insert(rbac->bindings, subject, list);
 }
 
+/* A pod that names no namespace may be in the one that such a user or group names. */
+static void
+index_unplaced(struct rbac *rbac, const char *subject, const struct stored *binding)
+{
+	if (g_str_has_prefix(subject, ACCOUNT_USER))
+		index_under(rbac, g_strconcat("Account ", strrchr(subject, ':') + 1, NULL),
+			    binding);
+	else if (g_str_has_prefix(subject, ACCOUNT_GROUP))
+		index_under(rbac, g_strdup(SOME_ACCOUNTS), binding);
+}
+
 static void
 index_binding(struct rbac *rbac, const struct stored *binding)
 {
@@ -274,10 +308,11 @@ index_binding(struct rbac *rbac, const struct stored *binding)
 		const char *space = assay_json_string_or(subject, "namespace", "");
 
 		if (!assay_json_is(subject, "kind", "ServiceAccount")) {
-			index_under(rbac,
-				    g_strconcat(assay_json_string_or(subject, "kind", ""), " ",
-						name, NULL),
-				    binding);
+			char *key = g_strconcat(assay_json_string_or(subject, "kind", ""), " ",
+						name, NULL);
+
+			index_unplaced(rbac, key, binding);
+			index_under(rbac, key, binding);
 			continue;
 		}
 		index_under(
@@ -322,7 +357,7 @@ read_account(struct rbac *rbac, const struct cluster_pod *pod)
 {
 	assay_sandbox *account = assay_sandbox_new("", "", pod->place.file);
 	g_autofree char *user = g_strconcat(ACCOUNT_USER, pod->space, ":", pod->account, NULL);
-	g_autofree char *group = g_strconcat("Group system:serviceaccounts:", pod->space, NULL);
+	g_autofree char *group = g_strconcat(ACCOUNT_GROUP, pod->space, NULL);
 	g_autofree char *namesake =
 		g_strconcat(pod->space_given ? "Unplaced " : "Account ", pod->account, NULL);
 	const GPtrArray *bindings;
@@ -333,11 +368,15 @@ read_account(struct rbac *rbac, const struct cluster_pod *pod)
 		if ((bindings = g_hash_table_lookup(rbac->bindings, *subject)) != NULL)
 			stored_each (binding, bindings)
 				copy_rights(account, grant_of(rbac, binding));
-	if ((bindings = g_hash_table_lookup(rbac->bindings, namesake)) != NULL)
-		stored_each (binding, bindings)
-			suspect_rights(account, grant_of(rbac, binding),
-				       "The files do not give every namespace, and an account of "
-				       "the same name may");
+	for (const char *const *subject =
+		     ASSAY_LIST(namesake, pod->space_given ? NULL : SOME_ACCOUNTS);
+	     *subject; subject++)
+		if ((bindings = g_hash_table_lookup(rbac->bindings, *subject)) != NULL)
+			stored_each (binding, bindings)
+				suspect_rights(
+					account, grant_of(rbac, binding),
+					"The files do not give every namespace, and an account of "
+					"the same name may");
 	stored_each (binding, rbac->unclear)
 		sandbox_copy_remarks(account, binding->notes);
 	for (size_t i = BINDING; i < KIND_COUNT; i++)
@@ -350,6 +389,25 @@ read_account(struct rbac *rbac, const struct cluster_pod *pod)
 				account, RIGHTS,
 				"The files are taken to hold the bindings of every namespace");
 	return account;
+}
+
+/* These need no token. Clusters that kubeadm makes publish their own address in kube-public. */
+static assay_sandbox *
+read_anonymous(struct rbac *rbac)
+{
+	assay_sandbox *anyone = assay_sandbox_new("", "", NULL);
+	const GPtrArray *bindings;
+
+	for (const char *const *subject =
+		     ASSAY_LIST("User system:anonymous", "Group system:unauthenticated");
+	     *subject; subject++)
+		if ((bindings = g_hash_table_lookup(rbac->bindings, *subject)) != NULL)
+			stored_each (binding, bindings)
+				if (strcmp(binding->space, "kube-public") != 0)
+					suspect_rights(anyone, grant_of(rbac, binding),
+						       "If the API server takes requests without a "
+						       "token, it may");
+	return anyone;
 }
 
 static void
@@ -390,9 +448,16 @@ apply(G_GNUC_UNUSED void *state, struct cluster *cluster, const GPtrArray *pods)
 	for (size_t i = BINDING; i < KIND_COUNT; i++)
 		stored_each (binding, stored_all(cluster, &kinds[i], NULL))
 			index_binding(&rbac, binding);
+
+	g_autoptr(assay_sandbox) anyone = read_anonymous(&rbac);
+	bool open = assay_sandbox_doubt_of(anyone, RIGHTS) != NULL;
+
 	cluster_each_pod (pod, pods)
-		cluster_each_container (container, pod)
+		cluster_each_container (container, pod) {
 			judge(&rbac, pod, container);
+			if (open)
+				sandbox_copy_remarks(container->sandbox, anyone);
+		}
 }
 
 const struct cluster_part rights_part = { kinds, .apply = apply };

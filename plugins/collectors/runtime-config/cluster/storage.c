@@ -73,7 +73,8 @@ struct storage {
 	struct cluster *cluster;
 	GHashTable *reserved; /* the volume that names a claim, by NAMESPACE/NAME */
 	json_t *waiting;      /* the set of classes that have a volume which is not bound */
-	GHashTable *users;    /* a struct users for each claim, likewise */
+	json_t *numbered;  /* the names of the claims that end with a number, by NAMESPACE/STEM */
+	GHashTable *users; /* a struct users for each claim, likewise */
 };
 
 struct users {
@@ -216,6 +217,43 @@ read_claim(const struct storage *storage, const struct cluster_pod *pod,
 					"No pod outside the files is taken to mount its claim");
 }
 
+/* A controller makes a claim from its template only if there is none of that name yet. */
+static void
+read_claims(const struct storage *storage, const struct cluster_pod *pod,
+	    const struct cluster_claim *claim, assay_sandbox *sandbox)
+{
+	g_autofree char *name = claim->name ? NULL
+				: claim->ephemeral
+					? g_strconcat(pod->name, "-", claim->volume, NULL)
+					: g_strconcat(claim->volume, "-", pod->name, NULL);
+	g_autofree char *stem = g_strconcat(pod->space, "/", name, NULL);
+	bool alone = g_str_equal(pod->kind, claim->ephemeral ? "Pod" : "Sandbox");
+	bool numbered = !claim->ephemeral && g_str_equal(pod->kind, "StatefulSet");
+	struct cluster_claim made = *claim;
+
+	if (alone && stored_find(storage->cluster, &kinds[CLAIM], pod->space, name))
+		made.name = name;
+	read_claim(storage, pod, &made, sandbox);
+	assay_json_each (each, name && numbered ? json_object_get(storage->numbered, stem) : NULL) {
+		made.name = json_string_value(each);
+		read_claim(storage, pod, &made, sandbox);
+	}
+}
+
+static void
+index_claim(struct storage *storage, const struct stored *claim)
+{
+	const char *dash = strrchr(claim->name, '-');
+
+	if (dash == NULL || dash[1 + strspn(dash + 1, G_CSET_DIGITS)] != '\0')
+		return;
+
+	g_autofree char *stem =
+		g_strdup_printf("%s/%.*s", claim->space, (int)(dash - claim->name), claim->name);
+
+	assay_json_append(assay_json_ensure(storage->numbered, stem, json_array), claim->name);
+}
+
 /* A controller's template and the one pod that it has made are a single user. */
 static void
 count_user(struct storage *storage, const struct cluster_pod *pod, const char *name)
@@ -268,8 +306,11 @@ apply(G_GNUC_UNUSED void *state, struct cluster *cluster, const GPtrArray *pods)
 	g_autoptr(GHashTable) users =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	json_auto_t *waiting = json_object();
-	struct storage storage = { cluster, reserved, waiting, users };
+	json_auto_t *numbered = json_object();
+	struct storage storage = { cluster, reserved, waiting, numbered, users };
 
+	stored_each (claim, stored_all(cluster, &kinds[CLAIM], NULL))
+		index_claim(&storage, claim);
 	stored_each (volume, stored_all(cluster, &kinds[VOLUME], NULL))
 		index_volume(&storage, volume);
 	cluster_each_pod (pod, pods)
@@ -278,7 +319,7 @@ apply(G_GNUC_UNUSED void *state, struct cluster *cluster, const GPtrArray *pods)
 	cluster_each_pod (pod, pods)
 		cluster_each_container (container, pod)
 			for (guint i = 0; container->claims && i < container->claims->len; i++)
-				read_claim(
+				read_claims(
 					&storage, pod,
 					&g_array_index(container->claims, struct cluster_claim, i),
 					container->sandbox);

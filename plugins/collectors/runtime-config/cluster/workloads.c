@@ -134,7 +134,9 @@ token_of(const json_t *spec, bool admitted)
 static void
 read_lists(struct cluster_pod *pod, const json_t *spec)
 {
-	for (const char *const *list = ASSAY_LIST("initContainers", "containers"); *list; list++)
+	for (const char *const *list =
+		     ASSAY_LIST("initContainers", "containers", "ephemeralContainers");
+	     *list; list++)
 		assay_json_each (container, json_object_get(spec, *list)) {
 			pod->privileged |= assay_json_true(
 				json_object_get(container, "securityContext"), "privileged");
@@ -145,6 +147,7 @@ read_lists(struct cluster_pod *pod, const json_t *spec)
 		const char *claim = assay_json_string(
 			json_object_get(volume, "persistentVolumeClaim"), "claimName");
 
+		pod->uses_node |= json_is_object(json_object_get(volume, "hostPath"));
 		if (claim != NULL)
 			assay_json_append_once(pod->claims = pod->claims ?: json_array(), claim);
 	}
@@ -156,6 +159,19 @@ named(struct cluster *cluster, const json_t *spec, const char *key)
 	return json_string_length(json_object_get(spec, key)) > 0
 		       ? cluster_keep(cluster, assay_json_string(spec, key))
 		       : NULL;
+}
+
+/* The API server writes these into a Job's template, unless that has them already. */
+static void
+add_job_labels(struct cluster_pod *pod, const json_t *resource)
+{
+	if (!cluster_is(resource, "batch", "Job") || *pod->name == '\0' ||
+	    json_is_true(assay_json_at(resource, "/spec/manualSelector")))
+		return;
+	for (const char *const *key = ASSAY_LIST("job-name", "batch.kubernetes.io/job-name"); *key;
+	     key++)
+		if (json_object_get(pod->labels, *key) == NULL)
+			assay_json_set(pod->labels, *key, pod->name);
 }
 
 struct cluster_pod *
@@ -186,6 +202,8 @@ workloads_new_pod(struct cluster *cluster, const struct capture_item *item,
 		.idle = is_idle(resource),
 		.several = !makes_one_pod(resource),
 		.admitted = admitted,
+		.uses_node = assay_json_true(spec, "hostNetwork") || assay_json_true(spec, "hostPID") || assay_json_true(spec, "hostIPC"),
+		.mirror = assay_json_is(assay_json_at(metadata, "/ownerReferences/0"), "kind", "Node"),
 		.runtime_class = named(cluster, spec, "runtimeClassName"),
 		.token = token_of(spec, admitted),
 		.class_place = cluster_place(cluster, item, spec, "runtimeClassName"),
@@ -199,6 +217,7 @@ workloads_new_pod(struct cluster *cluster, const struct capture_item *item,
 	};
 
 	read_lists(&pod, spec);
+	add_job_labels(&pod, resource);
 	return g_memdup2(&pod, sizeof pod);
 }
 

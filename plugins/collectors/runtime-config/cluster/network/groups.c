@@ -9,7 +9,8 @@
 /* What the policies look at. */
 struct sight {
 	GHashTable *labels;   /* the keys of pods' labels */
-	GPtrArray *generated; /* those that a controller may add */
+	GPtrArray *keys;      /* the same, in order */
+	GPtrArray *generated; /* those that a known controller may add */
 	bool accounts, named_ports;
 };
 
@@ -19,8 +20,10 @@ note_test(const selector *test, void *state)
 	struct sight *sight = state;
 
 	sight->accounts |= test->scope == OF_ACCOUNT;
-	if (test->scope == OF_POD && g_hash_table_add(sight->labels, test->key) &&
-	    label_is_generated(test->key))
+	if (test->scope != OF_POD || !g_hash_table_add(sight->labels, test->key))
+		return;
+	g_ptr_array_add(sight->keys, test->key);
+	if (label_is_generated(test->key))
 		g_ptr_array_add(sight->generated, test->key);
 }
 
@@ -51,7 +54,8 @@ sign(GString *signature, const struct cluster_pod *pod, const struct sight *sigh
 
 	g_string_printf(signature, "%d%d", pod->space_given, pod->host_network);
 	sign_with(signature, pod->space);
-	sign_with(signature, sight->generated->len > 0 ? pod->kind : NULL);
+	sign_with(signature,
+		  sight->generated->len > 0 || !controller_is_known(pod->kind) ? pod->kind : NULL);
 	sign_with(signature, sight->accounts ? pod->account : NULL);
 	json_object_foreach (pod->labels, key, value)
 		if (g_hash_table_contains(sight->labels, key)) {
@@ -118,7 +122,10 @@ file_group(struct groups *groups, struct group *group, const struct sight *sight
 	json_object_foreach (pod->labels, key, unused)
 		if (g_hash_table_contains(sight->labels, key))
 			file_label(groups, group, OF_POD, key);
-	each_of (const char, generated, sight->generated)
+
+	const GPtrArray *added = controller_is_known(pod->kind) ? sight->generated : sight->keys;
+
+	each_of (const char, generated, added)
 		if (json_object_get(pod->labels, generated) == NULL)
 			file_label(groups, group, OF_POD, generated);
 }
@@ -304,10 +311,11 @@ groups_make(struct groups *groups, struct cluster *cluster, const GPtrArray *pod
 	g_autoptr(GHashTable) signed_as =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GPtrArray) keys = g_ptr_array_new();
 	g_autoptr(GPtrArray) generated = g_ptr_array_new();
 	g_autoptr(GPtrArray) known = g_ptr_array_new();
 	g_autoptr(GString) signature = g_string_new(NULL);
-	struct sight sight = { labels, generated };
+	struct sight sight = { labels, keys, generated };
 
 	groups->all = g_ptr_array_new_with_free_func(group_free);
 	groups->index = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,

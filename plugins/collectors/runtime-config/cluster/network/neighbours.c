@@ -42,6 +42,7 @@ struct search {
 	GArray *found;
 	size_t tried, reached, doubtful;
 	bool cut_short;
+	bool strangers; /* it may reach workloads that could not be listed */
 };
 
 /* Returns the flock if it is new. A Sandbox and its Pod are of different kinds, and are one pod. */
@@ -164,6 +165,9 @@ give(assay_sandbox *sandbox, const struct cluster_pod *pod, const struct search 
 	for (guint i = 0; whole && i < search->found->len; i++)
 		whole = note_group(sandbox, pod, search,
 				   &g_array_index(search->found, struct neighbour, i));
+	if (search->strangers)
+		assay_sandbox_doubt(sandbox, ASSAY_FACT_NEIGHBOURS,
+				    "It may be able to reach workloads that could not be listed");
 	if (!whole || search->cut_short)
 		assay_sandbox_doubt(sandbox, ASSAY_FACT_NEIGHBOURS,
 				    "There are too many other sandboxes to try them all");
@@ -186,6 +190,8 @@ neighbours_give(struct cluster *cluster, const struct groups *groups)
 		g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct neighbour));
 		struct search search = { &census, group, found };
 
+		search.strangers =
+			cluster_misses_workloads(cluster) && pair_may_reach_stranger(group);
 		pairs_visit(pairs, group, try_pair, &search);
 		each_of (const struct cluster_pod, pod, group->pods)
 			cluster_each_sandbox (sandbox, pod)

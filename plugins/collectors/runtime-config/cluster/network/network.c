@@ -139,6 +139,20 @@ gaps_of(const struct standing *standing, const struct group *group, enum directi
 	return gaps;
 }
 
+/* Calico knows a pod by its interface. kube-router knows it by the address that it sends from. */
+static bool
+may_forge_address(const struct enforcers *enforcers, const struct cluster_pod *pod)
+{
+	if (enforcers_of(enforcers, pod) != 1U << DIALECT_KUBERNETES)
+		return false;
+	cluster_each_container (container, pod)
+		for (const char *const *name = ASSAY_LIST("ALL", "NET_ADMIN", "NET_RAW"); *name;
+		     name++)
+			if (assay_sandbox_find(container->sandbox, ASSAY_FACT_CAPABILITIES, *name))
+				return true;
+	return false;
+}
+
 static void
 give_destinations(const struct standing *standing, const struct group *group, GHashTable *known)
 {
@@ -150,7 +164,9 @@ give_destinations(const struct standing *standing, const struct group *group, GH
 
 	if (found == NULL)
 		g_hash_table_insert(known, g_steal_pointer(&key), found = destinations_find(chain));
-	each_of (const struct cluster_pod, pod, group->pods)
+	each_of (const struct cluster_pod, pod, group->pods) {
+		bool forges = may_forge_address(enforcers, pod);
+
 		cluster_each_sandbox (sandbox, pod) {
 			const char *outside = assay_sandbox_doubt_of(sandbox, ASSAY_FACT_EGRESS);
 
@@ -163,10 +179,16 @@ give_destinations(const struct standing *standing, const struct group *group, GH
 								: &pod->place);
 			if (word != NULL)
 				assay_sandbox_take_word(sandbox, ASSAY_FACT_EGRESS, word);
+			if (forges)
+				assay_sandbox_take_word(sandbox, FACTS_NETWORK,
+							"With NET_ADMIN or NET_RAW it can send "
+							"from another address, and nothing shows "
+							"that its network plugin stops that");
 			assay_sandbox_caveat(
 				sandbox, ASSAY_FACT_EGRESS,
 				"Some network plugins always let a pod reach its own node");
 		}
+	}
 }
 
 /* Whether a sandbox has neighbours rests on the policies of all the others as well. */
@@ -265,6 +287,15 @@ static const struct cluster_kind *
 further_kind(size_t index)
 {
 	return policy_kinds[index] ? &policy_kinds[index]->listed : NULL;
+}
+
+bool
+network_has_field(const char *const *path)
+{
+	for (const struct policy_kind *const *kind = policy_kinds; *kind; kind++)
+		if ((*kind)->fields != NULL && assay_field_table_names((*kind)->fields, path))
+			return true;
+	return false;
 }
 
 const struct cluster_part network_part = { kinds, create, destroy, take, apply, further_kind };

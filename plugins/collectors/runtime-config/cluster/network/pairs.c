@@ -148,6 +148,32 @@ pair_reach(const struct group *from, const struct group *to)
 	return reach;
 }
 
+static void
+note_stranger(const struct rule *rule, const struct traffic *traffic, void *reaches)
+{
+	bool pods = rule == NULL ||
+		    (rule->blocks_pods != NO &&
+		     (rule->may_hold_pods || net_set_overlaps(rule->addresses, &net_internal)));
+
+	for (guint i = 0; rule != NULL && i < rule->peers->len; i++) {
+		enum peer_kind kind = ((const struct peer *)rule->peers->pdata[i])->kind;
+
+		pods |= kind == PEER_PODS || kind == PEER_SERVICE;
+	}
+	*(bool *)reaches |= pods && !net_set_is_empty(traffic->ports);
+}
+
+bool
+pair_may_reach_stranger(const struct group *from)
+{
+	bool reaches = false;
+
+	return !flow_follow(&(struct flow){ EGRESS, true, true, destinations_match_pods,
+					    note_stranger, &reaches },
+			    from->chains[EGRESS]) ||
+	       reaches;
+}
+
 /* The groups under a key of their index, to or from which a chain may let some ports through. */
 struct opening {
 	char *key;

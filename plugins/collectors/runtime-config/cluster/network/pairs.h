@@ -23,4 +23,7 @@ typedef bool pair_visitor(const struct group *to, void *state);
 void pairs_visit(const struct pairs *pairs, const struct group *from, pair_visitor *visit,
 		 void *state);
 
+/* Whether its egress policies may let it reach some pod that is not among the groups. */
+bool pair_may_reach_stranger(const struct group *from);
+
 #endif

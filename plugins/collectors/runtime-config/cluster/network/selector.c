@@ -78,10 +78,33 @@ selector_free(selector *whole)
 	g_free(whole);
 }
 
-/* A NULL kind is any. */
+/* The empty kind is for what is no pod. */
+static const char *const known_kinds[] = { "",
+					   "CronJob",
+					   "DaemonSet",
+					   "Deployment",
+					   "Job",
+					   "Pod",
+					   "ReplicaSet",
+					   "ReplicationController",
+					   "Sandbox",
+					   "SandboxTemplate",
+					   "StatefulSet",
+					   NULL };
+
+bool
+controller_is_known(const char *kind)
+{
+	return g_strv_contains(known_kinds, kind);
+}
+
+/* A NULL kind is any that is known. Others name their labels with a domain, or after a hash. */
 static bool
 is_generated_by(const char *kind, const char *key)
 {
+	if (kind != NULL && (strchr(key, '/') || g_str_has_suffix(key, "-hash")) &&
+	    !controller_is_known(kind))
+		return true;
 	for (size_t i = 0; i < G_N_ELEMENTS(generated); i++)
 		if (g_str_has_prefix(key, generated[i].start) &&
 		    (kind == NULL || g_pattern_match_simple(generated[i].kind, kind)))

@@ -68,7 +68,10 @@ enum truth selector_matches(const selector *whole, const struct labelled *thing)
 enum truth labelled_find(const struct labelled *thing, enum scope scope, const char *key,
 			 const char **value);
 
-/* Whether some kind of controller adds this label to its pods. */
+/* Whether assay knows which labels this kind of resource adds to its pods. */
+bool controller_is_known(const char *kind);
+
+/* Whether some known kind of controller adds this label to its pods. */
 bool label_is_generated(const char *key);
 
 /* Calls a function with each test of a label, or with each that must be passed. */
