@@ -43,6 +43,10 @@ test_an_incomplete_entry_is_refused() {
 		requirement = "s/1"; kind = "deferred"; by = "A"; reason = "B";|give the last day as "until"
 		requirement = "s/1"; kind = "disputed"; by = " "; reason = "B";|needs "by"
 		requirement = "s/1"; kind = "waived"; by = "A"; reason = "B";|cannot be "waived"
+		requirement = "s/1"; kind = "verified"; by = "A"; reason = "B";|needs "method"
+		requirement = "s/1"; kind = "deficient"; by = "A"; reason = "B"; targets = [ " " ];|"targets" is empty or has a blank entry
+		requirement = "s/1"; kind = "deficient"; by = "A"; reason = "B"; targets = [ ];|"targets"
+		requirement = "nist-800-190/9.*"; kind = "deficient"; by = "A"; reason = "B";|there is no requirement
 		requirement = "4.6"; kind = "disputed"; by = "A"; reason = "B";|write SCHEME/ID
 	EOF
 }

@@ -143,4 +143,30 @@ test_a_resolution_settles_only_its_own_dispute() {
 	lacks err 's/d-settled is marked'
 }
 
+test_a_table_takes_globs_targets_and_a_method() {
+	require a1 'check = "u";'
+	require a2 'check = "u";'
+	require b 'check = "f";'
+	{ result u unknown configured && result f fails configured x && result f fails configured y; } | supply facts
+	cat >d.csv <<-EOF
+		Scheme,ID,Decision,Who,Why,How verified,Workloads,Expires
+		s,a*,Verified,Assessor,,Logged in to the node,,
+		s,b,Accepted,CISO,Known,,x; y; kube-system,2027-01-01
+	EOF
+	collector 'plugin = "decisions"; path = "d.csv";'
+	judge 0 --fail-on open
+	statuses a1=documented a2=documented b=control-gap
+	has err 'd.csv:3: the decision about s/b names "kube-system", which matches no target'
+	lacks err 'names "x"'
+}
+
+test_a_kind_that_nothing_needs_gets_the_nearest() {
+	require r 'document = "patching";' 'any = ( { document = "cluster-policy"; }, { document = "Threat model"; } );'
+	printf 'document {"kind":"%s"}\n' patching-policy threat-model thraet-modle opinion | supply documents
+	judge 0
+	has err 'kind "patching-policy", so it meets nothing; the nearest kind that is needed is "patching"'
+	has err 'kind "thraet-modle", so it meets nothing; the nearest kind that is needed is "threat-model"'
+	same "$(grep -c 'no requirement needs' err)" 2
+}
+
 run_tests

@@ -49,6 +49,21 @@ checks_find(const struct subject *subject, const char *name)
 	return g_hash_table_lookup(subject->checks, name);
 }
 
+bool
+checks_have_target(const struct subject *subject, const json_t *globs)
+{
+	GHashTableIter iterator;
+	struct check *check;
+
+	g_hash_table_iter_init(&iterator, subject->checks);
+	while (g_hash_table_iter_next(&iterator, NULL, (void **)&check))
+		for (guint i = 0; i < check->results->len; i++)
+			if (scope_lists(globs,
+					g_array_index(check->results, struct check_result, i).own))
+				return true;
+	return false;
+}
+
 static struct check *
 ensure_check(struct subject *subject, const char *name, GPtrArray *order)
 {

@@ -56,6 +56,9 @@ void checks_load(struct review *review);
 /* NULL if the subject has no record of it. */
 struct check *checks_find(const struct subject *subject, const char *name);
 
+/* Whether a list of globs matches the target or workload of any of the subject's results. */
+bool checks_have_target(const struct subject *subject, const json_t *globs);
+
 /* Appends the ids of the results with an outcome, or one summary's if there are many results. */
 void checks_cite(struct subject *subject, struct check *check, enum outcome outcome, json_t *ids);
 

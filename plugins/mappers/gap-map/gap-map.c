@@ -22,10 +22,12 @@ conclude(struct review *review, json_t *requirements)
 	documents_load(review, requirements);
 	need_record_note_fields(review, requirements);
 	lint_covers(review, requirements);
+	lint_kinds(review, requirements);
 	names_check(review, requirements);
 	doubt_load(review);
 	digests_load(review);
 	checks_load(review);
+	lint_targets(review);
 	decisions_load(review, requirements);
 	decisions_log_disputes(review);
 	json_object_foreach (requirements, name, records)

@@ -157,6 +157,94 @@ lint_covers(struct review *review, json_t *requirements)
 	}
 }
 
+/* People add words to a kind, as in "access-control-policy", more often than they mistype it. */
+static const char *
+nearest_kind(json_t *needed, const char *kind)
+{
+	g_auto(GStrv) words = g_strsplit(kind, "-", -1);
+	json_auto_t *closest = json_object();
+	size_t most = 0;
+	const char *name;
+	json_t *unused;
+
+	json_object_foreach (needed, name, unused) {
+		g_auto(GStrv) own = g_strsplit(name, "-", -1);
+		size_t shared = 0;
+
+		for (char **word = own; *word; word++)
+			shared += g_strv_contains((const char *const *)words, *word) ? strlen(*word)
+										     : 0;
+		if (shared > most)
+			json_object_clear(closest);
+		if (shared >= most)
+			json_object_set_new(closest, name, json_true());
+		most = MAX(most, shared);
+	}
+	return assay_json_nearest_key(closest, kind);
+}
+
+void
+lint_kinds(struct review *review, json_t *requirements)
+{
+	json_auto_t *needs = json_array();
+	json_auto_t *needed = json_object();
+	json_auto_t *warned = json_object();
+	const char *name;
+	json_t *records;
+
+	if (json_array_size(review->documents) == 0 || !all_schemes_are_known(review))
+		return;
+	json_object_foreach (requirements, name, records)
+		assay_json_each (record, records)
+			review_flatten_needs(assay_json_at(record, "/data/needs"), needs);
+	assay_json_each (need, needs)
+		if (assay_json_string(need, "document") != NULL)
+			json_object_set_new(
+				needed,
+				review_normal_name(review, assay_json_string(need, "document")),
+				json_true());
+	assay_json_each (record, review->documents) {
+		const char *kind = review_normal_name(
+			review, assay_json_string_or(assay_record_data(record), "kind", ""));
+
+		if (g_str_equal(kind, "opinion") || json_object_get(needed, kind) ||
+		    json_object_get(warned, kind))
+			continue;
+		json_object_set_new(warned, kind, json_true());
+		assay_step_warn(
+			review->step,
+			"%s: no requirement needs a document of kind \"%s\", so it meets nothing%s",
+			review_place_of(review, record), kind,
+			json_object_size(needed)
+				? review_format(review,
+						"; the nearest kind that is needed is \"%s\"",
+						nearest_kind(needed, kind))
+				: "");
+	}
+}
+
+void
+lint_targets(struct review *review)
+{
+	assay_records_each (record, review->step, "decision")
+		assay_json_each (target, assay_json_at(record, "/data/targets")) {
+			json_auto_t *globs = json_pack("[O]", target);
+			bool found = false;
+
+			review_each_subject (subject, review, record)
+				found = found || checks_have_target(subject, globs);
+			if (!found)
+				assay_step_warn(review->step,
+						"%s: the decision about %s names \"%s\", which "
+						"matches no target or workload; a glob must match "
+						"the whole name, as \"NAMESPACE/*\" does",
+						review_place_of(review, record),
+						assay_json_string_or(assay_record_data(record),
+								     "requirement", ""),
+						json_string_value(target) ?: "");
+		}
+}
+
 void
 lint_checks(struct review *review, json_t *requirements)
 {

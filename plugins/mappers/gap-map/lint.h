@@ -18,4 +18,10 @@ void lint_checks(struct review *review, json_t *requirements);
  * documents_load. */
 void lint_covers(struct review *review, json_t *requirements);
 
+/* Warns of each kind of document that no requirement needs. Call it after documents_load. */
+void lint_kinds(struct review *review, json_t *requirements);
+
+/* Warns of each glob in a decision's "targets" that matches nothing. Call it after checks_load. */
+void lint_targets(struct review *review);
+
 #endif
