@@ -56,6 +56,7 @@ static const struct assay_option need_options[] = {
 	{ "document", ASSAY_STRING },
 	{ "opinion", ASSAY_STRING },
 	{ "test", ASSAY_STRING },
+	{ "title", ASSAY_STRING },
 	{ "record", ASSAY_STRING },
 	{ "field", ASSAY_STRING },
 	{ "equals", ANY_TYPE },
@@ -141,6 +142,9 @@ assay_need_check(const assay_config *config, json_t *need, GError **error)
 		if (strcmp(kind, "check") != 0 && json_object_get(need, *key))
 			return assay_config_fail(config, need, *key, error,
 						 "\"%s\" goes only with \"check\"", *key);
+	if (strcmp(kind, "test") != 0 && json_object_get(need, "title"))
+		return assay_config_fail(config, need, "title", error,
+					 "\"title\" goes only with \"test\"");
 	if (strcmp(kind, "record") == 0)
 		return check_record_need(config, need, error);
 	if (json_object_get(need, "field") || count_present(need, comparisons) > 0)

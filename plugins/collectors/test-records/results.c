@@ -63,6 +63,9 @@ results_add(struct results *results, struct result result, GError **error)
 				  results->file, RESULT_LIMIT, TEXT_MIB);
 	result.name = keep(results, result.name, strlen(result.name));
 	result.detail = keep_detail(results, result.detail);
+	if (result.title != NULL)
+		result.title = keep_detail(results, result.title) ?: "";
+	result.benchmark = keep_detail(results, result.benchmark);
 	result.date =
 		assay_date_valid(day) ? g_string_chunk_insert_const(results->texts, day) : NULL;
 	if (result.applies_to != NULL)

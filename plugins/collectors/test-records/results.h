@@ -3,6 +3,7 @@
 #define TEST_RECORDS_RESULTS_H
 
 #include <assay/json.h>
+#include <assay/table.h>
 #include <lib/xml/xml.h>
 
 /* In place of a name that a file does not give. */
@@ -22,6 +23,9 @@ struct result {
 	const char *detail;	  /* these three may be NULL */
 	const char *date;	  /* anything that starts with YYYY-MM-DD */
 	const json_t *applies_to; /* an array of digests */
+	const char *title;	  /* these two are NULL unless it is from a benchmark */
+	const char *benchmark;	  /* its revision */
+	bool stated;		  /* a person typed the result */
 };
 
 struct results {
@@ -58,6 +62,13 @@ enum outcome results_outcome(const struct outcome_word *words, const char *word)
 /* Each reader leaves what it has read so far, even when it fails. */
 bool tap_read(struct results *results, char *text, GError **error);
 bool sarif_read(struct results *results, const json_t *log, GError **error);
+bool kube_bench_read(struct results *results, const json_t *document, GError **error);
+bool docker_bench_read(struct results *results, const json_t *document, GError **error);
+bool manual_read(struct results *results, const struct assay_table *table, GError **error);
+
+bool kube_bench_sniff(const json_t *document);
+bool docker_bench_sniff(const json_t *document);
+extern const struct assay_table_column manual_columns[];
 
 /* These take each element of a file in turn: "testcase" and "rule-result" whole. listed starts
  * empty, and g_frees its values; in it JUnit's reader counts the cases of each open suite. */

@@ -143,7 +143,7 @@ sarif_read(struct results *results, const json_t *log, GError **error)
 		return assay_fail(
 			error,
 			"%s: this JSON is not SARIF 2.1.0; have the tool write that, JUnit "
-			"XML or TAP",
+			"XML or TAP. The JSON of kube-bench and docker-bench is also read",
 			results->file);
 	if (!json_is_array(runs))
 		results_doubt(results, "the tool could not start a run");

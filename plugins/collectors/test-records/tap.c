@@ -163,10 +163,10 @@ tap_read(struct results *results, char *text, GError **error)
 		if (!take_line(&tap, strsep(&text, "\n"), error))
 			return false;
 	if (!tap.recognised)
-		return assay_fail(
-			error,
-			"%s: no test results are in it; supply JUnit XML, TAP, SARIF or XCCDF",
-			results->file);
+		return assay_fail(error,
+				  "%s: no test results are in it; supply JUnit XML, TAP, SARIF or "
+				  "XCCDF, or name a table of manual tests *.csv",
+				  results->file);
 	if (tap.planned < 0)
 		results_doubt(results, "it has no plan, so nothing shows that it reached its end");
 	else if (tap.planned != results->all->len)

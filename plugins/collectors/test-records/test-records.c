@@ -47,22 +47,67 @@ read_xml(struct results *results, const assay_input *input, GError **error)
 }
 
 static bool
+read_json(struct results *results, const char *text, GError **error)
+{
+	if (strlen(text) > JSON_MIB * ASSAY_MIB)
+		return assay_fail(error,
+				  "%s: a SARIF log or other JSON file is at most %d MiB; split it",
+				  results->file, JSON_MIB);
+
+	json_auto_t *document =
+		assay_json_parse(text, strlen(text), results->file, ASSAY_JSON_BIG_NUMBERS, error);
+
+	if (document == NULL)
+		return false;
+	if (kube_bench_sniff(document))
+		return kube_bench_read(results, document, error);
+	if (docker_bench_sniff(document))
+		return docker_bench_read(results, document, error);
+	return sarif_read(results, document, error);
+}
+
+/* A log of TAP may well start with a bracket, as in "[12:00] starting". */
+static bool
+is_json(const char *text)
+{
+	text += strspn(text, " \t\n");
+	if (*text == '[')
+		text += 1 + strspn(text + 1, " \t\n");
+	return *text == '{';
+}
+
+static bool
 read_text(struct results *results, const assay_input *input, GError **error)
 {
 	g_autofree char *text = assay_input_text(input, ASSAY_TEXT_LEGACY, error);
 
 	if (text == NULL)
 		return false;
-	if (text[strspn(text, " \t\n")] != '{')
-		return tap_read(results, text, error);
-	if (strlen(text) > JSON_MIB * ASSAY_MIB)
-		return assay_fail(error, "%s: a SARIF log is at most %d MiB; split it", input->path,
-				  JSON_MIB);
+	return is_json(text) ? read_json(results, text, error) : tap_read(results, text, error);
+}
 
-	json_auto_t *log =
-		assay_json_parse(text, strlen(text), input->path, ASSAY_JSON_BIG_NUMBERS, error);
+/* TAP passes over what it does not know, so only its name can tell a text table from it. */
+static bool
+is_table(const assay_input *input)
+{
+	return (input->length >= 4 && memcmp(input->bytes, "PK\3\4", 4) == 0) ||
+	       g_regex_match_simple("\\.(csv|tsv|xlsx?|ods)$", input->path, G_REGEX_CASELESS, 0);
+}
 
-	return log != NULL && sarif_read(results, log, error);
+static bool
+read_table(assay_step *step, struct results *results, const assay_input *input, GError **error)
+{
+	if (input->length > ASSAY_TABLE_LIMIT)
+		return assay_fail(error, "%s: a table is at most %zu MiB; split it", input->path,
+				  ASSAY_TABLE_LIMIT / ASSAY_MIB);
+
+	g_autoptr(assay_table) table = assay_table_read(input->bytes, input->length, input->path,
+							manual_columns, step->settings, error);
+
+	if (table == NULL)
+		return false;
+	assay_table_warn_unread(table, step);
+	return manual_read(results, table, error);
 }
 
 static void
@@ -76,6 +121,9 @@ emit_result(assay_step *step, const assay_input *input, const struct result *res
 
 	assay_json_set(data, "detail", result->detail);
 	assay_json_set(data, "date", result->date);
+	assay_json_set(data, "title", result->title);
+	assay_json_set(data, "benchmark", result->benchmark);
+	assay_json_set(data, "basis", result->stated ? "stated" : NULL);
 	if (result->applies_to != NULL)
 		json_object_set(data, "applies_to", (json_t *)result->applies_to);
 	assay_emit(step, "test.result", data, input->id, result->line);
@@ -107,6 +155,7 @@ read_file(assay_step *step, const assay_input *input, void *unused, GError **err
 {
 	g_autoptr(results_t) results = results_new(input->path);
 	bool read = xml_sniff(input->bytes, input->length) ? read_xml(results, input, error)
+		    : is_table(input)			   ? read_table(step, results, input, error)
 							   : read_text(results, input, error);
 	g_autofree char *what = g_strconcat("the tests in ", input->path, NULL);
 
@@ -139,11 +188,14 @@ ASSAY_ENTRY(collect)
 
 static const struct assay_option options[] = {
 	{ "path", ASSAY_PATH, ASSAY_REQUIRED | ASSAY_MANY,
-	  "JUnit XML, TAP, SARIF, XCCDF or ARF files" },
+	  "JUnit XML, TAP, SARIF, XCCDF or ARF files, the JSON of kube-bench or docker-bench, or "
+	  "tables of manual tests" },
 	{ "prefix", ASSAY_STRING, 0, "put before each test's name, to match what a scheme needs" },
+	ASSAY_TABLE_OPTIONS,
 	{ NULL },
 };
 
 ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "test-records", .version = PACKAGE_VERSION,
-	     .summary = "Reads test results: JUnit XML, TAP, SARIF and XCCDF", .options = options,
-	     .produces = ASSAY_LIST("test.result"), .run = collect_entry);
+	     .summary =
+		     "Reads test results: JUnit XML, TAP, SARIF, XCCDF, CIS benchmarks and tables",
+	     .options = options, .produces = ASSAY_LIST("test.result"), .run = collect_entry);

@@ -13,9 +13,10 @@ struct run {
 	const struct strength *strength;
 };
 
-/* The runs of the test of one name. */
+/* The runs of the test of one name and title. */
 struct test {
 	const char *name;
+	const char *title; /* or NULL */
 	struct run best[TEST_OUTCOMES];
 };
 
@@ -23,6 +24,7 @@ struct tally {
 	GPtrArray *ids[TEST_OUTCOMES];
 	const char *first[TEST_OUTCOMES]; /* a test's name */
 	json_t *contrary;		  /* passes of tests that also failed */
+	const struct test *other;	  /* one with the right name and another title */
 	struct strength strength;
 };
 
@@ -48,16 +50,22 @@ load_tests(struct subject *subject)
 
 	subject->tests = g_array_new(FALSE, FALSE, sizeof(struct test));
 	brief_each (brief, subject->review, "test.result", subject) {
+		struct review *review = subject->review;
+		const char *title =
+			assay_json_string(assay_record_data(brief->common->record), "title");
+		const char *key =
+			title ? review_format(review, "%s\n%s", brief->name, title) : brief->name;
 		void *place = GUINT_TO_POINTER(names->len);
 
-		if (!g_hash_table_contains(places, brief->name)) {
-			char *name = g_string_chunk_insert(subject->review->strings, brief->name);
+		if (!g_hash_table_contains(places, key)) {
+			char *name = g_string_chunk_insert(review->strings, brief->name);
 
-			g_hash_table_insert(places, name, place);
+			g_hash_table_insert(places, title ? (char *)key : name, place);
 			g_ptr_array_add(names, name);
-			g_array_append_vals(subject->tests, &(struct test){ name }, 1);
+			g_array_append_vals(subject->tests,
+					    &(struct test){ name, review_keep(review, title) }, 1);
 		} else {
-			place = g_hash_table_lookup(places, brief->name);
+			place = g_hash_table_lookup(places, key);
 		}
 		take_run(subject,
 			 &g_array_index(subject->tests, struct test, GPOINTER_TO_UINT(place)),
@@ -104,7 +112,13 @@ conclude(struct judgement *judgement, const struct tally *tally, const json_t *n
 
 	judgement_cite(judgement, tally->ids[outcome], tests);
 	if (total == 0) {
-		judgement_set(judgement, EVIDENCE_GAP, "No test record matches \"%s\".", glob);
+		judgement_set(judgement, EVIDENCE_GAP, "No test record matches \"%s\"%s.", glob,
+			      tally->other
+				      ? review_format(review,
+						      ". The supplied %s is about something else, "
+						      "perhaps from another revision: \"%s\"",
+						      tally->other->name, tally->other->title)
+				      : "");
 		judgement_request_for(judgement, need,
 				      review_format(review, "results of %s", tests));
 	} else if (outcome == FAILED) {
@@ -147,9 +161,16 @@ need_test(struct judgement *judgement, const json_t *requirement, const json_t *
 
 	g_autoptr(GArray) found =
 		glob_index_find(subject->test_names, assay_json_string(need, "test"));
+	const char *title = assay_json_string(need, "title");
 
-	for (guint i = 0; i < found->len; i++)
-		count_test(&tally, &g_array_index(subject->tests, struct test,
-						  g_array_index(found, guint, i)));
+	for (guint i = 0; i < found->len; i++) {
+		const struct test *test =
+			&g_array_index(subject->tests, struct test, g_array_index(found, guint, i));
+
+		if (title == NULL || test->title == NULL || assay_text_matches(title, test->title))
+			count_test(&tally, test);
+		else
+			tally.other = test;
+	}
 	conclude(judgement, &tally, need);
 }

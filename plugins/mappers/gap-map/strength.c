@@ -224,6 +224,11 @@ own_strength(struct subject *subject, const json_t *record)
 	weigh_images(&item);
 	weigh_custody(&item);
 
+	if (assay_json_is(record, "type", "test.result") &&
+	    assay_json_is(assay_record_data(record), "basis", "stated"))
+		lower(&item, DOCUMENTED, "records tests that were done by hand",
+		      "Automate the tests in %s.");
+
 	/* Here, so that it also holds for whatever is derived from such a record. */
 	if (assay_json_is(record, "type", "document") ||
 	    (assay_json_is(record, "type", "check") &&
