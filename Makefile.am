@@ -55,6 +55,7 @@ include plugins/common/levels/local.mk
 include plugins/common/workbook/local.mk
 include plugins/collectors/admission-policy/local.mk
 include plugins/collectors/approvals/local.mk
+include plugins/collectors/assessor/local.mk
 include plugins/collectors/attestations/local.mk
 include plugins/collectors/command/local.mk
 include plugins/collectors/decisions/local.mk

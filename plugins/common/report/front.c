@@ -304,6 +304,8 @@ write_notices(report *run)
 	wording_fact(run, &run->notices, "Conclusion", run->conclusion);
 	wording_fact(run, &run->notices, "What changed", run->since);
 	wording_fact(run, &run->notices, "Baseline", run->baseline);
+	report_each (const struct report_summary, summary, run->summaries)
+		wording_fact(run, &run->notices, summary->heading, summary->text);
 	wording_fact(run, &run->notices, "Caution", caution);
 	wording_fact(run, &run->notices, "Limits", limits);
 	report_each (const struct report_offer, offer, run->offers) {
@@ -338,6 +340,7 @@ front_write(report *run)
 		write_claims(run);
 		write_selections(run);
 		write_caveats(run);
+		assessor_summarise(run);
 	}
 	write_notices(run);
 }

@@ -117,6 +117,9 @@ void front_add_caveat(report *run, size_t count, const char *one, const char *ma
 /* alerts.c. Also lists the obstacles. Returns whether every step ran to its end. */
 bool alerts_write(report *run);
 
+/* assessor.c. Reads the summaries, and adds the open findings to the conclusion. */
+void assessor_summarise(report *run);
+
 /* imports.c */
 void imports_read(report *run);
 void imports_summarise(report *run);
@@ -143,6 +146,7 @@ GPtrArray *sections_worst_first(report *run, const GPtrArray *rows);
 
 /* The rows of each section. */
 GPtrArray *rows_of_baseline(report *run);
+GPtrArray *rows_of_own_findings(report *run);
 GPtrArray *rows_of_plan(report *run);
 GPtrArray *rows_of_evidence_request(report *run);
 GPtrArray *rows_of_chain(report *run);

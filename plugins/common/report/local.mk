@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += plugins/common/libreport.la
 plugins_common_libreport_la_SOURCES = \
 	plugins/common/report/account.c \
 	plugins/common/report/alerts.c \
+	plugins/common/report/assessor.c \
 	plugins/common/report/baseline.c \
 	plugins/common/report/changes.c \
 	plugins/common/report/checks.c \

@@ -44,6 +44,13 @@ struct report_claim {
 	GPtrArray *findings;
 };
 
+/* The assessor's, in their own words. */
+struct report_summary {
+	const char *heading; /* it names them */
+	GPtrArray *paragraphs;
+	const char *text; /* all of those in one line */
+};
+
 struct report_scheme {
 	const char *id;
 	const char *notice; /* or NULL */
@@ -67,6 +74,7 @@ typedef struct report {
 	GPtrArray *caveats;    /* texts without a full stop: what else weakens the evidence */
 	GPtrArray *statements; /* texts that every report must give */
 	GPtrArray *schemes;
+	GPtrArray *summaries;
 
 	/* These are set only if the run was compared with a baseline. */
 	const char *since; /* a sentence that counts what changed */

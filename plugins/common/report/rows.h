@@ -58,6 +58,23 @@ struct report_request {
 	const char *revisit_when;
 };
 
+/* A finding of the assessor's own. Its state is its severity. */
+struct report_own_finding {
+	struct report_row row;
+	const char *heading;
+	const char *description; /* or "" */
+	const char *evidence;
+	const char *recommendation;
+	const char *by;
+	int rank; /* 0 is critical */
+	bool accepted;
+	bool fixed;
+	bool informational;
+};
+
+/* New lines that say all of it, for formats without tables. */
+GPtrArray *report_own_account(const struct report_own_finding *finding);
+
 /* One end of a link. */
 struct report_node {
 	const char *name;  /* as the record has it, or NULL */

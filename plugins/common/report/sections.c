@@ -12,6 +12,17 @@ static const struct report_column baseline_columns[] = {
 	{ NULL },
 };
 
+static const struct report_column own_finding_columns[] = {
+	REPORT_COLUMN(report_own_finding, row.state, "Severity", REPORT_STATE),
+	REPORT_COLUMN(report_own_finding, heading, "Finding", REPORT_PROSE),
+	REPORT_COLUMN(report_own_finding, row.subjects, "Subjects", REPORT_WORD),
+	REPORT_COLUMN(report_own_finding, description, "Description", REPORT_PROSE),
+	REPORT_COLUMN(report_own_finding, evidence, "Evidence", REPORT_PROSE),
+	REPORT_COLUMN(report_own_finding, recommendation, "Recommendation", REPORT_PROSE),
+	REPORT_COLUMN(report_own_finding, by, "By", REPORT_WORD),
+	{ NULL },
+};
+
 static const struct report_column request_columns[] = {
 	REPORT_COLUMN(report_request, number, "No.", REPORT_NUMBER),
 	REPORT_COLUMN(report_request, what, "What to do", REPORT_PROSE),
@@ -128,6 +139,11 @@ const struct report_section report_sections[REPORT_SECTIONS] = {
 			      "What "
 			      "is no longer examined has not been shown to be mended.",
 			      NULL, baseline_columns, rows_of_baseline },
+	[REPORT_OWN_FINDINGS] = { "assessor", "Assessor's own findings",
+				  "What the assessor found outside the schemes, in their own words "
+				  "and with their own ratings. assay has not checked these, and "
+				  "they change no requirement's status.",
+				  NULL, own_finding_columns, rows_of_own_findings, true },
 	[REPORT_PLAN] = { "plan", "Preparation plan",
 			  "What to change, supply or settle, numbered by how much each unblocks.",
 			  "This run makes no requests.", request_columns, rows_of_plan, true },

@@ -68,7 +68,8 @@ digests_load(struct review *review)
 static void
 load_input_subjects(struct review *review)
 {
-	const char *const *others = ASSAY_LIST("test.result", "decision", "requirement");
+	const char *const *others = ASSAY_LIST("test.result", "decision", "requirement",
+					       "assessor.summary", "assessor.finding");
 	json_auto_t *excluded = json_object();
 	const char *input;
 	json_t *unused;

@@ -10,9 +10,10 @@
 #define EXAMPLES 3
 
 static const enum report_section_id order[] = {
-	REPORT_BASELINE,      REPORT_WORKLOADS, REPORT_CHAIN,	REPORT_BOUNDARY,
-	REPORT_CHANGES,	      REPORT_RETEST,	REPORT_PLAN,	REPORT_EVIDENCE_REQUEST,
-	REPORT_DISAGREEMENTS, REPORT_CHECKS,	REPORT_SOURCES, REPORT_UNTESTED,
+	REPORT_OWN_FINDINGS,	 REPORT_BASELINE,      REPORT_WORKLOADS, REPORT_CHAIN,
+	REPORT_BOUNDARY,	 REPORT_CHANGES,       REPORT_RETEST,	 REPORT_PLAN,
+	REPORT_EVIDENCE_REQUEST, REPORT_DISAGREEMENTS, REPORT_CHECKS,	 REPORT_SOURCES,
+	REPORT_UNTESTED,
 };
 
 static json_t *
@@ -85,6 +86,10 @@ front_new(report *run)
 		json_array_append_new(
 			assay_json_ensure(page, "schemes", json_array),
 			json_pack("{s:s,s:s*}", "id", scheme->id, "notice", scheme->notice));
+	report_each (const struct report_summary, summary, run->summaries)
+		json_array_append_new(assay_json_ensure(page, "summaries", json_array),
+				      json_pack("{s:s,s:o}", "heading", summary->heading,
+						"paragraphs", texts_new(summary->paragraphs)));
 
 	/* There is room for examples of each claim of support, but of only the worst of the gaps.
 	 */

@@ -15,6 +15,8 @@ static const struct {
 	{ "steps", "step" },
 	{ "schemes", "scheme" },
 	{ "findings", "finding" },
+	{ "assessor_summaries", "assessor.summary" },
+	{ "assessor_findings", "assessor.finding" },
 	{ "checks", "check" },
 	{ "summaries", "check.summary" },
 	{ "evidence_summaries", "evidence.summary" },

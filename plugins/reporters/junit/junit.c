@@ -1,4 +1,5 @@
 /* Writes junit.xml: a suite for each scheme, and a case for each finding. */
+#include <common/report/sections.h>
 #include <common/report/trace.h>
 
 #include <libxml/tree.h>
@@ -130,6 +131,30 @@ add_obstacles(const report *run, struct suite *all)
 	suite_end(&suite, all);
 }
 
+static void
+add_own_findings(report *run, struct suite *all)
+{
+	const GPtrArray *findings = report_rows(run, REPORT_OWN_FINDINGS);
+
+	if (report_length(findings) == 0)
+		return;
+
+	struct suite suite = suite_begin(run, all, "assessor");
+
+	report_each (const struct report_own_finding, finding, findings) {
+		enum result result = finding->fixed				   ? PASSED
+				     : finding->accepted || finding->informational ? SKIPPED
+										   : FAILED;
+		g_autoptr(GPtrArray) lines = report_own_account(finding);
+		g_autofree char *text = report_join(lines, "\n", SIZE_MAX);
+		xmlNode *node = add_case(&suite, "assessor", finding->heading, result, text);
+
+		if (result != PASSED)
+			set(node, "message", report_item(lines, 0));
+	}
+	suite_end(&suite, all);
+}
+
 static char *
 scheme_of(const void *finding)
 {
@@ -164,6 +189,7 @@ write_report(assay_step *step, GError **error)
 	set(all.node, "name", run->title);
 	add_obstacles(run, &all);
 	add_schemes(run, &all);
+	add_own_findings(run, &all);
 	suite_end(&all, NULL);
 	xmlDocDumpFormatMemoryEnc(document, &text, &length, "UTF-8", 1);
 	xmlFreeDoc(document);

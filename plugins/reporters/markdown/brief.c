@@ -63,6 +63,26 @@ write_open_findings(struct page *page)
 }
 
 static void
+write_own_work(struct page *page)
+{
+	const GPtrArray *findings = report_rows(page->run, REPORT_OWN_FINDINGS);
+
+	report_each (const struct report_summary, summary, page->run->summaries) {
+		if (!page_has_room(page, page->run->summaries, summary_index, MOST_ACTIONS))
+			break;
+		page_add(page, "\n## %s\n\n%s\n", summary->heading, summary->text);
+	}
+	if (report_length(findings) > 0)
+		page_add(page, "\n## %s\n\n", report_sections[REPORT_OWN_FINDINGS].title);
+	report_each (const struct report_own_finding, finding, findings) {
+		if (!page_has_room(page, findings, finding_index, MOST_FINDINGS))
+			break;
+		page_add(page, "- **%s** %s (by %s)\n", finding->row.state, finding->heading,
+			 finding->by);
+	}
+}
+
+static void
 write_changes(struct page *page)
 {
 	const GPtrArray *changes = report_rows(page->run, REPORT_CHANGES);
@@ -102,6 +122,7 @@ page_write_brief(struct page *page)
 	write_counts(page);
 	write_since(page);
 	write_open_findings(page);
+	write_own_work(page);
 	write_changes(page);
 	write_actions(page);
 

@@ -11,6 +11,11 @@
 static void
 write_summary(struct page *page)
 {
+	report_each (const struct report_summary, summary, page->run->summaries) {
+		page_add(page, "\n## %s\n", summary->heading);
+		report_each (const char, paragraph, summary->paragraphs)
+			page_add(page, "\n%s\n", paragraph);
+	}
 	page_add(page, "\n## What the evidence supports\n\n");
 	report_each (const struct report_claim, claim, page->run->supported)
 		page_add(page, "- %s.\n", claim->text);

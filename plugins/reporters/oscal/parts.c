@@ -1,5 +1,7 @@
 #include "parts.h"
 
+#include <common/report/sections.h>
+
 #include <common/report/markdown.h>
 
 #include <string.h>
@@ -100,11 +102,14 @@ parts_gather(json_t *object, const json_t *entry)
 static json_t *
 metadata_new(const struct assessment *assessment, const char *title)
 {
-	const report *run = assessment->run;
+	report *run = assessment->run;
 	g_autofree char *whole = g_strdup_printf("%s: %s", title, run->title);
 	g_autoptr(GPtrArray) lines = report_lines_new();
 
 	parts_add_facts(lines, run->notices);
+	report_each (const struct report_own_finding, finding,
+		     report_rows(run, REPORT_OWN_FINDINGS))
+		g_ptr_array_extend_and_steal(lines, report_own_account(finding));
 	return json_pack("{s:o,s:s,s:s,s:s,s:o}", "title", parts_line(whole), "last-modified",
 			 report_text(run->step->context, "time"), "version", run->date,
 			 "oscal-version", OSCAL_VERSION, "remarks", parts_paragraphs(lines));

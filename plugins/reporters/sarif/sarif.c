@@ -211,6 +211,28 @@ add_finding(struct log *log, const struct report_finding *finding)
 					      finding->fields[REPORT_FIELD_DECISION] ?: ""));
 }
 
+static void
+add_own_finding(struct log *log, const struct report_own_finding *finding)
+{
+	g_autoptr(GPtrArray) lines = report_own_account(finding);
+	g_autofree char *identity = g_strjoin("/", "assessor", finding->by, finding->heading, NULL);
+	const char *level = finding->informational		   ? "note"
+			    : finding->row.tone == REPORT_TONE_BAD ? "error"
+								   : "warning";
+
+	if (finding->fixed)
+		return;
+	add_rule(log, "assessor/finding", "A finding of the assessor's own");
+
+	json_t *result =
+		add_result(log, "assessor/finding", level, account_message(lines), identity);
+
+	if (finding->accepted)
+		json_object_set_new(
+			result, "suppressions",
+			json_pack("[{s:s,s:s}]", "kind", "external", "status", "accepted"));
+}
+
 /* Few viewers show notifications, so each obstacle is a result as well. */
 static json_t *
 add_obstacles(struct log *log)
@@ -266,6 +288,8 @@ write_report(assay_step *step, GError **error)
 		g_hash_table_insert(changes, requirement_of(report_item(group, 0)), group);
 	report_each (const struct report_finding, finding, run->findings)
 		add_finding(&log, finding);
+	report_each (const struct report_own_finding, own, report_rows(run, REPORT_OWN_FINDINGS))
+		add_own_finding(&log, own);
 	report_each (const GPtrArray, group, groups)
 		add_absent(&log, group);
 

@@ -356,6 +356,36 @@ print_since(const struct brief *brief)
 }
 
 static void
+print_own_work(const struct brief *brief)
+{
+	const GPtrArray *summaries = brief->run->summaries;
+	const GPtrArray *findings = report_rows(brief->run, REPORT_OWN_FINDINGS);
+
+	report_each (const struct report_summary, summary, summaries) {
+		g_autofree char *heading = report_shorten(summary->heading, brief->most.characters);
+		g_autofree char *label = g_strconcat(heading, ":", NULL);
+
+		if (!has_room(brief, summaries, summary_index, brief->most.items))
+			break;
+		screen_end(brief->screen);
+		print_line(brief, 0, "strong", label, summary->text);
+	}
+
+	size_t shown = print_heading(brief, findings, brief->most.items,
+				     report_sections[REPORT_OWN_FINDINGS].title);
+
+	for (size_t i = 0; i < shown; i++) {
+		const struct report_own_finding *finding = findings->pdata[i];
+		g_autofree char *label = g_strconcat(finding->row.state, ":", NULL);
+		g_autofree char *heading =
+			report_shorten(finding->heading, brief->most.characters / 2);
+		g_autofree char *text = g_strdup_printf("%s (by %s)", heading, finding->by);
+
+		print_line(brief, 2, report_tone_name(finding->row.tone), label, text);
+	}
+}
+
+static void
 print_changes(const struct brief *brief)
 {
 	const GPtrArray *changes = report_rows(brief->run, REPORT_CHANGES);
@@ -498,6 +528,7 @@ print_all(const struct brief *brief)
 		print_since(brief);
 		print_sandboxes(brief);
 		print_other_gaps(brief);
+		print_own_work(brief);
 		print_changes(brief);
 		print_next_steps(brief);
 		print_left_out(brief);

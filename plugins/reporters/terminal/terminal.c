@@ -75,6 +75,11 @@ print_opening(struct screen *screen, const report *run)
 		screen_paragraph(screen, 0, report_tone_name(run->since_tone), run->since);
 	if (run->boundary != NULL)
 		screen_paragraph(screen, 0, NULL, run->boundary);
+	report_each (const struct report_summary, summary, run->summaries) {
+		print_heading(screen, summary->heading);
+		report_each (const char, paragraph, summary->paragraphs)
+			screen_paragraph(screen, 2, NULL, paragraph);
+	}
 }
 
 static void

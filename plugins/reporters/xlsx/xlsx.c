@@ -152,7 +152,8 @@ add_tables(struct book *book, report *run)
 		const struct report_section *section = &report_sections[id];
 		const GPtrArray *rows = report_rows(run, id);
 
-		if (report_length(rows) > 0 || section->whole || id == REPORT_SOURCES)
+		if (report_length(rows) > 0 || (section->whole && id != REPORT_OWN_FINDINGS) ||
+		    id == REPORT_SOURCES)
 			table_add(book, id == REPORT_PLAN ? "Plan" : section->title,
 				  section->columns, rows);
 	}
