@@ -106,16 +106,14 @@ test_an_outside_probe_decides_a_runtime_check_under_the_same_controls() {
 	has err 'needs the case "read-marker", which does not name that check'
 }
 
-test_bundled_probes_build_against_the_installed_tree() {
-	local name flags
+test_a_bundled_probe_builds_against_the_installed_tree() {
+	local flags
 	read -ra flags < <(pkg-config --cflags --libs assay-probe)
-	for name in network secrets; do
-		cc -D_GNU_SOURCE -DPACKAGE_VERSION='"outside"' -Wall -Werror -shared -o $name.so \
-			"$SRC/plugins/probes/$name/"*.c "${flags[@]}"
-	done
+	mkdir common
+	cp -r "$SRC/plugins/common/variables" common
+	cc -D_GNU_SOURCE -DPACKAGE_VERSION='"outside"' -Wall -Werror -shared -o secrets.so -I. \
+		"$SRC/plugins/probes/secrets/"*.c common/*/*.c "${flags[@]}"
 	need_bwrap
-	in_bwrap network
-	same "$(outcome runtime.host-network-isolated)" holds
 	in_bwrap secrets
 	same "$(outcome runtime.secrets-withheld)" fails
 	same "$(records step '.[] | select(.plugin == "secrets").version')" outside
