@@ -62,6 +62,19 @@ test_neighbours_that_never_overlapped_are_incomplete() {
 	has err "the neighbour never held its markers"
 }
 
+test_a_second_run_on_another_node_shows_no_absence_of_residue() {
+	make_ground
+	use_bwrap tight
+	printf '%s\n' 'node=$1; shift; exec bwrap "${@:2:4}" --setenv ASSAY_NODE "${node/any/$$}" "${@:6}"' >place
+	local sandbox=("${LAUNCHER[@]}")
+	LAUNCHER=(bash place node-any "${sandbox[@]}")
+	probe 0 '"residue"'
+	same "$(observed residue/files code) $(outcome runtime.no-residue)" "other-host unknown"
+	LAUNCHER=(bash place node-1 "${sandbox[@]}")
+	probe 0 '"residue"'
+	same "$(verdict no-residue)" "holds observed"
+}
+
 test_a_reused_sandbox_is_not_its_own_neighbour() {
 	make_ground
 	use_bwrap tight

@@ -178,6 +178,22 @@ note_arrival(const struct probe_launch *launch)
 		probe->absence = probe_launch_flaw(launch, true, &code);
 }
 
+/* What the first launch left on its node is out of the way of a second on another. */
+static void
+vet_second(const struct probe_launch *second, const struct probe_site *first,
+	   struct probe_finding *finding)
+{
+	const char *node = probe_launch_site(second).node;
+
+	if (finding->flaw != NULL || first->node == NULL || node == NULL ||
+	    strcmp(first->node, node) == 0)
+		return;
+	finding->code = "other-host";
+	finding->flaw = g_strdup_printf(
+		"the first run was on the node %s and the second on %s; pin both to one",
+		first->node, node);
+}
+
 /* Cases that share a launch have no second one, and are all read before the teardown. */
 static void
 run_group(assay_probe *probe, enum probe_phase phase, const char *name, const GPtrArray *cases,
@@ -209,8 +225,10 @@ run_group(assay_probe *probe, enum probe_phase phase, const char *name, const GP
 
 		read_case(&launch, &second, item, PROBE_FIRST_CASE + i, &circumstances);
 		vet_launch(&launch, item, here, finding);
-		if (twice)
+		if (twice) {
 			vet_launch(&second, item, here, finding);
+			vet_second(&second, &circumstances.site, finding);
+		}
 		if (apart && finding->flaw == NULL) {
 			finding->code = "overlap";
 			finding->flaw =
