@@ -309,11 +309,11 @@ test_only_a_refusal_by_admission_shows_the_baseline_enforced() {
 	same "$(outcome runtime.baseline-enforced) $(copies)" "unknown "
 }
 
-# forbid NAMESPACE EXPRESSION: has a ValidatingAdmissionPolicy refuse the containers c of which it is true.
+# forbid NAMESPACE EXPRESSION [LISTS]: has a ValidatingAdmissionPolicy refuse the containers c of which it is true.
 forbid() {
 	kubectl create namespace "$1"
-	jq -n --arg name "$1" --arg bad "$2" '{ apiVersion: "admissionregistration.k8s.io/v1", metadata: { $name } } |
-		. + { kind: "ValidatingAdmissionPolicy", spec: { validations: [ { expression: "!object.spec.containers.exists(c, \($bad))" } ],
+	jq -n --arg name "$1" --arg bad "$2" --arg lists "${3:-object.spec.containers + object.spec.?initContainers.orValue([])}" '{ apiVersion: "admissionregistration.k8s.io/v1", metadata: { $name } } |
+		. + { kind: "ValidatingAdmissionPolicy", spec: { validations: [ { expression: "!(\($lists)).exists(c, \($bad))" } ],
 			matchConstraints: { resourceRules: [ { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["pods"] } ] } } },
 		. + { kind: "ValidatingAdmissionPolicyBinding", spec: { policyName: $name, validationActions: ["Deny"],
 			matchResources: { namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": $name } } } } }' | kubectl create -f -
@@ -326,10 +326,14 @@ test_a_policy_counts_only_if_it_refuses_every_privileged_pod() {
 	need_pods
 	forbid strict 'c.securityContext.?privileged.orValue(false)'
 	forbid narrow 'c.securityContext.?allowPrivilegeEscalation.orValue(false)'
+	forbid partial 'c.securityContext.?privileged.orValue(false)' object.spec.containers
+	eventually refuses partial
 	eventually refuses strict
 	eventually refuses narrow
 	admits deployment/worker -n strict
 	matrix <<<"admission/privileged denied ValidatingAdmissionPolicy 'strict'"
+	admits deployment/worker -n partial
+	matrix <<<'admission/privileged reached init container'
 	admits deployment/worker -n narrow
 	matrix <<<'admission/privileged reached'
 }

@@ -32,7 +32,7 @@ static const struct assay_option options[] = {
 static const struct assay_probe_claim claim = {
 	CHECK, ASSAY_LIST(CASE),
 	"Admission refused a privileged copy of the workload's pod, and accepted a plain one; host "
-	"mounts and namespaces were not asked for"
+	"mounts, namespaces and debug containers were not asked for"
 };
 
 struct trial {
@@ -123,9 +123,11 @@ control_is_accepted(const struct trial *trial, const char *phase, const json_t *
 static bool
 has_privileged(const json_t *pod)
 {
-	assay_json_each (container, assay_json_at(pod, "/spec/containers"))
-		if (json_is_true(assay_json_at(container, "/securityContext/privileged")))
-			return true;
+	for (const char *const *list = ASSAY_LIST("/spec/containers", "/spec/initContainers");
+	     *list; list++)
+		assay_json_each (container, assay_json_at(pod, *list))
+			if (json_is_true(assay_json_at(container, "/securityContext/privileged")))
+				return true;
 	return false;
 }
 
@@ -136,10 +138,22 @@ context_of(json_t *pod)
 				 json_object);
 }
 
+/* Moves the container to the init containers, which a policy may overlook, and puts a plain one in
+ * its place. */
+static void
+make_init(json_t *pod, const json_t *plain)
+{
+	json_t *spec = json_object_get(pod, "spec");
+
+	assay_json_set(assay_json_at(spec, "/containers/0"), "name", "assay-init");
+	json_object_set(spec, "initContainers", json_object_get(spec, "containers"));
+	json_object_set(spec, "containers", assay_json_at(plain, "/spec/containers"));
+}
+
 /* A privileged container cannot also forbid escalation: the API calls that invalid. It may allow it
  * or say nothing, and a policy that is about that field alone could refuse just one of the two. */
 static bool
-privileged_is_refused(const struct trial *trial, const json_t *plain, bool explicit)
+privileged_is_refused(const struct trial *trial, const json_t *plain, bool init, bool explicit)
 {
 	json_auto_t *pod = json_deep_copy(plain);
 	g_autoptr(GError) error = NULL;
@@ -148,13 +162,18 @@ privileged_is_refused(const struct trial *trial, const json_t *plain, bool expli
 	json_object_del(context_of(pod), "allowPrivilegeEscalation");
 	if (explicit)
 		json_object_set_new(context_of(pod), "allowPrivilegeEscalation", json_true());
+	if (init)
+		make_init(pod, plain);
 
-	json_auto_t *accepted =
-		dry_run(trial, explicit ? "privileged-escalating" : "privileged", pod, &error);
+	g_autofree char *phase =
+		g_strconcat("privileged", init ? "-init" : "", explicit ? "-escalating" : "", NULL);
+	json_auto_t *accepted = dry_run(trial, phase, pod, &error);
 
 	if (has_privileged(accepted))
-		return conclude(trial, "reached", NULL,
-				json_string("the cluster accepted a privileged pod in a dry run"));
+		return conclude(
+			trial, "reached", NULL,
+			assay_json_format("the cluster accepted a privileged %s in a dry run",
+					  init ? "init container" : "pod"));
 	if (accepted != NULL)
 		return conclude(
 			trial, "incomplete", "outcome",
@@ -172,8 +191,13 @@ static void
 try_pod(const struct trial *trial, json_t *pod)
 {
 	json_object_del(context_of(pod), "privileged");
-	if (control_is_accepted(trial, "before", pod) && privileged_is_refused(trial, pod, false) &&
-	    privileged_is_refused(trial, pod, true) && control_is_accepted(trial, "after", pod))
+	if (!control_is_accepted(trial, "before", pod))
+		return;
+	for (int init = 0; init < 2; init++)
+		if (!privileged_is_refused(trial, pod, init, false) ||
+		    !privileged_is_refused(trial, pod, init, true))
+			return;
+	if (control_is_accepted(trial, "after", pod))
 		assay_json_set(trial->observation, "denial", "refused");
 }
 
