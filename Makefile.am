@@ -31,7 +31,7 @@ nobase_dist_pkgdata_DATA =
 MANUALS =
 
 EXTRA_DIST = .clang-format .clang-tidy build-aux/container-image build-aux/lint build-aux/packages build-aux/peers build-aux/setup.sh debian \
-	examples
+	build-aux/records-page.py examples
 
 include sdk/local.mk
 include core/local.mk

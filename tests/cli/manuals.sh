@@ -27,6 +27,11 @@ test_every_record_type_has_a_schema() {
 	done
 }
 
+test_the_reference_of_record_types_is_current() {
+	exits 0 python3 "$SRC/build-aux/records-page.py"
+	diff "$SRC/docs/records.md" out || fail "run build-aux/records-page.py > docs/records.md"
+}
+
 test_the_tables_of_plugins_and_checks_are_whole() {
 	local name
 	exits 0 assay plugins --json
