@@ -7,6 +7,14 @@
 #define TEXT_MIB 8
 #define COLUMN_LIMIT 250
 
+/* A merged range is written cell by cell. */
+static size_t
+area_of(const struct grid_cell *cell, int line)
+{
+	return (size_t)(MAX(cell->last_line, line) - line + 1) *
+	       (size_t)(CLAMP(cell->last_column - cell->column, 0, COLUMN_LIMIT) + 1);
+}
+
 bool
 copy_check(const GPtrArray *grids, const char *name, GError **error)
 {
@@ -17,11 +25,15 @@ copy_check(const GPtrArray *grids, const char *name, GError **error)
 	for (guint i = 0; i < grids->len; i++) {
 		const struct grid *grid = grids->pdata[i];
 
-		cells += grid->cells->len;
 		text_size += grid->text_size;
-		for (guint j = 0; j < grid->cells->len; j++)
-			last_column = MAX(last_column,
-					  g_array_index(grid->cells, struct grid_cell, j).column);
+		for (guint j = 0; j < grid->rows->len; j++) {
+			const struct grid_row *row = grid_row(grid, j);
+
+			for (guint k = 0; k < row->count; k++)
+				cells += area_of(grid_cell(grid, row, k), row->line);
+			last_column =
+				MAX(last_column, grid_cell(grid, row, row->count - 1)->column);
+		}
 	}
 	return (cells <= CELL_LIMIT && text_size <= TEXT_MIB * ASSAY_MIB &&
 		last_column < COLUMN_LIMIT) ||

@@ -86,11 +86,15 @@ find_unheaded(struct layout *layout)
 	int column = found.missing ? -1 : found.cells[0]->column - 2;
 	guint questions = 0;
 
-	for (guint i = found.row + 1; column >= 0 && i < grid->rows->len; i++) {
+	/* The first section may have no heading over its answers. */
+	for (guint i = 1; column >= 0 && i < grid->rows->len; i++) {
 		const struct grid_cell *id = grid_find(grid, grid_row(grid, i)->line, column);
 
-		questions += id != NULL && grid_find(grid, grid_row(grid, i)->line, column + 1) &&
-			     g_regex_match(pattern, id->text, 0, NULL);
+		if (id == NULL || !grid_find(grid, grid_row(grid, i)->line, column + 1) ||
+		    !g_regex_match(pattern, id->text, 0, NULL))
+			continue;
+		questions++;
+		found.row = MIN(found.row, i - 1);
 	}
 	if (questions < FEWEST_UNHEADED)
 		return false;

@@ -82,6 +82,17 @@ row_at(const struct reader *reader, size_t index)
 	return row;
 }
 
+/* As where a later part of the sheet has the same headings, and some others. */
+static bool
+repeats_headings(const struct reader *reader, const struct row *row)
+{
+	const struct grid_cell *const *heads = reader->layout->heading.cells;
+
+	return heads[LAYOUT_ID] && heads[LAYOUT_TITLE] &&
+	       g_strcmp0(row->id, heads[LAYOUT_ID]->text) == 0 &&
+	       g_strcmp0(row->title, heads[LAYOUT_TITLE]->text) == 0;
+}
+
 static bool
 asks(const char *text)
 {
@@ -240,6 +251,8 @@ read_rows(struct reader *reader)
 
 		if (row.id == NULL && continues(reader, index, "title") &&
 		    !cell(reader, index, "needs"))
+			continue;
+		if (repeats_headings(reader, &row))
 			continue;
 		if (is_section(reader, &row)) {
 			const char *name = row.id ?: row.title ?: row.text;

@@ -38,6 +38,7 @@ test_from_an_unnamed_scheme_to_a_signed_hand_over() {
 
 	look_at 4-hand-over
 	same "$(statuses)" "1.1 demonstrated, 1.2 control-gap, 2.1 documented, OPS-1 documented, OPS-1-a documented, OPS-2 evidence-gap, A1 external-opinion"
+	same "$(records baseline.change 'map(.change + " " + .requirement)')" '["mended 2.1","mended OPS-1","mended OPS-1-a"]'
 	same "$(records disagreement 'map(.kind + " " + .requirement)')" '["answer questionnaire/1.2"]'
 	same "$(sheets 4-hand-over/questionnaire.xlsx '.[2].rows["3"][2:5]')" '["If yes, attach the patching procedure","Attached","Documented"]'
 	same "$(sheets 4-hand-over/report.xlsx 'map(.heights) | add | max <= 93')" true

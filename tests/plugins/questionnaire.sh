@@ -34,6 +34,7 @@ No.|Question|Answer
 2.0|Hosts
 2.1|Are hosts patched?' 'Network=Response|Ref|Question
 |N1|Is egress limited?
+Response|Ref|Question|Notes
 |1.1|Is code isolated?' 'History=No|Description
 1|First issue'
 	load 0 q.xlsx
@@ -68,14 +69,16 @@ test_ticked_columns_and_columns_without_headings() {
 	workbook q.xlsx 'Ticks=Control ID|Question ID|Question|Answers|||Notes
 |||Yes|No|Not applicable
 A-01|A-01.1|Is it signed?|x
-|A-01.2|Is it scanned?||x||Soon' 'Bare=Hosting||Answer
+|A-01.2|Is it scanned?||x||Soon' 'Bare=General
+GNRL-01|Your name
+Hosting||Answer
 HOST-01|Where is it?|Yes
 HOST-02|Is it shared?
 People||Answer
 PEOP-01|Are they vetted?|#N/A
 #REF!'
 	load 0 q.xlsx
-	same "$(records requirement 'map(.id + "=" + .answer) | join(" ")')" "A-01.1=Yes A-01.2=No HOST-01=Yes HOST-02= PEOP-01=#N/A"
+	same "$(records requirement 'map(.id + "=" + .answer) | join(" ")')" "A-01.1=Yes A-01.2=No GNRL-01= HOST-01=Yes HOST-02= PEOP-01=#N/A"
 }
 
 test_all_of_a_files_problems_are_reported_at_once() {
@@ -136,6 +139,10 @@ test_a_copy_is_kept_only_on_request_and_within_limits() {
 	lacks run/records confidential
 	printf 'id,question%s,far\n1,One?\n' "$(printf ',%.0s' {1..250})" >q.csv
 	load 2 q.csv
+	has err "a copy holds at most"
+	"$PYTHON" "$SRC/tests/lib/workbook.py" q.xlsx "S=<sheetData>$(printf '<row><c t="str"><v>%s</v></c><c t="str"><v>%s</v></c></row>' \
+		id question 1 One)</sheetData><mergeCell ref=\"B2:ZZ9999\"/>"
+	load 2 q.xlsx
 	has err "a copy holds at most"
 }
 

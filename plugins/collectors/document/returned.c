@@ -75,10 +75,11 @@ static void
 note_no_evidence(assay_step *step, const assay_input *input, int line, const json_t *answer)
 {
 	const char *text = assay_json_string_or(answer, "text", "");
-	g_autofree char *start =
-		g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), QUOTED_LIMIT));
-	g_autofree char *quoted =
-		g_strdup_printf(" (\"%s%s\")", start, strcmp(start, text) ? "…" : "");
+
+	/* A long answer is not cut short, which could leave part of a credential unrecognised. */
+	g_autofree char *quoted = g_utf8_strlen(text, -1) > QUOTED_LIMIT
+					  ? g_strdup("")
+					  : g_strdup_printf(" (\"%s\")", text);
 	g_autofree char *what =
 		g_strdup_printf("the answer to %s in %s:%d%s",
 				assay_json_string_or(answer, "request", "no request"), input->path,

@@ -43,6 +43,8 @@ format_new(struct book *book, const char *style)
 {
 	lxw_format *format = workbook_add_format(book->workbook);
 
+	if (g_str_equal(style, "line"))
+		return format;
 	format_set_text_wrap(format);
 	format_set_align(format, LXW_ALIGN_VERTICAL_TOP);
 	if (g_str_equal(style, "title"))
@@ -159,7 +161,7 @@ sheet_write(struct sheet *sheet, lxw_col_t column, const char *text, const char 
 {
 	g_autoptr(GString) cell = cell_text(text);
 	g_autofree char *fitted = report_shorten(cell->str, CELL_LIMIT);
-	size_t lines = lines_for(fitted, sheet->widths[column]);
+	size_t lines = g_str_equal(style, "line") ? 1 : lines_for(fitted, sheet->widths[column]);
 
 	sheet->lines = MAX(sheet->lines, lines);
 	note(sheet->book, worksheet_write_string(sheet->worksheet, sheet->row, column, fitted,

@@ -42,7 +42,8 @@ struct sheet sheet_new(struct book *book, const char *name);
 void sheet_set_width(struct sheet *sheet, lxw_col_t column, size_t width);
 
 /* style is a report's tone, "header", "title", "label", "literal" or "plain"; or "input" or
- * "input-date" for a cell that the reader fills in. */
+ * "input-date" for a cell that the reader fills in; or "line" for text that runs on over the
+ * empty cells beside it. */
 void sheet_write(struct sheet *sheet, lxw_col_t column, const char *text, const char *style);
 void sheet_write_number(struct sheet *sheet, lxw_col_t column, double number);
 

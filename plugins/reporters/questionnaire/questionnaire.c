@@ -141,6 +141,19 @@ write_cell(struct sheet *sheet, const json_t *cell, const char *style)
 		sheet_write(sheet, column, text, style);
 }
 
+/* A title or an instruction that is alone in its row is not squeezed into its column. */
+static const char *
+style_of(const json_t *row, const json_t *cell)
+{
+	if (assay_json_true(row, "section"))
+		return "label";
+	return json_array_size(json_object_get(row, "cells")) == 1 &&
+			       !json_object_get(row, "requirement") &&
+			       !json_object_get(cell, "last_column")
+		       ? "line"
+		       : "plain";
+}
+
 static void
 add_sheet(const struct questionnaire *questionnaire, struct book *book, const json_t *data,
 	  bool *any_shown)
@@ -160,10 +173,7 @@ add_sheet(const struct questionnaire *questionnaire, struct book *book, const js
 
 		sheet.row = (lxw_row_t)line - 1;
 		assay_json_each (cell, json_object_get(row, "cells"))
-			write_cell(&sheet, cell,
-				   heading			     ? "header"
-				   : assay_json_true(row, "section") ? "label"
-								     : "plain");
+			write_cell(&sheet, cell, heading ? "header" : style_of(row, cell));
 		for (int i = 0; heading && i < ADDED; i++)
 			sheet_write(&sheet, (lxw_col_t)(count + i), added[i].heading, "header");
 		if (assay_json_string(row, "requirement") != NULL)
