@@ -1,6 +1,8 @@
 /* The rules, which follow the behaviour of Kubernetes' own admission controller. */
 #include "audit.h"
 
+#include "fix.h"
+
 #include <assay/fields.h>
 #include <assay/plugin.h>
 #include <common/kube/kube.h>
@@ -52,6 +54,14 @@ note(json_t *list, struct owner owner, const char *field, const char *verb, cons
 				      : assay_json_format("spec.%s %s %s", field, verb, value));
 }
 
+static void
+fault(struct audit *audit, struct owner owner, const char *field, const char *verb,
+      const char *value)
+{
+	note(audit->faults, owner, field, verb, value);
+	fix_add(audit, owner.fields, field, field);
+}
+
 static json_t *
 get(struct audit *audit, struct owner owner, const char *path, enum assay_field_type type)
 {
@@ -87,7 +97,7 @@ static void
 forbid_flag(struct audit *audit, struct owner owner, const char *path, bool forbidden)
 {
 	if (get(audit, owner, path, ASSAY_FIELD_FLAG) == json_boolean(forbidden))
-		note(audit->faults, owner, path, "is", forbidden ? "true" : "false");
+		fault(audit, owner, path, "is", forbidden ? "true" : "false");
 }
 
 static void
@@ -96,7 +106,7 @@ limit_text(struct audit *audit, struct owner owner, const char *path, const stru
 	const char *value = json_string_value(get(audit, owner, path, ASSAY_FIELD_TEXT));
 
 	if (value != NULL && !is_allowed(audit, value, allowed))
-		note(audit->faults, owner, path, "is", *value ? value : "empty");
+		fault(audit, owner, path, "is", *value ? value : "empty");
 }
 
 static void
@@ -132,7 +142,7 @@ require_of_containers(struct audit *audit, const char *path, enum assay_field_ty
 
 	for (guint i = 0; container_at(audit, i, &owner); i++)
 		if (is_unset(owner, path, type))
-			note(audit->faults, owner, path, "is", "not set");
+			fault(audit, owner, path, "is", "not set");
 }
 
 static void
@@ -177,7 +187,7 @@ limit_added_capabilities(struct audit *audit, const struct allowed *allowed)
 	for (guint i = 0; container_at(audit, i, &owner); i++)
 		assay_json_each (name, get(audit, owner, path, ASSAY_FIELD_TEXTS))
 			if (!is_allowed(audit, json_string_value(name), allowed))
-				note(audit->faults, owner, path, "has", json_string_value(name));
+				fault(audit, owner, path, "has", json_string_value(name));
 }
 
 static void
@@ -187,14 +197,20 @@ limit_volumes(struct audit *audit, bool (*forbids)(const char *source))
 	json_t *unused;
 
 	assay_json_each (volume, get(audit, the_pod(audit), "volumes", ASSAY_FIELD_GROUPS))
-		json_object_foreach (volume, source, unused)
-			if (forbids(source))
-				json_array_append_new(
-					audit->faults,
-					assay_json_format(
-						"spec.volumes: %.253s is of the kind %s",
-						assay_json_string_or(volume, "name", "one"),
-						source));
+		json_object_foreach (volume, source, unused) {
+			if (!forbids(source))
+				continue;
+
+			g_autofree char *field =
+				g_strdup_printf("volumes[%zu].%.100s", volume_index, source);
+
+			json_array_append_new(
+				audit->faults,
+				assay_json_format("spec.volumes: %.253s is of the kind %s",
+						  assay_json_string_or(volume, "name", "one"),
+						  source));
+			fix_add(audit, the_pod(audit).fields, field, "volumes");
+		}
 }
 
 static void
@@ -252,9 +268,14 @@ host_ports(struct audit *audit)
 				get(audit, entry, "hostPort", ASSAY_FIELD_NUMBER));
 			char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-			if (number != 0)
-				note(audit->faults, owner, "ports.hostPort", "is",
-				     g_ascii_dtostr(text, sizeof text, number));
+			if (number == 0)
+				continue;
+
+			g_autofree char *field = g_strdup_printf("ports[%zu].hostPort", port_index);
+
+			note(audit->faults, owner, "ports.hostPort", "is",
+			     g_ascii_dtostr(text, sizeof text, number));
+			fix_add(audit, owner.fields, field, "ports.hostPort");
 		}
 	}
 }
@@ -334,7 +355,7 @@ sysctls(struct audit *audit)
 		const char *name = assay_json_string_or(sysctl, "name", "an entry with no name");
 
 		if (!is_allowed(audit, name, safe))
-			note(audit->faults, the_pod(audit), path, "has", name);
+			fault(audit, the_pod(audit), path, "has", name);
 	}
 }
 
@@ -377,7 +398,7 @@ forbid_uid_zero(struct audit *audit, struct owner owner)
 	const json_t *uid = get(audit, owner, "securityContext.runAsUser", ASSAY_FIELD_NUMBER);
 
 	if (uid != NULL && json_number_value(uid) == 0)
-		note(audit->faults, owner, "securityContext.runAsUser", "is", "0");
+		fault(audit, owner, "securityContext.runAsUser", "is", "0");
 }
 
 static void
@@ -409,7 +430,7 @@ capabilities_restricted(struct audit *audit)
 		const json_t *dropped = get(audit, owner, path, ASSAY_FIELD_TEXTS);
 
 		if (dropped != NULL && !assay_json_holds(dropped, "ALL"))
-			note(audit->faults, owner, path, "lacks", "ALL");
+			fault(audit, owner, path, "lacks", "ALL");
 	}
 }
 

@@ -10,6 +10,7 @@ struct audit {
 	int minor;		  /* the 37 of v1.37 */
 	json_t *faults;		  /* sentences that name the container and the field */
 	json_t *doubts;		  /* likewise, for fields of the wrong type */
+	json_t *fixes;		  /* for faults in the spec: each one's "place" and "remedy" */
 };
 
 #define RULE_RESTRICTED 0x1U

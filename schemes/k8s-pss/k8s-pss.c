@@ -2,6 +2,7 @@
  * every pod against each. */
 #include "../bundled.h"
 #include "audit.h"
+#include "fix.h"
 
 #include <assay/kit.h>
 #include <common/kube/kube.h>
@@ -180,12 +181,14 @@ check_pod(assay_step *step, const json_t *record, const GPtrArray *rules, int mi
 	g_autoptr(GArray) containers = kube_containers(json_object_get(pod, "spec"), &mistyped);
 	json_auto_t *faults = json_array();
 	json_auto_t *doubts = json_array();
-	struct audit audit = { pod, containers, minor, faults, doubts };
+	json_auto_t *fixes = json_array();
+	struct audit audit = { pod, containers, minor, faults, doubts, fixes };
 
 	warn_of_parts(step, pod);
 	for (guint i = 0; i < rules->len; i++) {
 		json_array_clear(faults);
 		json_array_clear(doubts);
+		json_array_clear(fixes);
 		if (mistyped || containers->len == 0)
 			assay_json_append(doubts, "its containers cannot all be read");
 
@@ -197,7 +200,10 @@ check_pod(assay_step *step, const json_t *record, const GPtrArray *rules, int mi
 
 		json_t *reasons = json_array_size(faults) > 0 ? faults : doubts;
 		g_autofree char *detail = json_array_size(reasons) > 0 ? summarise(reasons) : NULL;
-		struct assay_result result = { .basis = ASSAY_CONFIGURED, .detail = detail };
+		json_auto_t *fix = fix_fields(&audit);
+		struct assay_result result = { .basis = ASSAY_CONFIGURED,
+					       .detail = detail,
+					       .extra = fix };
 
 		if (detail != NULL) {
 			result.outcome = reasons == faults ? ASSAY_FAILS : ASSAY_UNKNOWN;

@@ -25,8 +25,8 @@ test_a_terminal_gets_colour_and_its_own_width() {
 
 test_a_pipe_gets_whole_lines_and_bullets_that_match() {
 	ready plain
-	has plain/terminal.txt "The evidence shows controls that are missing or fail. It supports a decision to \
-correct them, not a claim that the requirements are met."
+	has plain/terminal.txt "A control is missing or fails for 2 of 10 requirements (terms/1, terms/2). \
+Correct these first. Of the rest, 2 are inconclusive, 2 lack evidence, 1 needs an outside opinion."
 	has plain/terminal.txt "  - 1 source is stale"
 	same "$(grep -c '^  - .*\.$' plain/terminal.txt)" 0
 }

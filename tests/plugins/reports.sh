@@ -31,7 +31,7 @@ test_every_format_gives_the_limits_notices_and_terms() {
 	read_reports plain
 	say ALL "Acceptance is the assessor's decision" "Untested surfaces are outside the conclusion" \
 		"Bounded tests cannot show escape to be impossible" "These terms are fictional." \
-		"For the client only" "Delete after 90 days" "supports a decision to correct them" \
+		"For the client only" "Delete after 90 days" "A control is missing or fails for 2 of 10 requirements" \
 		"1 source is stale" "1 source is sanitised"
 	if grep -iE '[0-9] ?%|per ?cent|score|\bgrade' words/*; then fail "a report gives a score"; fi
 }

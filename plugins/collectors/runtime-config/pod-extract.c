@@ -132,6 +132,48 @@ pod_extract(const struct kube_pod *pod, const char *workload)
 			 cut_annotations(pod->metadata), "spec", kept);
 }
 
+/* kept is what was cut from whole, which path names. */
+static void
+note_lines(json_t *lines, struct assay_document *document, json_t *kept, const json_t *whole,
+	   GString *path)
+{
+	size_t length = path->len;
+	const char *key;
+	json_t *member;
+
+	json_object_foreach (kept, key, member) {
+		g_string_append(g_string_append(path, length ? "." : ""), key);
+		json_object_set_new(lines, path->str,
+				    json_integer(assay_document_key_line(document, whole, key)));
+		note_lines(lines, document, member, json_object_get(whole, key), path);
+		g_string_truncate(path, length);
+	}
+	assay_json_each (item, kept) {
+		if (!json_is_object(item))
+			continue;
+		g_string_append_printf(path, "[%zu]", item_index);
+		json_object_set_new(
+			lines, path->str,
+			json_integer(assay_document_item_line(document, whole, item_index)));
+		note_lines(lines, document, item, json_array_get(whole, item_index), path);
+		g_string_truncate(path, length);
+	}
+}
+
+void
+pod_extract_locate(json_t *extract, const struct kube_pod *pod, const char *file,
+		   struct assay_document *document)
+{
+	g_autoptr(GString) path = g_string_new(NULL);
+	json_t *lines = json_pack("{s:i}", "", assay_document_line(document, pod->spec));
+
+	note_lines(lines, document, json_object_get(extract, "spec"), pod->spec, path);
+	assay_document_append_path(document, pod->spec, path);
+	assay_json_set(extract, "file", file);
+	assay_json_set(extract, "field", path->str);
+	json_object_set_new(extract, "lines", lines);
+}
+
 void
 pod_extract_doubt(json_t *extract, unsigned parts, const char *sentence, bool set_aside)
 {

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_CONFIG_POD_EXTRACT_H
 #define RUNTIME_CONFIG_POD_EXTRACT_H
 
+#include <assay/yaml.h>
 #include <common/kube/kube.h>
 
 /* The parts of a pod that those standards judge. Its field table has these beside the facts. */
@@ -14,6 +15,10 @@ enum pod_part {
 };
 
 json_t *pod_extract(const struct kube_pod *pod, const char *workload);
+
+/* Adds the file, and the line of each field that the extract has kept. */
+void pod_extract_locate(json_t *extract, const struct kube_pod *pod, const char *file,
+			struct assay_document *document);
 
 /* Notes in the record that a field which is not known lies in some parts. If the owner has set it
  * aside, passes there are stated; otherwise they are withheld. */

@@ -464,6 +464,8 @@ static void
 make_extract(struct pod *pod, const GArray *containers)
 {
 	pod->joined->extract = pod_extract(pod->found, pod->joined->workload);
+	pod_extract_locate(pod->joined->extract, pod->found, pod->item->input->path,
+			   pod->item->document);
 	if (kube_is_workload(pod->item->value))
 		assay_field_table_walk(pod_holder_fields, pod->found->holder, EVERYTHING,
 				       doubt_extract, pod);

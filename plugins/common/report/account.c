@@ -56,6 +56,8 @@ add_leads(GPtrArray *lines, const char *label, const GPtrArray *leads, const cha
 
 			g_ptr_array_add(lines, g_strconcat("  from ", from, NULL));
 		}
+		report_each (const char, fix, lead->fixes)
+			g_ptr_array_add(lines, g_strconcat("  fix ", fix, NULL));
 	}
 }
 

@@ -1,6 +1,8 @@
 /* Why a run cannot be relied on as it stands. */
 #include "internal.h"
 
+#include <string.h>
+
 #define INCOMPLETE "This run is incomplete"
 #define MOST_REASONS 4
 #define MOST_NAMES 8
@@ -100,6 +102,44 @@ list_obstacles(report *run)
 			  (struct report_alert){ "clarification", about, "Clarification needed",
 						 asked->question });
 	}
+}
+
+void
+alerts_find_launch_errors(report *run)
+{
+	g_autoptr(GPtrArray) reasons = failures_by_reason(run);
+	json_auto_t *found = json_array();
+
+	/* With more reasons than these, some have no alert. */
+	if (report_length(reasons) == 0 || reasons->len > MOST_REASONS)
+		return;
+	records_each (record, run, "probe.observation") {
+		const json_t *data = assay_record_data(record);
+		const json_t *step =
+			json_object_get(run->state->steps, report_text(record, "step"));
+		const char *error = report_text(data, "reason");
+
+		if (assay_json_is(data, "code", "launch") && *error != '\0' &&
+		    strstr(report_text(assay_record_data(step), "error"), error) != NULL)
+			assay_json_append_once(found, error);
+	}
+	assay_json_each (error, found)
+		report_add(run, &run->state->launch_errors,
+			   report_keep(run, json_string_value(error)));
+}
+
+const char *
+alerts_abridge(report *run, const char *text)
+{
+	if (text == NULL || run->state->launch_errors == NULL)
+		return report_keep(run, text);
+
+	g_autoptr(GString) abridged = g_string_new(text);
+
+	report_each (const char, error, run->state->launch_errors)
+		g_string_replace(abridged, error, "the launcher failed, as the run's alert says",
+				 0);
+	return report_keep(run, abridged->str);
 }
 
 bool

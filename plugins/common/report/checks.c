@@ -117,8 +117,8 @@ count_record(struct tallies *all, assay_raw_record *record)
 				 sandboxes_name_target(
 					 all->run, assay_record_id(assay_raw_record_tree(record)),
 					 assay_json_string_or(check, "target", "all")),
-				 report_text(check, "detail"), report_text(check, "outcome"),
-				 report_text(check, "basis")));
+				 records_line(all->run, check, "detail"),
+				 report_text(check, "outcome"), report_text(check, "basis")));
 }
 
 static void

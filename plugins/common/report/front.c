@@ -233,58 +233,6 @@ write_caveats(report *run)
 	imports_summarise(run);
 }
 
-static struct term
-conclude(const report *run, bool complete)
-{
-	size_t met = count_of(run, REPORT_DEMONSTRATED) + count_of(run, REPORT_DOCUMENTED);
-	size_t applicable = report_length(run->findings) - count_of(run, REPORT_NOT_APPLICABLE);
-
-	if (report_only_asks(run))
-		return (struct term){ NULL,
-				      "The review cannot begin until these questions are answered. "
-				      "Nothing has been assessed.",
-				      REPORT_TONE_DOUBT };
-	if (applicable == 0)
-		return (struct term){ NULL,
-				      "No requirement was judged against evidence, so this report "
-				      "supports no decision.",
-				      REPORT_TONE_DOUBT };
-	if (count_of(run, REPORT_CONTROL_GAP) > 0)
-		return (struct term){ NULL,
-				      "The evidence shows controls that are missing or fail. It "
-				      "supports a decision to correct them, not a claim that the "
-				      "requirements are met.",
-				      REPORT_TONE_BAD };
-	if (!complete)
-		return (struct term){
-			NULL,
-			"Part of the review did not run. The evidence supports only a "
-			"decision to correct that and run it again.",
-			REPORT_TONE_DOUBT
-		};
-	if (met < applicable)
-		return (struct term){
-			NULL,
-			"The evidence leaves requirements open. It supports a decision "
-			"to gather what is missing, not a claim that they are met.",
-			REPORT_TONE_DOUBT
-		};
-	if (count_of(run, REPORT_DOCUMENTED) > 0)
-		return (struct term){
-			NULL,
-			"Each requirement that applies has evidence, though some of it "
-			"is only stated. That supports a decision to put it before the "
-			"assessor, within the scope given here.",
-			REPORT_TONE_STATED
-		};
-	return (struct term){
-		NULL,
-		"Each requirement that applies is demonstrated. That supports a decision "
-		"to put the evidence before the assessor, within the scope given here.",
-		REPORT_TONE_GOOD
-	};
-}
-
 static const char *
 kind_of(const report *run)
 {
@@ -302,6 +250,7 @@ write_notices(report *run)
 	g_autofree char *limits = report_join(run->statements, " ", SIZE_MAX);
 
 	wording_fact(run, &run->notices, "Conclusion", run->conclusion);
+	report_add_all(run, &run->notices, run->counts);
 	wording_fact(run, &run->notices, "What changed", run->since);
 	wording_fact(run, &run->notices, "Baseline", run->baseline);
 	report_each (const struct report_summary, summary, run->summaries)
@@ -324,14 +273,12 @@ void
 front_write(report *run)
 {
 	const char *name = report_text(run->state->engagement, "name");
-	struct term conclusion = conclude(run, alerts_write(run));
 
+	conclusion_write(run, alerts_write(run));
 	run->title = name[strspn(name, " ")] ? name : "Unnamed engagement";
 	run->kind = kind_of(run);
 	run->date = report_text(run->step->context, "date");
 	run->version = report_text(run->step->context, "version");
-	run->conclusion = conclusion.label;
-	run->tone = conclusion.tone;
 	for (const char *const *statement = statements; *statement; statement++)
 		report_add(run, &run->statements, *statement);
 	write_frame(run);

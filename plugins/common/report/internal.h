@@ -25,6 +25,7 @@ struct report_state {
 	GHashTable *folds;    /* by the id of each check in one */
 	GPtrArray *rows[REPORT_SECTIONS];
 	bool has_rows[REPORT_SECTIONS];
+	GPtrArray *launch_errors;
 
 	/* What is freed with the report. */
 	GStringChunk *texts;
@@ -89,6 +90,9 @@ GPtrArray *findings_needing(report *run, const json_t *checks);
 /* trace.c. The origin that the text is most likely about, or NULL if there are none. */
 const struct report_origin *trace_nearest(const GPtrArray *origins, const char *text);
 
+/* "FILE:LINE, FIELD" for a check's place, as far as it has those; or NULL. */
+const char *trace_word_setting(report *run, const json_t *place);
+
 /* sandboxes.c. A fold is the checks that say the same of several replicas. */
 struct fold {
 	const char *workload;
@@ -119,6 +123,14 @@ bool alerts_write(report *run);
 
 /* assessor.c. Reads the summaries, and adds the open findings to the conclusion. */
 void assessor_summarise(report *run);
+
+/* An alert quotes a launcher's error, so every other text only refers to it. The first must come
+ * before any text is read. The second gives a kept copy, or NULL for NULL. */
+void alerts_find_launch_errors(report *run);
+const char *alerts_abridge(report *run, const char *text);
+
+/* conclusion.c */
+void conclusion_write(report *run, bool complete);
 
 /* imports.c */
 void imports_read(report *run);

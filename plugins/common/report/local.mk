@@ -6,6 +6,7 @@ plugins_common_libreport_la_SOURCES = \
 	plugins/common/report/baseline.c \
 	plugins/common/report/changes.c \
 	plugins/common/report/checks.c \
+	plugins/common/report/conclusion.c \
 	plugins/common/report/findings.c \
 	plugins/common/report/findings.h \
 	plugins/common/report/front.c \
@@ -33,6 +34,7 @@ plugins_common_libreport_la_SOURCES = \
 	plugins/common/report/workloads.c
 SHELL_TESTS += \
 	tests/plugins/reports.sh \
+	tests/plugins/reports-advice.sh \
 	tests/plugins/reports-boundary.sh \
 	tests/plugins/reports-exchange.sh \
 	tests/plugins/reports-html.sh \

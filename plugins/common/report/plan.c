@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #define MOST_REQUEST_LEADS 8
+#define MOST_FIXES 4
 #define MOST_SIDE_LEADS 4
 
 static const struct {
@@ -45,6 +46,40 @@ place_of(report *run, const json_t *request)
 	return nearest ? nearest->place : NULL;
 }
 
+/* "WORKLOAD (FILE:LINE, FIELD)", as far as those are known. */
+static const char *
+word_fix(report *run, const json_t *fix)
+{
+	const char *workload = assay_json_string(fix, "workload");
+	const char *setting = trace_word_setting(run, fix);
+
+	if (workload == NULL || setting == NULL)
+		return report_keep(run, workload ?: setting ?: "");
+	return report_format(run, "%s (%s)", workload, setting);
+}
+
+static void
+add_fixes(report *run, struct report_request *request, const json_t *fixes)
+{
+	g_autoptr(GPtrArray) all = g_ptr_array_new();
+
+	assay_json_each (fix, fixes) {
+		g_ptr_array_add(all, (char *)word_fix(run, fix));
+		if (fix_index >= MOST_FIXES)
+			report_add(run, &request->further, all->pdata[fix_index]);
+		if (assay_json_string(fix, "file") != NULL)
+			request->place = NULL;
+	}
+
+	g_autofree char *first = report_join(all, "; ", MOST_FIXES);
+
+	request->what =
+		all->len == 0
+			? request->instruction
+			: report_format(run, "%s For %s%s.", request->instruction, first,
+					request->further ? ", all listed in the JSON report" : "");
+}
+
 GPtrArray *
 rows_of_plan(report *run)
 {
@@ -61,12 +96,13 @@ rows_of_plan(report *run)
 			.kind = kind_of(data),
 			.kind_name = records_line(run, data, "kind"),
 			.kind_label = request_kinds[kind_of(data)].label,
-			.what = records_line(run, data, "what"),
+			.instruction = records_line(run, data, "what"),
 			.owner = records_string(run, data, "owner") ?: NOT_STATED,
 			.place = place_of(run, data),
 			.blocks = records_list(run, data, "blocks"),
 			.revisit_when = records_string(run, data, "revisit_when") ?: NOT_STATED,
 		};
+		add_fixes(run, request, json_object_get(data, "fixes"));
 		if (!with_subjects)
 			request->row.subjects = NULL;
 		else if (json_object_get(data, "subjects") != NULL)

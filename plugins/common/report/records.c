@@ -63,7 +63,7 @@ records_join(const json_t *value, const char *separator, size_t most)
 const char *
 records_string(report *run, const json_t *object, const char *key)
 {
-	return report_keep(run, assay_json_string(object, key));
+	return alerts_abridge(run, assay_json_string(object, key));
 }
 
 const char *

@@ -82,6 +82,7 @@ report_open(assay_step *step)
 	*run = (report){ .step = step, .most_targets = SIZE_MAX, .state = state_new(step) };
 	records_each (record, run, "step")
 		json_object_set(run->state->steps, report_text(record, "step"), record);
+	alerts_find_launch_errors(run);
 	read_questions(run);
 	imports_read(run);
 	sources_read(run);

@@ -69,6 +69,7 @@ typedef struct report {
 	GPtrArray *offers;	/* these go with the questions */
 	const char *conclusion; /* which decision the evidence can support */
 	enum report_tone tone;	/* of the conclusion */
+	GPtrArray *counts;	/* facts: for each scheme, its requirements by status */
 	GPtrArray *supported;	/* claims */
 	GPtrArray *unsupported;
 	GPtrArray *caveats;    /* texts without a full stop: what else weakens the evidence */

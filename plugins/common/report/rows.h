@@ -51,7 +51,9 @@ struct report_request {
 	enum report_request_kind kind;
 	const char *kind_name; /* as the record has it */
 	const char *kind_label;
-	const char *what;
+	const char *instruction;
+	const char *what; /* the instruction, with the first few workloads and settings to change */
+	GPtrArray *further; /* the rest of those */
 	const char *owner;
 	const char *place; /* where to start, or NULL */
 	GPtrArray *blocks; /* findings, as SCHEME/ID */

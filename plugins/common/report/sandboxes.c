@@ -418,7 +418,8 @@ report_fix_of(report *run, const struct report_verdict *verdict)
 	const json_t *declared = json_object_get(json_object_get(step, "checks"), verdict->check);
 	struct report_fix fix = {
 		.problem = records_string(run, data, "detail") ?: verdict->check,
-		.remedy = records_string(run, declared, "remedy"),
+		.remedy = records_string(run, data, "remedy")
+				  ?: records_string(run, declared, "remedy"),
 		.place = records_string(run, place, "file"),
 		.field = records_string(run, place, "field"),
 	};

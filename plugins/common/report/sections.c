@@ -30,6 +30,7 @@ static const struct report_column request_columns[] = {
 	REPORT_COLUMN(report_request, owner, "Owner", REPORT_WORD),
 	REPORT_COLUMN(report_request, row.subjects, "Subjects", REPORT_WORD),
 	REPORT_COLUMN(report_request, place, "See", REPORT_LITERAL),
+	REPORT_COLUMN(report_request, further, "Further places", REPORT_FOLDED),
 	REPORT_COLUMN(report_request, blocks, "Blocks", REPORT_REFS),
 	REPORT_COLUMN(report_request, revisit_when, "Revisit when", REPORT_PROSE),
 	{ NULL },
@@ -145,7 +146,8 @@ const struct report_section report_sections[REPORT_SECTIONS] = {
 				  "they change no requirement's status.",
 				  NULL, own_finding_columns, rows_of_own_findings, true },
 	[REPORT_PLAN] = { "plan", "Preparation plan",
-			  "What to change, supply or settle, numbered by how much each unblocks.",
+			  "What to change, and then what to supply or settle, each in order of how "
+			  "much it unblocks.",
 			  "This run makes no requests.", request_columns, rows_of_plan, true },
 	[REPORT_EVIDENCE_REQUEST] = { "request", "Evidence request",
 				      "The entries of the plan that ask for evidence or an "

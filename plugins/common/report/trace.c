@@ -33,6 +33,7 @@ struct search {
 	GHashTable *places;
 	GPtrArray *origins;
 	bool partial; /* there are more origins than these */
+	const struct report_lead *lead;
 };
 
 static const char *
@@ -112,6 +113,11 @@ add_origin(struct search *search, const struct cited *record, const json_t *inpu
 					.input = imports_listed_as(run, input),
 					.path = assay_json_string(file, "path"),
 					.sha256 = assay_json_string(file, "sha256") };
+
+	/* A failing setting has a line of its own, which is not where its sandbox starts. */
+	if (search->lead->line > 0 && g_strcmp0(origin.path, search->lead->file) == 0)
+		origin.line = search->lead->line;
+
 	g_autofree char *place = origin.line ? g_strdup_printf("%s:%" G_GINT64_FORMAT,
 							       origin.path ?: "", origin.line)
 					     : g_strdup(origin.path);
@@ -186,7 +192,7 @@ add_origins(report *run, struct report_lead *lead, const struct cited *record)
 	g_autoptr(GHashTable) visited = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GPtrArray) origins = g_ptr_array_new();
-	struct search search = { run, visited, places, origins };
+	struct search search = { run, visited, places, origins, .lead = lead };
 
 	follow(&search, record->id);
 	if (origins->len == 0)
@@ -205,6 +211,41 @@ basis_of(const json_t *data)
 		return ASSAY_OBSERVED;
 	return assay_json_is(data, "basis", assay_basis_name(ASSAY_CONFIGURED)) ? ASSAY_CONFIGURED
 										: ASSAY_STATED;
+}
+
+const char *
+trace_word_setting(report *run, const json_t *place)
+{
+	const char *file = records_string(run, place, "file");
+	const char *field = records_string(run, place, "field");
+	gint64 line;
+
+	if (file != NULL && assay_json_integer(place, "line", &line))
+		file = report_format(run, "%s:%" G_GINT64_FORMAT, file, line);
+	return file && field ? report_format(run, "%s, %s", file, field) : file ?: field;
+}
+
+static void
+add_fix(report *run, struct report_lead *lead, const json_t *fix)
+{
+	const char *setting = trace_word_setting(run, json_object_get(fix, "place"));
+	const char *remedy = records_string(run, fix, "remedy");
+
+	if (setting != NULL && remedy != NULL)
+		report_add(run, &lead->fixes, report_format(run, "%s: %s", setting, remedy));
+	else if (setting != NULL || remedy != NULL)
+		report_add(run, &lead->fixes, setting ?: remedy);
+}
+
+static void
+add_fixes(report *run, struct report_lead *lead, const json_t *check)
+{
+	lead->workload = records_string(run, check, "workload");
+	lead->file = records_string(run, json_object_get(check, "place"), "file");
+	assay_json_integer(json_object_get(check, "place"), "line", &lead->line);
+	add_fix(run, lead, check);
+	assay_json_each (other, json_object_get(check, "other_fixes"))
+		add_fix(run, lead, other);
 }
 
 static struct report_lead *
@@ -230,11 +271,13 @@ lead_of(report *run, struct cited *cited)
 
 	g_autofree char *whole = describe(data);
 
-	lead->text = report_take(run, report_shorten(whole, LONGEST_LEAD));
+	lead->text = report_take(run, report_shorten(alerts_abridge(run, whole), LONGEST_LEAD));
 	lead->state = report_keep(run, state);
 	lead->tone = state ? wording_find(states, state)->tone : REPORT_TONE_NONE;
 	lead->basis = basis_of(data);
 	lead->basis_name = records_string(run, data, "basis");
+	if (strcmp(cited->type, "check") == 0)
+		add_fixes(run, lead, data);
 	add_origins(run, lead, cited);
 	return lead;
 }

@@ -29,7 +29,11 @@ struct report_lead {
 	enum report_tone tone;
 	enum assay_basis basis;
 	const char *basis_name; /* as the record has it, or NULL */
-	GPtrArray *origins;	/* starting with those that the text is most likely about */
+	const char *workload;	/* of a check, or NULL */
+	GPtrArray *fixes;	/* texts: each setting that makes a check fail, with its remedy */
+	const char *file;	/* that of the first such setting, or NULL */
+	gint64 line;
+	GPtrArray *origins; /* starting with those that the text is most likely about */
 	bool more_origins;
 };
 

@@ -135,16 +135,19 @@ judgement_doubt(struct judgement *judgement, const json_t *cause)
 	const char *what = assay_json_string(data, "what");
 	const char *why = assay_json_string(data, "why");
 	bool failed = assay_json_true(data, "failed");
+	bool of_probe = failed && assay_json_is(review_step_of(judgement->subject->review, cause),
+						"kind", "probe");
 
 	/* What seems to be missing may be in the part that was not read. */
-	if (failed && json_array_size(judgement->evidence) == 0)
+	if (of_probe || (failed && json_array_size(judgement->evidence) == 0))
 		json_array_clear(judgement->requests);
 
-	json_t *ask =
-		failed ? judgement_request(judgement, "evidence",
-					   "Repair %s and run the review again: %s", what, why)
-		       : judgement_request(judgement, "evidence", "Have %s examined: %s", what,
-					   why);
+	/* Probes share a launcher, so those that fail for one reason need one repair. */
+	json_t *ask = failed ? judgement_request(judgement, "evidence",
+						 "Repair %s and run the review again: %s",
+						 of_probe ? "what stopped the probes" : what, why)
+			     : judgement_request(judgement, "evidence", "Have %s examined: %s",
+						 what, why);
 
 	json_object_set_new(ask, "evidence", json_pack("[s]", assay_record_id(cause)));
 	judgement_set(judgement, INCONCLUSIVE, "The evidence is incomplete: %s %s (%s).", what,

@@ -16,6 +16,8 @@ plugins_gap_map_la_SOURCES = \
 	plugins/mappers/gap-map/doubt.h \
 	plugins/mappers/gap-map/finding.c \
 	plugins/mappers/gap-map/finding.h \
+	plugins/mappers/gap-map/fixes.c \
+	plugins/mappers/gap-map/fixes.h \
 	plugins/mappers/gap-map/gap-map.c \
 	plugins/mappers/gap-map/glob-index.c \
 	plugins/mappers/gap-map/glob-index.h \
@@ -31,6 +33,8 @@ plugins_gap_map_la_SOURCES = \
 	plugins/mappers/gap-map/need-test.c \
 	plugins/mappers/gap-map/need.c \
 	plugins/mappers/gap-map/need.h \
+	plugins/mappers/gap-map/probed.c \
+	plugins/mappers/gap-map/probed.h \
 	plugins/mappers/gap-map/relief.c \
 	plugins/mappers/gap-map/relief.h \
 	plugins/mappers/gap-map/requests.c \

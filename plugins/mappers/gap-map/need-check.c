@@ -1,6 +1,8 @@
 /* A check need: the fact must hold for every target. */
 #include "checks.h"
+#include "fixes.h"
 #include "need.h"
+#include "probed.h"
 #include "scope.h"
 
 #include <string.h>
@@ -71,15 +73,29 @@ ask_as_plugin_does(struct judgement *judgement, const char *name, const char *ki
 	return requests != NULL;
 }
 
+/* unknown is the result that leaves the need undecided, or NULL. */
 static void
-ask_for_evidence(struct judgement *judgement, const json_t *need)
+ask_for_evidence(struct judgement *judgement, const json_t *need,
+		 const struct check_result *unknown)
 {
 	const char *name = assay_json_string(need, "check");
 	const char *advice = declared_text(judgement, name, "evidence");
 
 	if (ask_as_plugin_does(judgement, name, "evidence"))
 		return;
-	if (assay_json_is(need, "basis", "observed") && judgement->status == EVIDENCE_GAP)
+
+	bool unobserved =
+		assay_json_is(need, "basis", "observed") && judgement->status == EVIDENCE_GAP;
+
+	if ((unobserved || (unknown == NULL && probed_as_advised(judgement->subject, advice))) &&
+	    probed_ask(judgement, advice, fact_of(judgement, name)))
+		return;
+	if (unknown && unknown->basis == OBSERVED && probed_as_advised(judgement->subject, advice))
+		judgement_request(judgement, "evidence",
+				  "Remove what kept the probe from showing that %s. %s",
+				  fact_of(judgement, name),
+				  checks_describe(judgement->subject->review, unknown));
+	else if (unobserved)
 		judgement_request(
 			judgement, "evidence",
 			"Observe the running sandbox, with probes or with records "
@@ -88,7 +104,8 @@ ask_for_evidence(struct judgement *judgement, const json_t *need)
 		judgement_request(judgement, "evidence",
 				  "Show that %s, which the evidence so far leaves open. %s",
 				  fact_of(judgement, name),
-				  advice ? advice : "Supply evidence that can decide it.");
+				  probed_trim(judgement->subject, advice)
+					  ?: "Supply evidence that can decide it.");
 	else if (awaits_the_image(judgement->subject, name))
 		judgement_request(
 			judgement, "evidence",
@@ -124,8 +141,7 @@ judge_failure(struct judgement *judgement, struct check *check)
 	if (remedy == NULL)
 		remedy =
 			review_format(review, "Correct what makes the check %s fail.", check->name);
-	json_object_set(judgement_request(judgement, "change", "%s", remedy), "evidence",
-			judgement->evidence);
+	fixes_request(judgement, check, remedy);
 }
 
 /* Whatever is configured or observed is at least stated. */
@@ -328,7 +344,7 @@ judge_results(struct judgement *judgement, struct check *check, const json_t *ne
 				? review_format(review, " In all, %u of %u targets are undecided.",
 						tally.undecided, tally.targets)
 				: "");
-		ask_for_evidence(judgement, need);
+		ask_for_evidence(judgement, need, tally.unknown);
 	} else if (tally.uncovered > 0 || tally.targets == 0) {
 		judgement_set(judgement, EVIDENCE_GAP, "It must be %s, and %s.",
 			      assay_json_string(need, "basis"),
@@ -336,7 +352,7 @@ judge_results(struct judgement *judgement, struct check *check, const json_t *ne
 				      ? review_format(review, "for %u of %u targets it was not",
 						      tally.uncovered, tally.targets)
 				      : "no such evidence was supplied");
-		ask_for_evidence(judgement, need);
+		ask_for_evidence(judgement, need, NULL);
 	} else {
 		judgement_meet(judgement, &tally.strength, describe_support(review, &tally));
 		return;
@@ -387,7 +403,7 @@ need_check(struct judgement *judgement, const json_t *requirement, const json_t 
 		else
 			judgement_set(judgement, EVIDENCE_GAP,
 				      "No step of this engagement gave the check %s.", name);
-		ask_for_evidence(judgement, need);
+		ask_for_evidence(judgement, need, NULL);
 	} else {
 		judge_results(judgement, check, need);
 	}

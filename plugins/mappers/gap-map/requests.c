@@ -1,5 +1,7 @@
 #include "requests.h"
 
+#include "fixes.h"
+
 #include <string.h>
 
 /* In one request. The findings give the rest. */
@@ -82,6 +84,7 @@ requests_add(json_t *plan, const struct judgement *judgement, const char *findin
 
 		json_t *evidence = assay_json_ensure(request, "evidence", json_array);
 
+		fixes_merge(request, ask);
 		assay_json_each (id, json_object_get(ask, "evidence"))
 			if (json_array_size(evidence) < 4 * MAX_CITATIONS)
 				assay_json_append_once(evidence, json_string_value(id));
@@ -104,6 +107,9 @@ by_what_they_unblock(const void *one, const void *other)
 	size_t a_blocks = json_array_size(json_object_get(a, "blocks"));
 	size_t b_blocks = json_array_size(json_object_get(b, "blocks"));
 
+	/* A control that fails is corrected before more evidence is gathered. */
+	if ((kind_of(a) == kinds) != (kind_of(b) == kinds))
+		return kind_of(a) == kinds ? -1 : 1;
 	if (a_blocks != b_blocks)
 		return a_blocks > b_blocks ? -1 : 1;
 	return (int)(kind_of(a) - kind_of(b));
@@ -148,6 +154,7 @@ requests_emit(json_t *plan, struct review *review)
 				       assay_json_string_or(review->step->engagement, "owner",
 							    "The sandbox's owner"));
 		word_alternatives(request);
+		fixes_finish(request);
 		g_ptr_array_add(ordered, request);
 	}
 	g_ptr_array_sort(ordered, by_what_they_unblock); /* stable */

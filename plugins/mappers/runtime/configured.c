@@ -6,6 +6,7 @@
 #include "mounts.h"
 #include "neighbours.h"
 #include "platform.h"
+#include "remedies.h"
 
 #include <assay/plugin.h>
 #include <assay/text.h>
@@ -143,6 +144,16 @@ engine_socket(const assay_sandbox *sandbox)
 	return NULL;
 }
 
+static enum cause
+cause_of_mounts(const assay_sandbox *sandbox, const struct found *mounts)
+{
+	const struct assay_item *socket = engine_socket(sandbox);
+
+	return socket && mounts->place == &socket->place && json_array_size(mounts->names) == 1
+		       ? CAUSE_ENGINE_SOCKET
+		       : CAUSE_USUAL;
+}
+
 static struct answer
 judge_privileged(const struct subject *subject, const struct rule *rule)
 {
@@ -151,15 +162,17 @@ judge_privileged(const struct subject *subject, const struct rule *rule)
 	if (assay_sandbox_is(subject->sandbox, ASSAY_FACT_PRIVILEGED, true))
 		return FAILS("%s", rule->fails);
 	if (held.names != NULL)
-		return naming(ASSAY_FAILS, "Has capabilities that control the host:", &held);
+		return because(
+			CAUSE_HOST_CAPABILITY,
+			naming(ASSAY_FAILS, "Has capabilities that control the host:", &held));
 
 	const struct assay_item *socket = engine_socket(subject->sandbox);
 
 	if (socket != NULL)
-		return at(&socket->place,
-			  FAILS("Has the engine's socket %s, with which it can start a privileged "
-				"container",
-				socket->name));
+		return at(&socket->place, because(CAUSE_ENGINE_SOCKET,
+						  FAILS("Has the engine's socket %s, with which it "
+							"can start a privileged container",
+							socket->name)));
 	if (may_change_kernel(subject->sandbox))
 		return kernel_answer(subject->sandbox);
 	return HOLDS("%s", rule->holds);
@@ -231,14 +244,16 @@ judge_host_files(const struct subject *subject, const struct rule *rule)
 	found_auto ordinary = mounts_of(subject, MOUNT_ORDINARY);
 
 	if (exposed.names != NULL)
-		return naming(ASSAY_FAILS, rule->fails, &exposed);
+		return because(cause_of_mounts(subject->sandbox, &exposed),
+			       naming(ASSAY_FAILS, rule->fails, &exposed));
 	if (assay_sandbox_is(sandbox, ASSAY_FACT_PRIVILEGED, true))
 		return at(assay_sandbox_place_of(sandbox, ASSAY_FACT_PRIVILEGED),
 			  has_own_kernel(sandbox)
 				  ? UNKNOWN("It has a kernel of its own, so its runtime's settings "
 					    "decide whether privileged mode passes it the host's "
 					    "devices")
-				  : FAILS("Privileged mode gives it the host's disks"));
+				  : because(CAUSE_PRIVILEGED,
+					    FAILS("Privileged mode gives it the host's disks")));
 	if (sees_other_processes(sandbox))
 		return at(assay_sandbox_place_of(sandbox, ASSAY_FACT_PID),
 			  UNKNOWN("It may reach the host's files through processes outside it"));
@@ -267,7 +282,9 @@ judge_namespace(const struct subject *subject, const struct rule *rule)
 		if (mount->kind == ASSAY_MOUNT_FILES && !mount_lies_in(mount, rule->host_path))
 			continue;
 		if (mount_includes(mount, rule->host_path) && !mount_includes(mount, "/"))
-			return at(&mount->place, FAILS("Mounts the host's %s", rule->host_path));
+			return at(&mount->place,
+				  because(CAUSE_HOST_MOUNT,
+					  FAILS("Mounts the host's %s", rule->host_path)));
 		if (mount_includes(mount, "/") ||
 		    (mount_lies_in(mount, rule->host_path) &&
 		     mount_exposure(mount, subject->settings) != MOUNT_ORDINARY))
@@ -293,6 +310,16 @@ sees_outside(const struct subject *subject)
 	return sees_other_processes(subject->sandbox);
 }
 
+/* Collectors describe a secret by where it is, as in "a secret in the variable TOKEN". */
+static bool
+are_variables(const json_t *secrets)
+{
+	assay_json_each (secret, secrets)
+		if (strstr(json_string_value(secret), "variable") == NULL)
+			return false;
+	return true;
+}
+
 static struct answer
 judge_secrets(const struct subject *subject, const struct rule *rule)
 {
@@ -315,7 +342,8 @@ judge_secrets(const struct subject *subject, const struct rule *rule)
 			assay_json_append(found_at(&unclear, item), item->name);
 	}
 	if (secrets.names != NULL)
-		return naming(ASSAY_FAILS, rule->fails, &secrets);
+		return because(are_variables(secrets.names) ? CAUSE_VARIABLE : CAUSE_USUAL,
+			       naming(ASSAY_FAILS, rule->fails, &secrets));
 	if (unclear.names != NULL)
 		return naming(ASSAY_UNKNOWN, "Values are not examined, so a secret may be in",
 			      &unclear);
@@ -340,7 +368,7 @@ judge_limits(const struct subject *subject, G_GNUC_UNUSED const struct rule *rul
 		return FAILS("Sets no limit on memory%s", processes == 0 ? " or processes" : "");
 	if (processes == 0)
 		return at(assay_sandbox_place_of(subject->sandbox, ASSAY_FACT_PROCESS_LIMIT),
-			  FAILS("Sets no limit on processes"));
+			  because(CAUSE_PROCESS_LIMIT, FAILS("Sets no limit on processes")));
 	if (memory < 0 || processes < 0)
 		return FACT_IS_MISSING;
 
@@ -376,7 +404,8 @@ judge_residue(const struct subject *subject, const struct rule *rule)
 						       mount));
 	}
 	if (kept.names != NULL)
-		return naming(ASSAY_FAILS, rule->fails, &kept);
+		return because(cause_of_mounts(subject->sandbox, &kept),
+			       naming(ASSAY_FAILS, rule->fails, &kept));
 	if (unclear.names != NULL)
 		return naming(ASSAY_UNKNOWN, "What it writes may outlive it in", &unclear);
 	return UNKNOWN("Configuration cannot show what teardown leaves behind");
@@ -581,16 +610,25 @@ decide(const struct subject *subject, const struct rule *rule)
 	return answer;
 }
 
+/* The fields of a failure's record that say what to change, and where. */
 static json_t *
-place_field(const struct assay_place *place)
+fix_fields(const assay_sandbox *sandbox, const struct rule *rule, const struct answer *answer)
 {
-	json_t *where = json_object();
+	const struct assay_place *place =
+		answer->place ?: assay_sandbox_place_of(sandbox, rule->fact);
+	json_t *fields = json_object();
+
+	assay_json_set(fields, "remedy", remedy_for(sandbox, rule, answer));
+	if (place == NULL || place->field == NULL)
+		return fields;
+
+	json_t *where = assay_json_ensure(fields, "place", json_object);
 
 	assay_json_set(where, "file", place->file);
 	if (place->line > 0)
 		json_object_set_new(where, "line", json_integer(place->line));
 	assay_json_set(where, "field", place->field);
-	return json_pack("{s:o}", "place", where);
+	return fields;
 }
 
 /* A new reference to the step's settings, with the workspace that the sandbox's format defines. */
@@ -627,11 +665,8 @@ emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, 
 
 		json_auto_t *evidence =
 			answer.observation ? json_pack("[s]", answer.observation) : NULL;
-		const struct assay_place *place =
-			answer.place ? answer.place : assay_sandbox_place_of(sandbox, rule->fact);
-		json_auto_t *extra = answer.outcome == ASSAY_FAILS && place && place->field
-					     ? place_field(place)
-					     : NULL;
+		json_auto_t *extra =
+			answer.outcome == ASSAY_FAILS ? fix_fields(sandbox, rule, &answer) : NULL;
 
 		if (answer.outcome == ASSAY_UNKNOWN &&
 		    (answer.beyond_probes || doubt_is_beyond_probes(sandbox, rule) ||

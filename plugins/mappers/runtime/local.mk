@@ -14,6 +14,8 @@ plugins_runtime_la_SOURCES = \
 	plugins/mappers/runtime/observed.h \
 	plugins/mappers/runtime/platform.c \
 	plugins/mappers/runtime/platform.h \
+	plugins/mappers/runtime/remedies.c \
+	plugins/mappers/runtime/remedies.h \
 	plugins/mappers/runtime/rule.h \
 	plugins/mappers/runtime/runtime.c
 plugins_runtime_la_LDFLAGS = $(AS_PLUGIN)

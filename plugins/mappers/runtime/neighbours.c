@@ -159,8 +159,10 @@ written_by_another(const struct subject *subject, const struct assay_item *mount
 			  UNKNOWN("Mounts %s, and %s writes there if it runs on the same machine",
 				  mount->name, writers->names[other]));
 	return at(&mount->place,
-		  FAILS("Can reach the files of %s through %s%s", writers->names[other],
-			mount->kind == ASSAY_MOUNT_VOLUME ? "the volume " : "", mount->name));
+		  because(CAUSE_SHARED_FILES,
+			  FAILS("Can reach the files of %s through %s%s", writers->names[other],
+				mount->kind == ASSAY_MOUNT_VOLUME ? "the volume " : "",
+				mount->name)));
 }
 
 static struct answer
@@ -192,10 +194,10 @@ judge_mount(const struct subject *subject, const struct assay_item *mount)
 	    mount->kind == ASSAY_MOUNT_DEVICE)
 		return answer;
 	if (mount->kind == ASSAY_MOUNT_NODE && !mount->read_only)
-		return at(
-			&mount->place,
-			FAILS("Can write in %s, which other sandboxes on the machine may be given",
-			      mount->name));
+		return at(&mount->place,
+			  because(CAUSE_SHARED_FILES, FAILS("Can write in %s, which other "
+							    "sandboxes on the machine may be given",
+							    mount->name)));
 	if (exposure == MOUNT_PERMITTED)
 		return on_owners_word(HOLDS("The owner permits %s", mount->name));
 	return at(&mount->place,

@@ -5,6 +5,19 @@
 #include <assay/check.h>
 #include <assay/sandbox.h>
 
+/* Why a check fails, where it can fail in ways that have different remedies. */
+enum cause {
+	CAUSE_USUAL,
+	CAUSE_PRIVILEGED,
+	CAUSE_HOST_CAPABILITY,
+	CAUSE_ENGINE_SOCKET,
+	CAUSE_HOST_MOUNT,
+	CAUSE_HOST_NETWORK,
+	CAUSE_SHARED_FILES,
+	CAUSE_VARIABLE,
+	CAUSE_PROCESS_LIMIT,
+};
+
 struct answer {
 	enum assay_outcome outcome;
 	char *detail; /* NULL if a fact is missing, for which the record has the reason */
@@ -12,6 +25,7 @@ struct answer {
 	bool stated;			 /* it rests on the owner's word */
 	bool beyond_probes;		 /* an unknown about something that no probe tries */
 	const char *observation;	 /* the id of a record that shows it in fact */
+	enum cause cause;
 };
 
 #define ANSWER(outcome, ...) ((struct answer){ outcome, g_strdup_printf(__VA_ARGS__) })
@@ -46,6 +60,13 @@ static inline struct answer
 at(const struct assay_place *place, struct answer answer)
 {
 	answer.place = place;
+	return answer;
+}
+
+static inline struct answer
+because(enum cause cause, struct answer answer)
+{
+	answer.cause = cause;
 	return answer;
 }
 

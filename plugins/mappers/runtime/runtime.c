@@ -81,7 +81,7 @@ static const struct assay_check checks[] = {
 	  "worker", "narrower-exposure",
 	  "Refuse traffic between sandboxes, and give each its own volumes and folders",
 	  "Supply the runtime configurations (runtime-config) of the sandboxes that run side by "
-	  "side, with their network policies",
+	  "side, with their network policies, or run the neighbours probe",
 	  RESTS_ON },
 	{ "runtime.processes-isolated", "The workload cannot see or signal the host's processes",
 	  "worker", "configuration-change",

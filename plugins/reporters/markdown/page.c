@@ -53,6 +53,9 @@ page_opening(struct page *page)
 	page_add(page, "%s, as of %s.\n\n", run->kind, run->date);
 	page_facts(page, page->run->decision);
 	page_add(page, "\n**%s**\n", run->conclusion);
+	if (run->counts != NULL)
+		page_add(page, "\n");
+	page_facts(page, run->counts);
 	if (run->since != NULL)
 		page_add(page, "\n**%s**\n", run->since);
 	if (run->boundary != NULL) {

@@ -31,7 +31,7 @@ request_item(const struct assessment *assessment, const struct report_request *r
 	const char *what = request->what;
 	g_autofree char *blocks = report_join(request->blocks, ", ", SIZE_MAX);
 	g_autofree char *title = report_shorten(what, 200);
-	g_autofree char *identity = g_strjoin("\n", what, request->owner, NULL);
+	g_autofree char *identity = g_strjoin("\n", request->instruction, request->owner, NULL);
 	json_t *alike = assay_json_ensure(seen, identity, json_array);
 	g_autofree char *key = g_strdup_printf("%s\n%zu", identity, json_array_size(alike));
 	g_autoptr(GPtrArray) lines = report_lines_new();

@@ -105,6 +105,16 @@ print_opening(const struct brief *brief)
 	if (run->boundary != NULL)
 		screen_paragraph(brief->screen, 0, NULL, run->boundary);
 	screen_paragraph(brief->screen, 0, report_tone_name(run->tone), run->conclusion);
+
+	/* The last line has the count of a single scheme. */
+	report_each (const struct report_fact, count, run->counts) {
+		g_autofree char *label = g_strconcat(count->label, ":", NULL);
+
+		if (run->counts->len == 1 ||
+		    !has_room(brief, run->counts, count_index, 2 * brief->most.items + 1))
+			break;
+		print_line(brief, 2, "strong", label, count->text);
+	}
 	if (run->since != NULL)
 		screen_paragraph(brief->screen, 0, report_tone_name(run->since_tone), run->since);
 	report_each (const struct report_question, question, run->questions) {
@@ -317,8 +327,11 @@ print_gap(const struct brief *brief, const struct report_finding *finding)
 				? g_strconcat(origin->place, ":", NULL)
 				: g_strdup("");
 
-		if (lead->tone == REPORT_TONE_BAD && shown++ < brief->most.fixes)
+		if (lead->tone == REPORT_TONE_BAD && shown++ < brief->most.fixes) {
 			print_line(brief, 4, "strong", place, lead->text);
+			if (lead->fixes != NULL && brief->most.remedies)
+				print_line(brief, 6, "bad", "Fix", lead->fixes->pdata[0]);
+		}
 	}
 	if (shown == 0 && finding->detail != NULL)
 		print_line(brief, 4, NULL, "", finding->detail);

@@ -71,6 +71,7 @@ print_opening(struct screen *screen, const report *run)
 	print_facts(screen, 0, run->decision);
 	screen_end(screen);
 	screen_paragraph(screen, 0, report_tone_name(run->tone), run->conclusion);
+	print_facts(screen, 2, run->counts);
 	if (run->since != NULL)
 		screen_paragraph(screen, 0, report_tone_name(run->since_tone), run->since);
 	if (run->boundary != NULL)

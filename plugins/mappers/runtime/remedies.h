@@ -1,0 +1,12 @@
+/* What to change for one failure, in the terms of the sandbox's own format. */
+#ifndef RUNTIME_REMEDIES_H
+#define RUNTIME_REMEDIES_H
+
+#include "rule.h"
+
+/* NULL if the check's declared remedy is the best that there is. A remedy names no workload, so
+ * that the plan can merge equal ones. */
+const char *remedy_for(const assay_sandbox *sandbox, const struct rule *rule,
+		       const struct answer *answer);
+
+#endif
