@@ -7,7 +7,6 @@ has_own_kernel(const assay_sandbox *sandbox)
 
 	return assay_sandbox_get(sandbox, ASSAY_FACT_ISOLATION, &isolation) &&
 	       isolation > ASSAY_ISOLATION_SHARED_KERNEL &&
-	       !assay_sandbox_doubt_of(sandbox, ASSAY_FACT_ISOLATION) &&
 	       !assay_sandbox_word_of(sandbox, ASSAY_FACT_ISOLATION);
 }
 
