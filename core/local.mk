@@ -24,6 +24,8 @@ core_assay_SOURCES = \
 	core/cli/command.h \
 	core/cli/compare.c \
 	core/cli/compare.h \
+	core/cli/delivery.c \
+	core/cli/delivery.h \
 	core/cli/main.c \
 	core/cli/recognition.c \
 	core/cli/recognition.h \

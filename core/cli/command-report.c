@@ -2,6 +2,7 @@
 #include "assignments.h"
 #include "baseline.h"
 #include "console.h"
+#include "delivery.h"
 #include "plan/catalogue.h"
 #include "store/saved-run.h"
 
@@ -78,7 +79,16 @@ int
 command_report(const struct options *options, GError **error)
 {
 	const char *folder = options->arguments[0];
-	g_autoptr(assay_run) run = saved_run_open(folder, error);
+	bool sealed = options->sign != NULL || options->attach != NULL;
+
+	if (sealed && options->output == NULL) {
+		assay_fail(error, "--sign and --attach need a folder to write into; give -o DIR");
+		return EXIT_USAGE;
+	}
+
+	g_autoptr(EVP_PKEY) key = options->sign ? seal_read_key(options->sign, error) : NULL;
+	g_autoptr(assay_run) run =
+		options->sign && key == NULL ? NULL : saved_run_open(folder, error);
 	g_auto(assessment_t) assessment = { 0 };
 
 	if (run == NULL || !assessment_open(&assessment, options, error) ||
@@ -95,6 +105,12 @@ command_report(const struct options *options, GError **error)
 
 	g_autoptr(GString) terminal =
 		draft_take_terminal(assessment.draft, assessment.scheduler.done);
+
+	if (!delivery_attach(assessment.draft, options, error))
+		return EXIT_USAGE;
+	if (sealed && !delivery_seal(assessment.draft, folder, run, key, error))
+		return EXIT_INCOMPLETE;
+
 	g_autoptr(GPtrArray) files = assay_tree_list(assessment.draft->folder, error);
 
 	if (files == NULL || (options->output && !draft_commit(assessment.draft, error)))

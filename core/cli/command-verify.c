@@ -1,4 +1,5 @@
 #include "console.h"
+#include "delivery.h"
 #include "recompute.h"
 
 #include <assay/text.h>
@@ -17,6 +18,9 @@ print_success(const struct options *options, const json_t *manifest)
 			"The signature was not checked; give the sender's public key with --key.");
 	else
 		console_print("The run is not signed, so nothing shows who made it.");
+	if (assay_json_string(manifest, "run") != NULL)
+		console_print("These are reports of the run whose SHA256SUMS has the digest %.64s.",
+			      assay_json_string(manifest, "run"));
 	if (options->recompute && assay_json_true(manifest, "collect_only"))
 		console_print("It only collected evidence, so it has no findings to derive again.");
 	else if (options->recompute)
@@ -42,10 +46,18 @@ command_verify(const struct options *options, GError **error)
 	if (problems == NULL || !assessment_open(&assessment, options, error))
 		return EXIT_USAGE;
 
-	g_autoptr(assay_run) run = assay_run_open(folder, &failure);
+	json_auto_t *delivery = delivery_read(folder);
+	g_autoptr(assay_run) run = delivery ? NULL : assay_run_open(folder, &failure);
 
-	if (run == NULL || (options->recompute && json_array_size(problems) == 0 &&
-			    !recompute(&assessment, run, folder, problems, &failure))) {
+	if (delivery != NULL && options->recompute) {
+		assay_fail(
+			error,
+			"%s has only reports; use --recompute on the run from which they were made",
+			folder);
+		return EXIT_USAGE;
+	}
+	if (failure != NULL || (options->recompute && json_array_size(problems) == 0 &&
+				!recompute(&assessment, run, folder, problems, &failure))) {
 		/* Trouble on this machine says nothing against the run. */
 		if (run != NULL && (assessment.draft == NULL || assessment.scheduler.incomplete ||
 				    draft_lacks_room(failure))) {
@@ -65,6 +77,6 @@ command_verify(const struct options *options, GError **error)
 		assay_fail(error, "%s does not verify", folder);
 		return EXIT_MATCHED;
 	}
-	print_success(options, assay_run_manifest(run));
+	print_success(options, delivery ?: assay_run_manifest(run));
 	return EXIT_COMPLETE;
 }

@@ -21,6 +21,7 @@ struct options {
 	char *baseline;
 	char *baseline_key;
 	char *sign;
+	char **attach;
 	char *key;
 	char *write;
 	char **plugin_folders;
