@@ -71,6 +71,8 @@ assessment_plan(struct assessment *assessment, struct engagement *engagement, GE
 		return false;
 	assessment->scheduler.frame = engagement->frame;
 	assessment->scheduler.working_folder = engagement->folder;
+	json_object_set_new(assessment->scheduler.context, "repository",
+			    engagement_in_repository(engagement));
 	assessment->steps =
 		plan_build(engagement, assessment->catalogue, assessment->options->jobs, error);
 	return assessment->steps != NULL;
@@ -216,12 +218,13 @@ assessment_manifest(const struct assessment *assessment)
 
 	assay_withhold_settings(overrides);
 	assay_withhold_settings(steps);
-	return json_pack("{s:i,s:s,s:O,s:O,s:b,s:b,s:O,s:o,s:o,s:o}", "format", ASSAY_RUN_FORMAT,
-			 "assay", PACKAGE_VERSION, "date", json_object_get(context, "date"), "time",
-			 json_object_get(context, "time"), "complete",
-			 !assessment->scheduler.incomplete, "collect_only",
-			 assessment->options->collect_only, "engagement", engagement->frame, "set",
-			 overrides, "plugins", plugins_used(assessment), "steps", steps);
+	return json_pack("{s:i,s:s,s:O,s:O,s:b,s:b,s:O,s:O*,s:o,s:o,s:o}", "format",
+			 ASSAY_RUN_FORMAT, "assay", PACKAGE_VERSION, "date",
+			 json_object_get(context, "date"), "time", json_object_get(context, "time"),
+			 "complete", !assessment->scheduler.incomplete, "collect_only",
+			 assessment->options->collect_only, "engagement", engagement->frame,
+			 "repository", json_object_get(context, "repository"), "set", overrides,
+			 "plugins", plugins_used(assessment), "steps", steps);
 }
 
 void
@@ -231,6 +234,8 @@ assessment_resume(struct assessment *assessment, assay_run *run)
 
 	assay_json_copy(assessment->scheduler.context, manifest, "date");
 	assay_json_copy(assessment->scheduler.context, manifest, "time");
+	json_object_del(assessment->scheduler.context, "repository");
+	assay_json_copy(assessment->scheduler.context, manifest, "repository");
 	assessment->scheduler.frame = assay_json_ensure(manifest, "engagement", json_object);
 }
 

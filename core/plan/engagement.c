@@ -191,7 +191,36 @@ engagement_load(const char *name, char *const *assignments, GError **error)
 	g_autofree char *path = locate(name, &folder, error);
 	GBytes *bytes = path ? assay_file_read(path, ASSAY_CONFIG_LIMIT, error) : NULL;
 
-	return bytes ? engagement_parse(bytes, name, folder, assignments, error) : NULL;
+	struct engagement *engagement =
+		bytes ? engagement_parse(bytes, name, folder, assignments, error) : NULL;
+
+	if (engagement != NULL && strcmp(path, name) == 0)
+		engagement->file = g_path_get_basename(name);
+	return engagement;
+}
+
+json_t *
+engagement_in_repository(const struct engagement *engagement)
+{
+	const char *folder = engagement->folder;
+
+	for (size_t length = strlen(folder); length > 0; length--) {
+		if (folder[length] != '/' && folder[length] != '\0')
+			continue;
+
+		g_autofree char *marker = g_strdup_printf("%.*s/.git", (int)length, folder);
+
+		if (!g_file_test(marker, G_FILE_TEST_EXISTS))
+			continue;
+
+		const char *below = folder + length + (folder[length] == '/');
+		g_autofree char *file =
+			engagement->file ? g_build_filename(below, engagement->file, NULL) : NULL;
+
+		return json_pack("{s:o,s:o*}", "folder", assay_json_text(below), "file",
+				 file ? assay_json_text(file) : NULL);
+	}
+	return NULL;
 }
 
 struct engagement *
@@ -247,5 +276,6 @@ engagement_free(struct engagement *engagement)
 	json_decref(engagement->overrides);
 	json_decref(engagement->secrets);
 	g_free(engagement->folder);
+	g_free(engagement->file);
 	g_free(engagement);
 }

@@ -8,6 +8,7 @@ struct engagement {
 	assay_config *config;
 	GBytes *bytes;	   /* as saved */
 	char *folder;	   /* absolute; what its paths are relative to */
+	char *file;	   /* its name in that folder; NULL if it is not saved there */
 	json_t *frame;	   /* the "engagement" group, borrowed */
 	json_t *subjects;  /* scope.subjects, borrowed; NULL for the one unnamed subject */
 	json_t *overrides; /* what --set gave */
@@ -29,6 +30,10 @@ struct engagement *engagement_from_json(json_t *root);
 
 /* The file as a run keeps it, which is without credentials. */
 GBytes *engagement_to_store(const struct engagement *engagement);
+
+/* The "folder" and any "file", as paths from the root of the Git repository that holds them. A new
+ * object, or NULL if there is no such repository. */
+json_t *engagement_in_repository(const struct engagement *engagement);
 
 void engagement_free(struct engagement *engagement);
 typedef struct engagement engagement_t;

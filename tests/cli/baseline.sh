@@ -226,7 +226,8 @@ test_every_report_says_what_changed_and_can_be_recomputed() {
 	done
 	same "$(jq -c '.since | [.new, .mended, .gone]' run/result.json)" "[1,1,1]"
 	same "$(jq -c '.runs[0].results | map([.ruleId, .baselineState, .kind])' run/report.sarif)" \
-		'[["s/r","new","fail"],["s/same","unchanged","fail"],["s/fixed","absent","pass"]]'
+		'[["s/r","unchanged","fail"],["s/r","new","fail"],["s/same","unchanged","fail"],["s/fixed","absent","pass"]]'
+	same "$(jq -r '.runs[0].results[1].properties.workload' run/report.sarif)" newcomer
 
 	# Another baseline takes the place of the stored one.
 	exits 0 assay report run terminal --baseline run

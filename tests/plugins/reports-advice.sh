@@ -107,6 +107,63 @@ test_the_first_screen_counts_each_scheme_and_starts_with_corrections() {
 	same "$(records request 'map(.blocks | length) | . == (sort | reverse)')" false "some evidence unblocks more than a change"
 }
 
+sarif() { jq -rc ".runs[0] | $2" "$1/report.sarif"; }
+
+test_sarif_has_a_result_for_each_workload_from_the_root_of_the_repository() {
+	local failing='[.results[] | select(.ruleId == "k8s-pss/privileged")]'
+	mkdir -p .git deploy
+	cd deploy || return
+	{ pod set-0 set && pod set-1 set && pod single; } >pods.yaml
+	assess 0 '"k8s-pss", "sandbox-boundary"'
+	same "$(sarif run "$failing"' | map(.locations[0].physicalLocation | [.artifactLocation.uri, .region.startLine])')" \
+		'[["deploy/pods.yaml",13],["deploy/pods.yaml",45]]'
+	same "$(sarif run '[.results[].locations[0].physicalLocation.artifactLocation.uri] - ["deploy/engagement.cfg"] | unique')" \
+		'["deploy/pods.yaml"]'
+	same "$(sarif run '[.results[].partialFingerprints.primaryLocationLineHash | strings] | unique | length')" \
+		"$(sarif run '.results | length')"
+	same "$(sarif run '.tool.driver.rules | all(.fullDescription.text and .help.text)')" true
+	sarif run '.tool.driver.rules[] | select(.id == "k8s-pss/privileged").help.text' >help
+	has help "Set securityContext.privileged to false"
+
+	# A stored run gives the same paths from anywhere.
+	(cd .. && exits 0 "$ASSAY" report deploy/run sarif -o again)
+	cmp run/report.sarif ../again/report.sarif
+
+	# An alert follows its workload when lines move, and only the added workload is new.
+	mv run old
+	{ pod added && pod set-0 set && pod single; } >pods.yaml
+	engage 0 engagement.cfg --baseline old
+	same "$(sarif run "$failing | map(.baselineState)")" '["new","unchanged","unchanged"]'
+	same "$(sarif run "$failing | .[1:] | map(.partialFingerprints)")" "$(sarif old "$failing | map(.partialFingerprints)")"
+}
+
+test_attached_files_go_out_under_the_signature() {
+	pod one >pods.yaml
+	assess 0 '"k8s-pss"'
+	openssl genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-256 -out key.pem
+	openssl pkey -in key.pem -pubout -out key.pub
+	printf '%%PDF-1.7\n\0' >"final report.pdf"
+	exits 0 "$ASSAY" report run html --attach "final report.pdf" --sign key.pem -o sent
+	cmp "final report.pdf" "sent/final report.pdf"
+	openssl dgst -sha256 -verify key.pub -signature sent/SHA256SUMS.sig sent/SHA256SUMS >/dev/null
+	exits 0 "$ASSAY" verify sent --key key.pub
+	has out "$(sha256sum <run/SHA256SUMS | cut -c1-64)"
+	exits 2 "$ASSAY" verify sent --recompute
+	echo more >>"sent/final report.pdf"
+	exits 1 "$ASSAY" verify sent --key key.pub
+	has out "final report.pdf was changed"
+
+	local name
+	touch report.html SHA256SUMS.sig run.json
+	for name in report.html SHA256SUMS.sig run.json absent.pdf run key.pem; do
+		exits 2 "$ASSAY" report run html --attach $name --sign key.pem -o refused
+		has err $name
+		[ ! -e refused ] || fail "$name left a folder"
+	done
+	exits 2 "$ASSAY" report run terminal --sign key.pem
+	has err "-o DIR"
+}
+
 # probe STATUS PROBES LAUNCHER
 probe() {
 	cat >engagement.cfg <<-END

@@ -60,7 +60,7 @@ test_sarif_has_a_result_at_the_place_of_each_open_finding() {
 	same "$(sarif plain '.results[] | .ruleId + "=" + .level + (.suppressions[0].status // "")')" \
 		"terms/1=error terms/2=error terms/3=warning terms/4=warning terms/5=warning terms/10=warningaccepted terms/11=warning"
 	same "$(sarif plain '.results[0].locations[].physicalLocation | .artifactLocation.uri, .region.startLine')" \
-		"pods.yaml $(jq 'select(.data.name // "" | test("builder")).source.line' plain/records/runtime-config.jsonl)"
+		"pods.yaml $(grep -n "privileged: true" "$SRC/tests/reports/engagement/pods.yaml" | cut -d: -f1)"
 	same "$(sarif hostile '.results[0].locations[].physicalLocation.artifactLocation.uri')" "pods%20%3Cb%3E%231%20%C3%A9.yaml"
 	sarif hostile '.results[1].message.text' >message
 	has message '\[link\](https://evil.example/b)'

@@ -165,6 +165,7 @@ read_decisions(report *run, struct report_finding *finding, const json_t *data)
 
 	if (decision == NULL)
 		return;
+	finding->accepted_workloads = records_list(run, data, "accepted_workloads");
 	finding->decided = label_decision(run, finding, decision);
 	finding->decision_reason = records_string(run, decision, "reason");
 

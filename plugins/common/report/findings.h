@@ -82,8 +82,9 @@ struct report_finding {
 	const char *ref;     /* SCHEME/ID */
 	const char *heading; /* the ref and the title */
 	enum report_status status;
-	bool accepted; /* it is a gap, which its owner accepts */
-	bool reviewed; /* someone is named as having reviewed what is stated */
+	bool accepted;		       /* it is a gap, which its owner accepts */
+	bool reviewed;		       /* someone is named as having reviewed what is stated */
+	GPtrArray *accepted_workloads; /* if only some are */
 	struct report_grounds grounds;
 	GPtrArray *needs; /* those that decide it first */
 

@@ -1,6 +1,7 @@
-/* Writes report.sarif (SARIF 2.1.0): a rule for each requirement, and a result for each open one.
- */
+/* Writes report.sarif (SARIF 2.1.0): a rule for each requirement, and a result for each workload
+ * that keeps one open. */
 #include <common/report/markdown.h>
+#include <common/report/sandboxes.h>
 #include <common/report/sections.h>
 #include <common/report/trace.h>
 
@@ -10,6 +11,14 @@
 	"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"                      \
 	"sarif-schema-2.1.0.json"
 #define MOST_LEADS 20
+
+/* For one need. GitHub shows 5,000 results of a run, and refuses more than 25,000. */
+#define MOST_WORKLOADS 500
+#define MOST_WORKLOAD_RESULTS 20000
+#define LONGEST_DESCRIPTION 1000
+
+/* Stands for the repository's root while a path is resolved. */
+#define ROOT "/\x01/"
 
 struct log {
 	report *run;
@@ -52,20 +61,36 @@ account_message(const GPtrArray *lines)
 
 /* A colon is escaped too, or "oci:images" would read as a URI with a scheme. */
 static json_t *
-artifact_location(const char *path)
+location_from(const char *base, const char *path)
 {
 	g_autofree char *raw = assay_text_unescape(path);
 	g_autofree char *escaped = g_uri_escape_string(raw, "/", FALSE);
 
 	if (*escaped == '/')
 		return json_pack("{s:s+}", "uri", "file://", escaped);
-	return json_pack("{s:s,s:s}", "uri", escaped, "uriBaseId", "ENGAGEMENT");
+	return json_pack("{s:s,s:s}", "uri", escaped, "uriBaseId", base);
+}
+
+/* Code scanning takes every relative path from the repository's root. */
+static json_t *
+artifact_location(const struct log *log, const char *path)
+{
+	const char *folder = assay_json_string_at(log->run->step->context, "/repository/folder");
+
+	if (folder == NULL || *path == '/' || strstr(path, "://") != NULL)
+		return location_from("ENGAGEMENT", path);
+
+	g_autofree char *start = g_strconcat(ROOT, folder, NULL);
+	g_autofree char *whole = g_canonicalize_filename(path, start);
+
+	return g_str_has_prefix(whole, ROOT) ? location_from("SRCROOT", whole + strlen(ROOT))
+					     : location_from("ENGAGEMENT", path);
 }
 
 static json_t *
 location_new(struct log *log, const struct report_origin *origin)
 {
-	json_t *file = artifact_location(origin->path ?: "");
+	json_t *file = artifact_location(log, origin->path ?: "");
 	json_t *physical = json_pack("{s:o}", "artifactLocation", file);
 	json_t *artifact = assay_json_ensure(log->artifacts, report_text(file, "uri"), json_object);
 
@@ -73,24 +98,26 @@ location_new(struct log *log, const struct report_origin *origin)
 	if (origin->sha256 != NULL)
 		json_object_set_new(artifact, "hashes",
 				    json_pack("{s:s}", "sha-256", origin->sha256));
-	if (origin->line != 0)
-		json_object_set_new(physical, "region",
-				    json_pack("{s:I}", "startLine", (json_int_t)origin->line));
+	json_object_set_new(physical, "region",
+			    json_pack("{s:I}", "startLine", (json_int_t)MAX(origin->line, 1)));
 	return json_pack("{s:o}", "physicalLocation", physical);
 }
 
 /* Code scanning drops a result that has no file. What is missing belongs in the engagement. */
 static json_t *
-engagement_location(void)
+engagement_location(const struct log *log)
 {
-	return json_pack("{s:{s:{s:s,s:s},s:{s:i}}}", "physicalLocation", "artifactLocation", "uri",
-			 "engagement.cfg", "uriBaseId", "RUN", "region", "startLine", 1);
+	const char *file = assay_json_string_at(log->run->step->context, "/repository/file");
+
+	return json_pack("{s:{s:o,s:{s:i}}}", "physicalLocation", "artifactLocation",
+			 file ? location_from("SRCROOT", file)
+			      : location_from("RUN", "engagement.cfg"),
+			 "region", "startLine", 1);
 }
 
 static void
-add_locations(struct log *log, json_t *result, const struct report_finding *finding)
+add_locations(struct log *log, json_t *result, const GPtrArray *leads)
 {
-	g_autoptr(GPtrArray) leads = report_finding_leads(log->run, finding, MOST_LEADS);
 	g_autoptr(GPtrArray) places = report_places(leads);
 
 	report_each (const struct report_origin, origin, places) {
@@ -111,10 +138,14 @@ add_result(struct log *log, const char *rule, const char *level, json_t *message
 	   const char *identity)
 {
 	g_autofree char *fingerprint = assay_sha256(identity, strlen(identity));
-	json_t *result =
-		json_pack("{s:s,s:s,s:s,s:o,s:[o],s:{s:s}}", "ruleId", rule, "kind", "fail",
-			  "level", level, "message", message, "locations", engagement_location(),
-			  "partialFingerprints", "assay/v1", fingerprint);
+
+	/* GitHub follows an alert by this alone. A hash of the line's text would not tell apart
+	 * workloads that share a line, and needs a file that a stored run does not have. */
+	g_autofree char *line_hash = g_strdup_printf("%.16s:1", fingerprint);
+	json_t *result = json_pack("{s:s,s:s,s:s,s:o,s:[o],s:{s:s,s:s}}", "ruleId", rule, "kind",
+				   "fail", "level", level, "message", message, "locations",
+				   engagement_location(log), "partialFingerprints", "assay/v1",
+				   fingerprint, "primaryLocationLineHash", line_hash);
 
 	/* If one result has a state, all must (3.27.24). */
 	if (log->run->since != NULL)
@@ -124,9 +155,14 @@ add_result(struct log *log, const char *rule, const char *level, json_t *message
 }
 
 static json_t *
-add_rule(struct log *log, const char *id, const char *title)
+add_rule(struct log *log, const char *id, const char *title, const char *help)
 {
-	json_t *rule = json_pack("{s:s,s:o}", "id", id, "shortDescription", message_new(title));
+	g_autofree char *brief = report_shorten(title, LONGEST_DESCRIPTION);
+	g_autofree char *whole = g_strdup_printf("%s: %s", id, title);
+	g_autofree char *full = report_shorten(whole, LONGEST_DESCRIPTION);
+	json_t *rule =
+		json_pack("{s:s,s:o,s:o,s:o}", "id", id, "shortDescription", message_new(brief),
+			  "fullDescription", message_new(full), "help", message_new(help));
 
 	json_object_set_new(log->rules, id, rule);
 	return rule;
@@ -142,7 +178,7 @@ lines_of_changes(const GPtrArray *changes)
 	return lines;
 }
 
-/* One result stands for all of a requirement's workloads, so it is new if any of them is. */
+/* The changes come with the new ones first. */
 static const char *
 baseline_state(const GPtrArray *changes)
 {
@@ -164,7 +200,8 @@ add_absent(struct log *log, const GPtrArray *changes)
 	if (ref == NULL || first->was_met || (finding && report_statuses[finding->status].open))
 		return;
 	if (finding == NULL)
-		add_rule(log, ref, *first->title ? first->title : ref);
+		add_rule(log, ref, *first->title ? first->title : ref,
+			 "This run did not judge the requirement.");
 
 	g_autoptr(GPtrArray) lines = lines_of_changes(changes);
 	json_t *result = add_result(log, ref, "none", account_message(lines), ref);
@@ -179,36 +216,143 @@ requirement_of(const void *since)
 	return g_strdup(report_item(((const struct report_since *)since)->findings, 0) ?: "");
 }
 
-static void
-add_finding(struct log *log, const struct report_finding *finding)
+static bool
+lists(const GPtrArray *texts, const char *text)
 {
-	const char *ref = finding->ref;
-	json_auto_t *properties =
-		json_pack("{s:s}", "status", report_statuses[finding->status].name);
+	report_each (const char, each, texts)
+		if (strcmp(each, text) == 0)
+			return true;
+	return false;
+}
 
-	assay_json_set(properties, "owner", finding->owner);
-	json_object_set(add_rule(log, ref, finding->title ?: ref), "properties", properties);
-	if (!report_statuses[finding->status].open)
-		return;
+/* The finding's meaning and the plan's instructions for it, for g_free. */
+static char *
+help_for(struct log *log, const struct report_finding *finding)
+{
+	g_autoptr(GPtrArray) lines = g_ptr_array_new();
 
-	g_autoptr(GPtrArray) lines = report_account(log->run, finding, MOST_LEADS);
-	const GPtrArray *changes = g_hash_table_lookup(log->changes, ref);
+	g_ptr_array_add(lines, (char *)report_statuses[finding->status].meaning);
+	report_each (const struct report_request, request, report_rows(log->run, REPORT_PLAN))
+		if (lists(request->blocks, finding->ref))
+			g_ptr_array_add(lines, (char *)request->instruction);
+	return report_join(lines, "\n", MOST_LEADS);
+}
 
+/* The checks that keep the finding open for some workload. Returns false if there is more to it. */
+static bool
+find_open_checks(struct log *log, const struct report_finding *finding, GPtrArray *checks)
+{
+	bool all = finding->needs != NULL;
+
+	report_each (const struct report_need, need, finding->needs) {
+		if (need->status != finding->status)
+			continue;
+
+		enum report_tone tone = report_statuses[need->status].tone;
+		size_t before = checks->len;
+		size_t more = 0;
+		g_autoptr(GPtrArray) leads =
+			need->status <= REPORT_INCONCLUSIVE &&
+					json_array_size(log->results) < MOST_WORKLOAD_RESULTS
+				? report_trace(log->run, need->grounds.evidence, MOST_WORKLOADS,
+					       &more)
+				: NULL;
+
+		report_each (struct report_lead, lead, leads) {
+			if (lead->tone != tone)
+				continue;
+			if (lead->workload == NULL || (more > 0 && lead_index + 1 == leads->len))
+				all = false;
+			if (lead->workload != NULL)
+				g_ptr_array_add(checks, lead);
+		}
+		all &= checks->len > before;
+	}
+	return all && checks->len > 0;
+}
+
+static char *
+workload_of(const void *lead)
+{
+	return g_strdup(((const struct report_lead *)lead)->workload);
+}
+
+static GPtrArray *
+lines_of_workload(const struct report_finding *finding, const GPtrArray *checks)
+{
+	GPtrArray *lines = report_lines_new();
+	const struct report_lead *first = report_item(checks, 0);
+
+	g_ptr_array_add(lines, g_strconcat(report_statuses[finding->status].label, ": ",
+					   first->text, NULL));
+	report_each (const struct report_lead, lead, checks) {
+		if (lead_index > 0)
+			g_ptr_array_add(lines, g_strconcat("Also: ", lead->text, NULL));
+		report_each (const char, fix, lead->fixes)
+			g_ptr_array_add(lines, g_strconcat("Fix ", fix, NULL));
+	}
+	return lines;
+}
+
+/* Takes the lines. workload is NULL for the finding as a whole. */
+static void
+add_gap(struct log *log, const struct report_finding *finding, const char *workload,
+	GPtrArray *taken, const GPtrArray *leads)
+{
+	g_autoptr(GPtrArray) lines = taken;
+	g_autoptr(GPtrArray) changes = g_ptr_array_new();
+	g_autofree char *identity = g_strjoin("\n", finding->ref, workload, NULL);
+
+	report_each (struct report_since, since, g_hash_table_lookup(log->changes, finding->ref))
+		if (workload == NULL || since->workloads == NULL ||
+		    lists(since->workloads, workload))
+			g_ptr_array_add(changes, since);
 	g_ptr_array_extend_and_steal(lines, lines_of_changes(changes));
 
-	json_t *result =
-		add_result(log, ref, finding->status == REPORT_CONTROL_GAP ? "error" : "warning",
-			   account_message(lines), ref);
+	json_t *result = add_result(log, finding->ref,
+				    finding->status == REPORT_CONTROL_GAP ? "error" : "warning",
+				    account_message(lines), identity);
+	json_t *rule = json_object_get(log->rules, finding->ref);
+	json_t *properties = json_copy(json_object_get(rule, "properties"));
 
-	json_object_set(result, "properties", properties);
+	assay_json_set(properties, "workload", workload);
+	json_object_set_new(result, "properties", properties);
 	if (log->run->since != NULL)
 		assay_json_set(result, "baselineState", baseline_state(changes));
-	add_locations(log, result, finding);
-	if (finding->accepted)
+	add_locations(log, result, leads);
+	if (finding->accepted || (workload && lists(finding->accepted_workloads, workload)))
 		json_object_set_new(result, "suppressions",
 				    json_pack("[{s:s,s:s,s:s}]", "kind", "external", "status",
 					      "accepted", "justification",
 					      finding->fields[REPORT_FIELD_DECISION] ?: ""));
+}
+
+static void
+add_finding(struct log *log, const struct report_finding *finding)
+{
+	g_autofree char *help = help_for(log, finding);
+	json_t *rule = add_rule(log, finding->ref, finding->title ?: finding->ref, help);
+	json_t *properties = assay_json_ensure(rule, "properties", json_object);
+	g_autoptr(GPtrArray) checks = g_ptr_array_new();
+
+	assay_json_set(properties, "status", report_statuses[finding->status].name);
+	assay_json_set(properties, "owner", finding->owner);
+	if (!report_statuses[finding->status].open)
+		return;
+	if (!find_open_checks(log, finding, checks)) {
+		g_autoptr(GPtrArray) leads = report_finding_leads(log->run, finding, MOST_LEADS);
+
+		add_gap(log, finding, NULL, report_account(log->run, finding, MOST_LEADS), leads);
+	}
+
+	g_autoptr(GPtrArray) workloads = report_groups(checks, workload_of);
+
+	report_each (GPtrArray, own, workloads) {
+		const struct report_lead *first = report_item(own, 0);
+
+		g_ptr_array_set_size(own, (int)MIN(own->len, MOST_LEADS));
+		add_gap(log, finding, first->workload, lines_of_workload(finding, own), own);
+	}
 }
 
 static void
@@ -222,7 +366,8 @@ add_own_finding(struct log *log, const struct report_own_finding *finding)
 
 	if (finding->fixed)
 		return;
-	add_rule(log, "assessor/finding", "A finding of the assessor's own");
+	add_rule(log, "assessor/finding", "A finding of the assessor's own",
+		 "The assessor wrote this finding, and its message gives their account.");
 
 	json_t *result =
 		add_result(log, "assessor/finding", level, account_message(lines), identity);
@@ -249,7 +394,8 @@ add_obstacles(struct log *log)
 
 		json_t *message = account_message(lines);
 
-		add_rule(log, rule, obstacle->title);
+		add_rule(log, rule, obstacle->title,
+			 "Resolve what the message describes, and run the review again.");
 		add_result(log, rule, "error", message, identity);
 		json_array_append_new(notifications,
 				      json_pack("{s:s,s:O}", "level", "error", "message", message));
@@ -284,6 +430,8 @@ write_report(assay_step *step, GError **error)
 	struct log log = { run, rules, results, artifacts, changes };
 	json_t *invocations = add_obstacles(&log);
 
+	/* So that a check which says the same of several replicas is cited once. */
+	report_read_sandboxes(run);
 	report_each (GPtrArray, group, groups)
 		g_hash_table_insert(changes, requirement_of(report_item(group, 0)), group);
 	report_each (const struct report_finding, finding, run->findings)
@@ -295,9 +443,10 @@ write_report(assay_step *step, GError **error)
 
 	json_t *tool = json_pack("{s:{s:s,s:s,s:o}}", "driver", "name", "assay", "version",
 				 run->version, "rules", values_of(rules));
-	json_t *bases = json_pack("{s:{s:o},s:{s:o}}", "ENGAGEMENT", "description",
-				  message_new("The folder of the engagement file."), "RUN",
-				  "description", message_new("The folder of this report."));
+	json_t *bases = json_pack("{s:{s:o},s:{s:o},s:{s:o}}", "SRCROOT", "description",
+				  message_new("The root of the repository."), "ENGAGEMENT",
+				  "description", message_new("The folder of the engagement file."),
+				  "RUN", "description", message_new("The folder of this report."));
 	json_t *properties = json_pack("{s:s,s:s,s:o}", "engagement", run->title, "date", run->date,
 				       "notices", report_facts_json(run->notices));
 	json_auto_t *document = json_pack(
