@@ -97,11 +97,28 @@ class Browser:
         return answer["result"]
 
     def open(
-        self, page: Path, width: int = 1280, height: int = 800, dark: bool = False, scripts: bool = True
+        self,
+        page: Path,
+        width: int = 1280,
+        height: int = 800,
+        dark: bool = False,
+        scripts: bool = True,
+        fragment: str = "",
     ) -> None:
         scheme = {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}
         self.call("Emulation.setEmulatedMedia", features=[scheme])
         self.call("Emulation.setScriptExecutionDisabled", value=not scripts)
+        self.resize(width, height)
+        self._load("Page.navigate", url="about:blank")  # or the page would keep its last state
+        self._load("Page.navigate", url=page.resolve().as_uri() + fragment)
+
+    def _load(self, method: str, **params: Any) -> None:
+        self._loaded = False
+        self.call(method, **params)
+        while not self._loaded:
+            self._receive()
+
+    def resize(self, width: int, height: int = 800) -> None:
         self.call(
             "Emulation.setDeviceMetricsOverride",
             width=width,
@@ -109,10 +126,33 @@ class Browser:
             deviceScaleFactor=1,
             mobile=False,
         )
-        self._loaded = False
-        self.call("Page.navigate", url=page.resolve().as_uri())
-        while not self._loaded:
-            self._receive()
+
+    def reload(self) -> None:
+        self._load("Page.reload")
+
+    def go(self, steps: int) -> None:
+        """Goes back or forward within the page, and waits until that is drawn."""
+        self.evaluate(
+            f"""new Promise((done) => {{
+              addEventListener("popstate", () => requestAnimationFrame(done), {{ once: true }});
+              history.go({steps});
+            }})"""
+        )
+
+    def choose(self, name: str, value: str) -> None:
+        """Picks an option of a select element, whose menu is out of the mouse's reach."""
+        self.evaluate(
+            f"""(() => {{
+              const menu = document.querySelector("select[name={name}]");
+              [...menu.options].find((e) => e.value === {json.dumps(value)}).selected = true;
+              menu.dispatchEvent(new Event("input", {{ bubbles: true }}));
+            }})()"""
+        )
+
+    def printed(self, path: Path) -> str:
+        """Prints on A4, and gives the text with a form feed after each page."""
+        self.save(path, "Page.printToPDF", paperWidth=8.27, paperHeight=11.69)
+        return subprocess.check_output(["pdftotext", "-raw", path, "-"], text=True)
 
     def evaluate(self, expression: str) -> Any:
         answer = self.call(

@@ -106,6 +106,8 @@ count_record(struct tallies *all, assay_raw_record *record)
 	enum assay_outcome outcome = checks_outcome(record);
 
 	tally->counts[outcome]++;
+	if (all->run->watcher != NULL)
+		all->run->watcher(all->run->watcher_state, tally->check.name, outcome, record);
 	if (outcome == ASSAY_HOLDS || is_folded_away(all->run, record) ||
 	    ++tally->listed[outcome] > all->run->most_targets)
 		return;

@@ -125,6 +125,7 @@ read_case(report *run, const json_t *record)
 		.zone = zone_of(data),
 		.zone_label = zones[zone_of(data)].label,
 		.permitted = assay_json_is(data, "expected", "reached"),
+		.check = records_string(run, data, "check"),
 		.reason = "The case was declared, but nothing was observed.",
 	};
 	for (const struct term *part = design; part->name; part++)
@@ -148,6 +149,7 @@ read_observation(report *run, struct report_case *tried, const json_t *record)
 		tried->result = REPORT_REACHED;
 	else if (assay_json_is(data, "result", "denied"))
 		tried->result = REPORT_DENIED;
+	tried->check = records_string(run, data, "check") ?: tried->check;
 	tried->target = records_string(run, data, "target");
 	tried->reason = records_string(run, data, "reason") ?: "";
 }
@@ -174,6 +176,27 @@ tell_repeats_apart(report *run, const GPtrArray *rows)
 
 		tried->sandbox =
 			report_format(run, "%s, by the step %s", tried->target ?: "sandbox", step);
+	}
+}
+
+static char *
+check_of(const void *tried)
+{
+	return g_strdup(((const struct report_case *)tried)->check ?: "");
+}
+
+static void
+link_findings(report *run, const GPtrArray *rows)
+{
+	g_autoptr(GPtrArray) by_check = report_groups(rows, check_of);
+
+	report_each (const GPtrArray, cases, by_check) {
+		const struct report_case *first = report_item(cases, 0);
+		json_auto_t *checks = json_pack("[s*]", first->check);
+		GPtrArray *findings = findings_needing(run, checks);
+
+		report_each (struct report_case, tried, cases)
+			tried->findings = findings;
 	}
 }
 
@@ -208,6 +231,7 @@ rows_of_boundary(report *run)
 	report_each (struct report_case, tried, rows)
 		word_result(tried);
 	tell_repeats_apart(run, rows);
+	link_findings(run, rows);
 	return sections_worst_first(run, rows);
 }
 

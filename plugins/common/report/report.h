@@ -10,6 +10,7 @@
 #include "findings.h"
 
 #include <assay/kit.h>
+#include <assay/raw-record.h>
 
 struct report_fact {
 	const char *label;
@@ -55,6 +56,10 @@ struct report_scheme {
 	const char *id;
 	const char *notice; /* or NULL */
 };
+
+/* Is shown one record of the check with this name. */
+typedef void report_check_watcher(void *state, const char *check, enum assay_outcome outcome,
+				  assay_raw_record *record);
 
 typedef struct report {
 	assay_step *step;
@@ -104,6 +109,10 @@ typedef struct report {
 	/* A format that lists only so many targets of a check sets this before it asks for rows.
 	 * The others are then only counted. */
 	size_t most_targets;
+
+	/* Likewise, a format that wants every check record sets these, to save a second pass. */
+	report_check_watcher *watcher;
+	void *watcher_state;
 
 	struct report_state *state; /* private */
 } report;

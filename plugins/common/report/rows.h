@@ -148,6 +148,8 @@ struct report_case {
 	enum report_result result;
 	const char *reason;
 	GPtrArray *design;
+	const char *check;   /* that it bears on, or NULL */
+	GPtrArray *findings; /* that need that check, as SCHEME/ID */
 };
 
 /* A sandbox, with its replicas. */

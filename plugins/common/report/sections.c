@@ -80,6 +80,7 @@ static const struct report_column boundary_columns[] = {
 	REPORT_COLUMN(report_case, resource, "Resource", REPORT_PROSE),
 	REPORT_COLUMN(report_case, zone_label, "Zone", REPORT_WORD),
 	REPORT_COLUMN(report_case, reason, "What was seen", REPORT_PROSE),
+	REPORT_COLUMN(report_case, findings, "Findings", REPORT_REFS),
 	REPORT_COLUMN(report_case, design, "The test", REPORT_FOLDED),
 	{ NULL },
 };

@@ -32,6 +32,7 @@ struct search {
 	GHashTable *visited;
 	GHashTable *places;
 	GPtrArray *origins;
+	GPtrArray *further;
 	bool partial; /* there are more origins than these */
 	const struct report_lead *lead;
 };
@@ -124,15 +125,15 @@ add_origin(struct search *search, const struct cited *record, const json_t *inpu
 
 	if (!g_hash_table_add(search->places, g_strconcat(place ?: "", " ", origin.sha256, NULL)))
 		return;
-	if (!has_room(search, origin.input)) {
-		search->partial = true;
-		return;
-	}
 
 	struct report_origin *kept = report_new(run, struct report_origin);
 
 	*kept = origin;
 	kept->place = report_keep(run, place);
+	if (!has_room(search, origin.input)) {
+		report_add(run, &search->further, kept);
+		return;
+	}
 	kept->caveats =
 		sources_caveats(run, origin.input, json_object_get(file ?: step, "custody")).texts;
 	g_ptr_array_add(search->origins, kept);
@@ -201,6 +202,7 @@ add_origins(report *run, struct report_lead *lead, const struct cited *record)
 		report_each (const struct report_origin, origin, origins)
 			if (distance_of(origin, lead->text) == distance)
 				report_add(run, &lead->origins, origin);
+	lead->further = search.further;
 	lead->more_origins = search.partial;
 }
 

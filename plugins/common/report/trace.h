@@ -34,7 +34,8 @@ struct report_lead {
 	const char *file;	/* that of the first such setting, or NULL */
 	gint64 line;
 	GPtrArray *origins; /* starting with those that the text is most likely about */
-	bool more_origins;
+	GPtrArray *further; /* origins for which there was no room, without their caveats */
+	bool more_origins;  /* there are others, which were not followed */
 };
 
 /* Each function below gives a new list, or a line for g_free. */

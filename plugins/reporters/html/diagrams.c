@@ -1,5 +1,7 @@
 #include "diagrams.h"
 
+#include "tables.h"
+
 #include <string.h>
 
 #define MARGIN 2
@@ -9,10 +11,17 @@
 /* The boundary map's rows; its columns are fixed, and are in the template. */
 #define MAP_TOP 34
 #define ZONE_HEADING 30
-#define CASE_HEIGHT 26
 #define ZONE_GAP 12
-#define LONGEST_CASE 32
-#define LONGEST_RESOURCE 66
+
+static const struct layout {
+	const char *name;
+	int case_height;
+	size_t longest_case;
+	size_t longest_resource;
+} layouts[] = {
+	{ "wide", 26, 32, 66 },
+	{ "narrow", 56, 34, 36 },
+};
 
 /* The chain winds down the page, so many nodes to a row. */
 static const struct shape {
@@ -90,7 +99,7 @@ node_new(const struct shape *shape, size_t index, const char *name, const char *
 
 /* A link is drawn about its middle, pointing right, and then turned. */
 static json_t *
-link_new(const struct shape *shape, size_t index, const struct report_link *row)
+link_new(const report *run, const struct shape *shape, size_t index, const struct report_link *row)
 {
 	struct point from = centre_of(shape, index);
 	struct point to = centre_of(shape, index + 1);
@@ -101,6 +110,7 @@ link_new(const struct shape *shape, size_t index, const struct report_link *row)
 			  (from.y + to.y) / 2, "angle", down ? 90 : across, "reach",
 			  (down ? shape->down : shape->across) / 2 - ARROW_GAP, "down", down);
 
+	json_object_set_new(link, "anchor", tables_worst_anchor(run, row->findings));
 	assay_json_set(link, "state", row->row.state);
 	assay_json_set(link, "tone", report_tone_name(row->row.tone));
 	assay_json_set(link, "detail", row->detail);
@@ -108,7 +118,7 @@ link_new(const struct shape *shape, size_t index, const struct report_link *row)
 }
 
 static json_t *
-chain_new(const struct shape *shape, const GPtrArray *rows)
+chain_new(const report *run, const struct shape *shape, const GPtrArray *rows)
 {
 	size_t count = report_length(rows);
 	json_t *nodes = json_array();
@@ -123,7 +133,7 @@ chain_new(const struct shape *shape, const GPtrArray *rows)
 				nodes, node_new(shape, 0, row->from.title, row->from.value ?: ""));
 		json_array_append_new(nodes,
 				      node_new(shape, row_index + 1, row->to.title, value ?: ""));
-		json_array_append_new(links, link_new(shape, row_index, row));
+		json_array_append_new(links, link_new(run, shape, row_index, row));
 	}
 	return json_pack("{s:s,s:i,s:i,s:o,s:o}", "shape", shape->name, "width",
 			 2 * MARGIN + shape->per_row * (shape->node_width + shape->across) -
@@ -149,7 +159,7 @@ unbroken_runs(const GPtrArray *rows)
 }
 
 json_t *
-diagrams_of_chain(const GPtrArray *rows)
+diagrams_of_chain(const report *run, const GPtrArray *rows)
 {
 	g_autoptr(GPtrArray) groups = report_groups(rows, subjects_of);
 	json_t *figures = json_array();
@@ -159,16 +169,16 @@ diagrams_of_chain(const GPtrArray *rows)
 		g_autoptr(GPtrArray) runs = unbroken_runs(own);
 
 		report_each (const GPtrArray, links, runs)
-			json_array_append_new(figures,
-					      json_pack("{s:s,s:[o,o]}", "subject", subject,
-							"drawings", chain_new(&shapes[0], links),
-							chain_new(&shapes[1], links)));
+			json_array_append_new(
+				figures, json_pack("{s:s,s:[o,o]}", "subject", subject, "drawings",
+						   chain_new(run, &shapes[0], links),
+						   chain_new(run, &shapes[1], links)));
 	}
 	return figures;
 }
 
 static json_t *
-case_new(const struct report_case *tried, int y)
+case_new(const report *run, const struct layout *layout, const struct report_case *tried, int y)
 {
 	static const char *const results[] = { [REPORT_INCOMPLETE] = "incomplete",
 					       [REPORT_REACHED] = "reached",
@@ -178,15 +188,17 @@ case_new(const struct report_case *tried, int y)
 		json_pack("{s:i,s:b,s:s,s:s,s:s}", "y", y, result, true, "result", result, "tone",
 			  report_tone_name(tried->row.tone), "reason", tried->reason);
 
-	set_shortened(line, "case", tried->name, LONGEST_CASE);
-	set_shortened(line, "resource", tried->resource, LONGEST_RESOURCE);
+	json_object_set_new(line, "anchor", tables_worst_anchor(run, tried->findings));
+	set_shortened(line, "case", tried->name, layout->longest_case);
+	set_shortened(line, "resource", tried->resource, layout->longest_resource);
 	return line;
 }
 
 /* The rows come worst first, so where a fleet repeats a case its worst result is the one drawn.
  * Gives NULL if the zone has no case, and otherwise moves top down past it. */
 static json_t *
-zone_new(const GPtrArray *rows, enum report_zone zone, int *top)
+zone_new(const report *run, const struct layout *layout, const GPtrArray *rows,
+	 enum report_zone zone, int *top)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 	json_auto_t *cases = json_array();
@@ -197,8 +209,9 @@ zone_new(const GPtrArray *rows, enum report_zone zone, int *top)
 	report_each (const struct report_case, tried, rows) {
 		if (tried->zone != zone || !g_hash_table_add(seen, (char *)tried->name))
 			continue;
-		json_array_append_new(cases, case_new(tried, y + height + CASE_HEIGHT / 2));
-		height += CASE_HEIGHT;
+		json_array_append_new(
+			cases, case_new(run, layout, tried, y + height + layout->case_height / 2));
+		height += layout->case_height;
 		name = tried->zone_label;
 	}
 	if (name == NULL)
@@ -210,25 +223,30 @@ zone_new(const GPtrArray *rows, enum report_zone zone, int *top)
 }
 
 static json_t *
-boundary_new(const GPtrArray *rows)
+boundary_new(const report *run, const struct layout *layout, const GPtrArray *rows)
 {
-	g_autofree char *subject = subjects_of(report_item(rows, 0));
 	json_t *zones = json_array();
 	int top = MAP_TOP;
 
 	for (enum report_zone zone = 0; zone < REPORT_ZONES; zone++)
-		json_array_append_new(zones, zone_new(rows, zone, &top));
-	return json_pack("{s:s,s:i,s:i,s:o}", "subject", subject, "height", top, "inner",
-			 top - 2 * MARGIN, "zones", zones);
+		json_array_append_new(zones, zone_new(run, layout, rows, zone, &top));
+	return json_pack("{s:i,s:i,s:o}", "height", top, "inner", top - 2 * MARGIN, "zones", zones);
 }
 
 json_t *
-diagrams_of_boundary(const GPtrArray *rows)
+diagrams_of_boundary(const report *run, const GPtrArray *rows)
 {
 	g_autoptr(GPtrArray) groups = report_groups(rows, subjects_of);
 	json_t *figures = json_array();
 
-	report_each (const GPtrArray, own, groups)
-		json_array_append_new(figures, boundary_new(own));
+	report_each (const GPtrArray, own, groups) {
+		g_autofree char *subject = subjects_of(report_item(own, 0));
+		json_t *figure = json_pack("{s:s}", "subject", subject);
+
+		for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++)
+			json_object_set_new(figure, layouts[i].name,
+					    boundary_new(run, &layouts[i], own));
+		json_array_append_new(figures, figure);
+	}
 	return figures;
 }

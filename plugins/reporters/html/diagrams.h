@@ -5,7 +5,7 @@
 
 #include <common/report/sections.h>
 
-json_t *diagrams_of_chain(const GPtrArray *rows);
-json_t *diagrams_of_boundary(const GPtrArray *rows);
+json_t *diagrams_of_chain(const report *run, const GPtrArray *rows);
+json_t *diagrams_of_boundary(const report *run, const GPtrArray *rows);
 
 #endif

@@ -1,27 +1,24 @@
 #include "gap-map.h"
 
+#include "evidence.h"
 #include "tables.h"
+#include "targets.h"
 
-#include <common/report/trace.h>
+#define WORDED_ACTIONS 3
 
-/* The records that the whole gap map describes are shared out among its needs, so that the page
- * stays light however many requirements and containers there are. */
-#define LEAD_BUDGET 5000
-#define FEWEST_LEADS 2
-#define MOST_LEADS 25
-
-#define MOST_ACTIONS 3
-
-/* The requests that block a finding. */
-struct actions {
-	const struct report_request *first[MOST_ACTIONS];
-	size_t count;
+/* A row of another section that names a finding, and the next such row. */
+struct mention {
+	const void *row;
+	const struct mention *next;
 };
 
+/* Each array gives the first mention of a finding, by its index. */
 struct gap_map {
-	report *run;
-	size_t most_leads;
-	struct actions *actions; /* by the finding's index */
+	struct evidence_budget budget;
+	bool lists_targets;
+	const struct mention **requests;
+	const struct mention **links;
+	const struct mention **cases;
 };
 
 /* A new list of the ids that no need of the finding cites; the others are shown with their need. */
@@ -66,46 +63,17 @@ own_grounds(const struct report_finding *finding)
 	return own;
 }
 
-static json_t *
-lead_new(const struct report_lead *lead)
-{
-	json_t *origins = json_array();
-
-	report_each (const struct report_origin, origin, lead->origins)
-		json_array_append_new(
-			origins,
-			json_pack("{s:s*,s:s*,s:s,s:s*,s:o}", "input", origin->input, "place",
-				  origin->place, "step", origin->step, "sha256", origin->sha256,
-				  "caveats",
-				  tables_texts(report_cell_of_list(origin->caveats), 0, SIZE_MAX)));
-	return json_pack("{s:s,s:s,s:s,s:s*,s:s,s:s*,s:o,s:b}", "id", lead->id, "type", lead->type,
-			 "text", lead->text, "state", lead->state, "tone",
-			 report_tone_name(lead->tone), "basis", lead->basis_name, "origins",
-			 origins, "more_origins", lead->more_origins);
-}
-
-/* For page/evidence.html; NULL if there are no ids. */
-static json_t *
-evidence_new(const struct gap_map *map, const GPtrArray *ids)
-{
-	if (report_length(ids) == 0)
-		return NULL;
-
-	size_t more;
-	g_autoptr(GPtrArray) leads = report_trace(map->run, ids, map->most_leads, &more);
-	g_autofree char *text = more ? report_count(more, "more record", "more records") : NULL;
-	json_t *views = json_array();
-
-	report_each (const struct report_lead, lead, leads)
-		json_array_append_new(views, lead_new(lead));
-	return json_pack("{s:o,s:s*}", "leads", views, "more", text);
-}
-
 static void
-set_grounds(const struct gap_map *map, json_t *view, const struct report_grounds *grounds)
+set_grounds(struct gap_map *map, json_t *view, const struct report_finding *finding,
+	    const struct report_grounds *grounds, bool of_check)
 {
-	json_object_set_new(view, "for", evidence_new(map, grounds->evidence));
-	json_object_set_new(view, "against", evidence_new(map, grounds->counterevidence));
+	bool by_target = of_check && map->lists_targets;
+
+	json_object_set_new(view, "for",
+			    evidence_new(&map->budget, finding, grounds->evidence, by_target));
+	json_object_set_new(
+		view, "against",
+		evidence_new(&map->budget, finding, grounds->counterevidence, by_target));
 }
 
 static json_t *
@@ -131,7 +99,7 @@ need_new(const struct report_need *need)
 }
 
 static json_t *
-needs_new(const struct gap_map *map, const struct report_finding *finding)
+needs_new(struct gap_map *map, const struct report_finding *finding)
 {
 	json_t *views = json_array();
 
@@ -140,7 +108,7 @@ needs_new(const struct gap_map *map, const struct report_finding *finding)
 
 		if (g_strcmp0(finding->detail, need->detail) == 0)
 			json_object_del(view, "detail");
-		set_grounds(map, view, &need->grounds);
+		set_grounds(map, view, finding, &need->grounds, need->check != NULL);
 		json_array_append_new(views, view);
 	}
 	return views;
@@ -160,22 +128,63 @@ facts_new(const struct report_finding *finding)
 }
 
 static void
-set_actions(json_t *view, const struct actions *actions)
+add_checks(json_t *checks, const GPtrArray *needs)
 {
-	size_t shown = MIN(actions->count, MOST_ACTIONS);
+	report_each (const struct report_need, need, needs) {
+		if (need->check != NULL)
+			assay_json_append_once(checks, need->check);
+		add_checks(checks, need->branches);
+	}
+}
 
-	for (size_t i = 0; i < shown; i++)
-		json_array_append_new(assay_json_ensure(view, "actions", json_array),
-				      json_pack("{s:s,s:s}", "number", actions->first[i]->number,
-						"what", actions->first[i]->what));
-	json_object_set_new(view, "other_actions",
-			    json_integer((json_int_t)(actions->count - shown)));
+/* A finding concerns its own owner, and whoever is asked to do something about it. */
+static void
+set_actions(const struct gap_map *map, json_t *view, const struct report_finding *finding)
+{
+	json_t *owners = assay_json_ensure(view, "owners", json_array);
+	size_t count = 0;
+
+	assay_json_append(owners, finding->fields[REPORT_FIELD_OWNER]);
+	for (const struct mention *at = map->requests[finding->index]; at; at = at->next) {
+		const struct report_request *request = at->row;
+		const char *list = count++ < WORDED_ACTIONS ? "actions" : "other_actions";
+
+		assay_json_append_once(owners, request->owner);
+		json_array_append_new(
+			assay_json_ensure(view, list, json_array),
+			json_pack("{s:s,s:s}", "number", request->number, "what", request->what));
+	}
+}
+
+/* A fleet repeats its links and cases, so each is named once for each result. */
+static void
+add_place(json_t *view, enum report_section_id map, const char *name, const struct report_row *row)
+{
+	json_t *places = assay_json_ensure(view, report_sections[map].id, json_array);
+	g_autofree char *text = g_strdup_printf("%s (%s)", name, row->state);
+
+	assay_json_append_once(places, text);
+}
+
+static void
+set_places(const struct gap_map *map, json_t *view, const struct report_finding *finding)
+{
+	for (const struct mention *at = map->links[finding->index]; at; at = at->next) {
+		const struct report_link *link = at->row;
+
+		add_place(view, REPORT_CHAIN, link->title, &link->row);
+	}
+	for (const struct mention *at = map->cases[finding->index]; at; at = at->next) {
+		const struct report_case *tried = at->row;
+
+		add_place(view, REPORT_BOUNDARY, tried->name, &tried->row);
+	}
 }
 
 static json_t *
 finding_new(void *state, const void *item)
 {
-	const struct gap_map *map = state;
+	struct gap_map *map = state;
 	const struct report_finding *finding = item;
 	__attribute__((cleanup(grounds_clear))) struct report_grounds own = own_grounds(finding);
 	json_t *view = status_new(finding->status);
@@ -186,24 +195,14 @@ finding_new(void *state, const void *item)
 	assay_json_set(view, "requirement", finding->requirement);
 	assay_json_set(view, "title", finding->title);
 	assay_json_set(view, "detail", finding->detail);
-	assay_json_set(view, "owner", finding->owner);
 	assay_json_set(view, "decided", finding->decided);
 	json_object_set_new(view, "needs", needs_new(map, finding));
 	json_object_set_new(view, "facts", facts_new(finding));
-	set_grounds(map, view, &own);
-	set_actions(view, &map->actions[finding->index]);
+	add_checks(assay_json_ensure(view, "checks", json_array), finding->needs);
+	set_grounds(map, view, finding, &own, false);
+	set_actions(map, view, finding);
+	set_places(map, view, finding);
 	return view;
-}
-
-static void
-cite_sources(const struct gap_map *map, const GPtrArray *ids, GHashTable *cited)
-{
-	g_autoptr(GPtrArray) leads = report_trace(map->run, ids, map->most_leads, NULL);
-
-	report_each (const struct report_lead, lead, leads)
-		report_each (const struct report_origin, origin, lead->origins)
-			if (origin->input != NULL)
-				g_hash_table_add(cited, (char *)origin->input);
 }
 
 static void
@@ -212,71 +211,82 @@ cite_finding(const struct gap_map *map, const struct report_finding *finding, GH
 	__attribute__((cleanup(grounds_clear))) struct report_grounds own = own_grounds(finding);
 
 	report_each (const struct report_need, need, finding->needs) {
-		cite_sources(map, need->grounds.evidence, cited);
-		cite_sources(map, need->grounds.counterevidence, cited);
+		evidence_cite(&map->budget, need->grounds.evidence, cited);
+		evidence_cite(&map->budget, need->grounds.counterevidence, cited);
 	}
-	cite_sources(map, own.evidence, cited);
-	cite_sources(map, own.counterevidence, cited);
+	evidence_cite(&map->budget, own.evidence, cited);
+	evidence_cite(&map->budget, own.counterevidence, cited);
 }
 
-static struct actions *
-actions_by_finding(report *run)
+/* offset is that of the list of findings in the section's rows. */
+static const struct mention **
+mentions_in(report *run, enum report_section_id id, size_t offset)
 {
-	struct actions *all = report_allocate(run, report_length(run->findings) * sizeof *all);
+	const GPtrArray *rows = report_rows(run, id);
+	const struct mention **first =
+		report_allocate(run, report_length(run->findings) * sizeof(void *));
 
-	report_each (const struct report_request, request, report_rows(run, REPORT_PLAN))
-		report_each (const char, ref, request->blocks) {
+	for (size_t i = report_length(rows); i-- > 0;)
+		report_each (const char, ref,
+			     G_STRUCT_MEMBER(GPtrArray *, rows->pdata[i], offset)) {
 			const struct report_finding *finding = report_find(run, ref);
-			struct actions *actions = finding ? &all[finding->index] : NULL;
 
-			if (actions != NULL && actions->count++ < MOST_ACTIONS)
-				actions->first[actions->count - 1] = request;
+			if (finding == NULL)
+				continue;
+
+			struct mention *mention = report_new(run, struct mention);
+
+			*mention = (struct mention){ rows->pdata[i], first[finding->index] };
+			first[finding->index] = mention;
 		}
-	return all;
+	return first;
 }
 
-static char *
-scheme_of(const void *finding)
-{
-	return g_strdup(((const struct report_finding *)finding)->scheme);
-}
-
-static char *
-owner_of(const void *finding)
-{
-	return g_strdup(((const struct report_finding *)finding)->owner ?: "");
-}
-
-/* A filter is offered only if it has a choice to make. */
+/* A filter is offered only if it has a choice to make. The choices are the keys of an object. */
 static void
-add_filter(const report *run, json_t *page, const char *key, const char *label,
-	   report_group_key *choice_of)
+add_filter(json_t *page, const char *key, const char *label, json_t *choices)
 {
-	g_autoptr(GPtrArray) groups = report_groups(run->findings, choice_of);
-	json_auto_t *choices = json_array();
+	json_auto_t *filter = json_pack("{s:s,s:s,s:[]}", "key", key, "label", label, "choices");
+	const char *choice;
+	json_t *unused;
 
-	report_each (const GPtrArray, group, groups) {
-		g_autofree char *choice = choice_of(report_item(group, 0));
+	json_object_foreach (choices, choice, unused)
+		assay_json_append(json_object_get(filter, "choices"), choice);
+	if (json_object_size(choices) > 1)
+		json_array_append(assay_json_ensure(page, "filters", json_array), filter);
+}
 
-		if (*choice != '\0')
-			assay_json_append(choices, choice);
+static void
+add_filters(report *run, json_t *page)
+{
+	json_auto_t *schemes = json_object();
+	json_auto_t *owners = json_object();
+
+	report_each (const struct report_finding, finding, run->findings) {
+		json_object_set_new(schemes, finding->scheme, json_true());
+		json_object_set_new(owners, finding->fields[REPORT_FIELD_OWNER], json_true());
 	}
-	if (groups->len > 1)
-		json_array_append_new(
-			assay_json_ensure(page, "filters", json_array),
-			json_pack("{s:s,s:s,s:O}", "key", key, "label", label, "choices", choices));
+	report_each (const struct report_request, request, report_rows(run, REPORT_PLAN))
+		json_object_set_new(owners, request->owner, json_true());
+	add_filter(page, "scheme", "Scheme", schemes);
+	add_filter(page, "owner", "Owner", owners);
 }
 
 void
 gap_map_add(report *run, template_renderer *renderer, json_t *page, GHashTable *cited)
 {
 	struct gap_map *map = report_new(run, struct gap_map);
-	size_t needs = 1;
+	struct evidence_budget budget = evidence_budget(run);
+	json_t *targets = targets_new(run, budget.most_leads);
 
-	report_each (const struct report_finding, finding, run->findings)
-		needs += report_length(finding->needs);
-	*map = (struct gap_map){ run, CLAMP(LEAD_BUDGET / needs, FEWEST_LEADS, MOST_LEADS),
-				 actions_by_finding(run) };
+	*map = (struct gap_map){
+		.budget = budget,
+		.lists_targets = targets != NULL,
+		.requests = mentions_in(run, REPORT_PLAN, offsetof(struct report_request, blocks)),
+		.links = mentions_in(run, REPORT_CHAIN, offsetof(struct report_link, findings)),
+		.cases = mentions_in(run, REPORT_BOUNDARY, offsetof(struct report_case, findings)),
+	};
+	json_object_set_new(page, "targets", targets);
 	report_each (const struct report_finding, finding, run->findings)
 		cite_finding(map, finding, cited);
 	for (enum report_status status = 0; status < REPORT_STATUSES; status++) {
@@ -292,6 +302,5 @@ gap_map_add(report *run, template_renderer *renderer, json_t *page, GHashTable *
 		json_array_append_new(assay_json_ensure(page, "statuses", json_array), group);
 	}
 	json_object_set_new(page, "findings", json_boolean(report_length(run->findings) > 0));
-	add_filter(run, page, "scheme", "Scheme", scheme_of);
-	add_filter(run, page, "owner", "Owner", owner_of);
+	add_filters(run, page);
 }

@@ -6,8 +6,8 @@
 
 #include <common/report/report.h>
 
-/* Sets findings, statuses and filters in the page. Adds the ids of the sources to which they link
- * to the set cited. */
+/* Sets findings, statuses, filters and targets in the page. Adds the ids of the sources to which
+ * they link to the set cited. */
 void gap_map_add(report *run, template_renderer *renderer, json_t *page, GHashTable *cited);
 
 #endif

@@ -6,6 +6,7 @@
 struct table {
 	const report *run;
 	const struct report_column **columns; /* ended by NULL */
+	size_t span;			      /* how many of them have a heading */
 };
 
 struct shown_row {
@@ -38,18 +39,33 @@ tables_anchor(const struct report_finding *finding)
 }
 
 json_t *
+tables_worst_anchor(const report *run, const GPtrArray *refs)
+{
+	const struct report_finding *worst = NULL;
+
+	report_each (const char, ref, refs) {
+		const struct report_finding *finding = report_find(run, ref);
+
+		if (finding != NULL && (worst == NULL || finding->status < worst->status))
+			worst = finding;
+	}
+	return worst ? tables_anchor(worst) : NULL;
+}
+
+json_t *
 tables_links(const report *run, struct report_cell refs)
 {
 	json_t *links = json_object();
 
-	for (size_t i = 0; i < MIN(refs.count, MOST_LINKS); i++) {
+	for (size_t i = 0; i < refs.count; i++) {
 		const struct report_finding *finding = report_find(run, refs.items[i]);
 
-		json_array_append_new(assay_json_ensure(links, "links", json_array),
-				      json_pack("{s:s,s:o*}", "ref", refs.items[i], "anchor",
-						finding ? tables_anchor(finding) : NULL));
+		json_array_append_new(
+			assay_json_ensure(links, i < MOST_LINKS ? "links" : "folded", json_array),
+			json_pack("{s:s,s:o*}", "ref", refs.items[i], "anchor",
+				  finding ? tables_anchor(finding) : NULL));
 	}
-	set_more(links, "more", refs.total, MOST_LINKS);
+	set_more(links, "fold", refs.total, MOST_LINKS);
 	return links;
 }
 
@@ -68,9 +84,9 @@ static json_t *
 heading_new(const struct report_column *column)
 {
 	static const char *const classes[] = {
-		[REPORT_WORD] = "word",	    [REPORT_STATE] = "state",	  [REPORT_PROSE] = "prose",
-		[REPORT_REFS] = "refs",	    [REPORT_LITERAL] = "literal", [REPORT_LIST] = "prose",
-		[REPORT_FOLDED] = "folded", [REPORT_NUMBER] = "word",
+		[REPORT_WORD] = "word",	  [REPORT_STATE] = "state",	[REPORT_PROSE] = "prose",
+		[REPORT_REFS] = "refs",	  [REPORT_LITERAL] = "literal", [REPORT_LIST] = "prose",
+		[REPORT_NUMBER] = "word",
 	};
 
 	return json_pack("{s:s,s:s}", "title", column->title, "class", classes[column->style]);
@@ -81,7 +97,8 @@ cell_new(const report *run, const struct report_column *column, const struct rep
 {
 	struct report_cell cell = report_cell(row, column);
 	json_t *view = heading_new(column);
-	g_autofree char *line = report_cell_line(row, column, MOST_LINKS);
+	g_autofree char *line =
+		report_cell_line(row, column, column->style == REPORT_WORD ? SIZE_MAX : MOST_LINKS);
 
 	if (column->style == REPORT_STATE)
 		json_object_set_new(
@@ -89,13 +106,27 @@ cell_new(const report *run, const struct report_column *column, const struct rep
 			json_pack("{s:s,s:s}", "label", line, "tone", report_tone_name(row->tone)));
 	else if (column->style == REPORT_REFS)
 		json_object_set_new(view, "refs", tables_links(run, cell));
-	else if (column->style == REPORT_FOLDED)
-		set_items(view, cell, 0);
 	else if (column->is_list &&
 		 (column->style == REPORT_LIST || column->style == REPORT_LITERAL))
 		set_items(view, cell, TABLES_MOST_SHOWN);
 	else
 		assay_json_set(view, "text", line);
+	return view;
+}
+
+/* A long list has a row to itself, since in a column it would not fit on paper. NULL if empty. */
+static json_t *
+fold_new(const struct table *table, const struct report_column *column,
+	 const struct report_row *row)
+{
+	struct report_cell cell = report_cell(row, column);
+
+	if (cell.total == 0)
+		return NULL;
+
+	json_t *view = json_pack("{s:s,s:i}", "title", column->title, "span", (int)table->span);
+
+	set_items(view, cell, 0);
 	return view;
 }
 
@@ -105,10 +136,14 @@ row_new(void *state, const void *item)
 	const struct shown_row *shown = item;
 	const struct table *table = state;
 	json_t *cells = json_array();
+	json_t *folds = json_array();
 
 	for (const struct report_column *const *column = table->columns; *column; column++)
-		json_array_append_new(cells, cell_new(table->run, *column, shown->row));
-	return json_pack("{s:o,s:s*}", "cells", cells, "anchor",
+		if ((*column)->style == REPORT_FOLDED)
+			json_array_append_new(folds, fold_new(table, *column, shown->row));
+		else
+			json_array_append_new(cells, cell_new(table->run, *column, shown->row));
+	return json_pack("{s:o,s:o,s:s*}", "cells", cells, "folds", folds, "anchor",
 			 shown->is_cited ? shown->row->id : NULL);
 }
 
@@ -125,8 +160,10 @@ tables_table(report *run, template_renderer *renderer, enum report_section_id id
 	*table = (struct table){ run, report_allocate(run, (used->len + 1) * sizeof(void *)) };
 	report_each (const struct report_column, column, used) {
 		table->columns[column_index] = column;
-		json_array_append_new(headings, heading_new(column));
+		if (column->style != REPORT_FOLDED)
+			json_array_append_new(headings, heading_new(column));
 	}
+	table->span = json_array_size(headings);
 	report_each (const struct report_row, row, rows) {
 		struct shown_row entry = { row, cited && g_hash_table_contains(cited, row->id) };
 

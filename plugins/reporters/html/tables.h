@@ -15,11 +15,14 @@
 json_t *tables_table(report *run, template_renderer *renderer, enum report_section_id id,
 		     GHashTable *cited);
 
-/* {links, more} for the findings that a cell names as SCHEME/ID. */
+/* {links, folded, fold} for the findings that a cell names as SCHEME/ID. */
 json_t *tables_links(const report *run, struct report_cell refs);
 
 /* The id of a finding's element. */
 json_t *tables_anchor(const struct report_finding *finding);
+
+/* The same for the worst of the findings that a list names as SCHEME/ID; NULL if there is none. */
+json_t *tables_worst_anchor(const report *run, const GPtrArray *refs);
 
 /* At most count items, from an index on. */
 json_t *tables_texts(struct report_cell cell, size_t from, size_t count);

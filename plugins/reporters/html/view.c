@@ -35,6 +35,11 @@ set_examples(json_t *view, const GPtrArray *findings)
 						"requirement", finding->requirement, "title",
 						finding->title));
 	}
+	if (shown > 0) {
+		const struct report_finding *first = report_item(findings, 0);
+
+		assay_json_set(view, "status", report_statuses[first->status].name);
+	}
 	json_object_set_new(view, "others",
 			    json_integer((json_int_t)(report_length(findings) - shown)));
 }
@@ -56,14 +61,16 @@ claims_new(const GPtrArray *claims, size_t with_examples)
 	return views;
 }
 
-static json_t *
-front_new(report *run)
+json_t *
+view_front(report *run)
 {
 	json_t *page =
 		json_pack("{s:s,s:s,s:s,s:s,s:s,s:s}", "title", run->title, "kind", run->kind,
 			  "date", run->date, "version", run->version, "conclusion", run->conclusion,
 			  "tone", report_tone_name(run->tone));
 
+	report_read_sandboxes(run);
+	assay_json_set(page, "reach", run->boundary);
 	if (run->since != NULL)
 		json_object_set_new(page, "since",
 				    json_pack("{s:s,s:s,s:b}", "text", run->since, "tone",
@@ -97,6 +104,7 @@ front_new(report *run)
 	json_object_set_new(page, "unsupported", claims_new(run->unsupported, 1));
 	json_object_set_new(page, "caveats", texts_new(run->caveats));
 	json_object_set_new(page, "statements", texts_new(run->statements));
+	json_object_set_new(page, "counts", report_facts_json(run->counts));
 	json_object_set_new(page, "decision", report_facts_json(run->decision));
 	json_object_set_new(page, "examined", report_facts_json(run->examined));
 	json_object_set_new(page, "framing", report_facts_json(run->framing));
@@ -109,7 +117,8 @@ request_new(void *run, const void *item)
 {
 	const struct report_request *request = item;
 
-	return json_pack("{s:s,s:s,s:s,s:s,s:o,s:s*,s:o,s:s}", "number", request->number, "what",
+	return json_pack("{s:o,s:s,s:s,s:s,s:s,s:o,s:s*,s:o,s:s}", "further",
+			 texts_new(request->further), "number", request->number, "what",
 			 request->what, "label", request->kind_label, "owner", request->owner,
 			 "subjects", texts_new(request->row.subjects), "place", request->place,
 			 "refs", tables_links(run, report_cell_of_list(request->blocks)),
@@ -132,8 +141,9 @@ plan_by_owner(report *run, template_renderer *renderer)
 		const struct report_request *first = report_item(requests, 0);
 
 		json_array_append_new(
-			owners, json_pack("{s:s,s:o}", "owner", first->owner, "requests",
-					  template_list(renderer, requests, request_new, run)));
+			owners,
+			json_pack("{s:s,s:s,s:o}", "owner", first->owner, "number", first->number,
+				  "requests", template_list(renderer, requests, request_new, run)));
 	}
 	return owners;
 }
@@ -154,9 +164,9 @@ section_new(report *run, template_renderer *renderer, enum report_section_id id,
 			part, "table",
 			tables_table(run, renderer, id, id == REPORT_SOURCES ? cited : NULL));
 	if (id == REPORT_CHAIN)
-		json_object_set_new(part, "chains", diagrams_of_chain(rows));
+		json_object_set_new(part, "chains", diagrams_of_chain(run, rows));
 	if (id == REPORT_BOUNDARY)
-		json_object_set_new(part, "boundaries", diagrams_of_boundary(rows));
+		json_object_set_new(part, "boundaries", diagrams_of_boundary(run, rows));
 	return part;
 }
 
@@ -164,12 +174,10 @@ json_t *
 view_new(report *run, template_renderer *renderer)
 {
 	g_autoptr(GHashTable) cited = g_hash_table_new(g_str_hash, g_str_equal);
-	json_t *page = front_new(run);
+	json_t *page = view_front(run);
 
 	if (report_only_asks(run))
 		return page;
-	report_read_sandboxes(run);
-	assay_json_set(page, "reach", run->boundary);
 	run->most_targets = TABLES_MOST_SHOWN + TABLES_MOST_FOLDED;
 	gap_map_add(run, renderer, page, cited);
 	report_each (const struct report_request, request, report_rows(run, REPORT_PLAN))
