@@ -186,6 +186,15 @@ test_after_probes_the_plan_names_the_missing_step() {
 	lacks out "Observe the running sandbox"
 }
 
+test_a_probed_failure_is_told_only_what_it_showed() {
+	probe 0 '"secrets"' '"env", "-i"'
+	has out "close every descriptor above 2"
+	lacks out "environment, "
+	probe 0 '"secrets"' '"env"'
+	has out "close every descriptor above 2"
+	has out "Have the launcher clear the environment"
+}
+
 test_one_launcher_error_is_quoted_once() {
 	printf '#!/bin/sh\necho "no such runtime" >&2\nexit 1\n' >launch
 	chmod +x launch

@@ -1,5 +1,7 @@
 #include "observed.h"
 
+#include "remedies.h"
+
 #include <assay/probe.h>
 
 /* A wrong word is never taken for a denial or for the owner's permission, but it may hide either.
@@ -82,6 +84,7 @@ observed_emit_checks(assay_step *step, const struct assay_check *checks)
 		warn_of_word(step, record, "result", ASSAY_LIST("reached", "denied", "incomplete"));
 		warn_of_word(step, record, "expected", ASSAY_LIST("reached", "denied"));
 		emit_if_over_restricted(step, record);
+		remedy_add_to_observation(assay_record_data(record));
 	}
 	warn_of_workloads(step, observations);
 	assay_probe_emit_checks(step, checks, observations);

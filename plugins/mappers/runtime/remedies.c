@@ -181,3 +181,35 @@ remedy_for(const assay_sandbox *sandbox, const struct rule *rule, const struct a
 			return text_for(each, format) ?: each->general;
 	return NULL;
 }
+
+void
+remedy_add_to_observation(json_t *observation)
+{
+	static const struct {
+		const char *probe;
+		const char *kind;
+		const char *remedy;
+	} cases[] = {
+		{ "secrets", "environment",
+		  "Have the launcher clear the environment, and pass on only the variables that "
+		  "the workload needs" },
+		{ "secrets", "descriptor",
+		  "Have the launcher close every descriptor above 2 before it starts the sandbox" },
+		{ "secrets", "names", "Remove the secret from the sandbox's environment" },
+		{ "secrets", "token", "Stop mounting the token in the sandbox" },
+		{ "limits", "processes",
+		  "Limit the sandbox's number of processes, as with pids.max on its control "
+		  "group" },
+		{ "limits", "memory",
+		  "Limit the sandbox's memory, as with memory.max on its control group" },
+		{ "limits", "time",
+		  "Have the launcher end the sandbox when its declared time is up" },
+	};
+	const char *name = assay_json_string_or(observation, "case", "");
+	g_autofree char *kind = g_strndup(name, strcspn(name, ":"));
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+		if (assay_json_is(observation, "probe", cases[i].probe) &&
+		    strcmp(kind, cases[i].kind) == 0)
+			assay_json_set(observation, "remedy", cases[i].remedy);
+}

@@ -9,4 +9,7 @@
 const char *remedy_for(const assay_sandbox *sandbox, const struct rule *rule,
 		       const struct answer *answer);
 
+/* Gives a probe's observation a "remedy", if its case has one that is narrower than its check's. */
+void remedy_add_to_observation(json_t *observation);
+
 #endif

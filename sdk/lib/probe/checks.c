@@ -152,6 +152,29 @@ scope_of(const json_t *records)
 	return scope;
 }
 
+/* A breach without a remedy of its own is a fix too, which takes the check's declared one. */
+static void
+add_remedies(json_t *fields, const json_t *records)
+{
+	json_auto_t *seen = json_array();
+
+	assay_json_each (record, records) {
+		const json_t *data = assay_record_data(record);
+		const char *remedy = assay_json_string_or(data, "remedy", "");
+		json_t *fix = fields;
+
+		if (result_of(data) != BREACHED || assay_json_holds(seen, remedy))
+			continue;
+		if (json_array_size(seen) > 0) {
+			fix = json_object();
+			json_array_append_new(assay_json_ensure(fields, "other_fixes", json_array),
+					      fix);
+		}
+		assay_json_append(seen, remedy);
+		assay_json_set(fix, "remedy", *remedy ? remedy : NULL);
+	}
+}
+
 static const char *
 target_of(const json_t *record)
 {
@@ -206,6 +229,7 @@ emit_check(assay_step *step, const char *check, const json_t *records)
 		.extra = scope,
 	};
 
+	add_remedies(scope, records);
 	assay_check_emit(step, &result);
 }
 
