@@ -250,7 +250,9 @@ def large(browser: Browser, page: Path) -> None:
     same(len(search(browser, "pod-1499")), 1000)
     same(browser.visible("#matched .names"), ["pod-1499/agent"])
     assert "runtime.not-privileged" in browser.visible("#matched p:has(.good)")[0]
+    assert "not findings" in browser.visible("#matched + p")[0]
     same(search(browser, "pod-1500"), [])
+    same(browser.visible("#matched + p"), [])
     assert "That is not a pass" in browser.visible("#shown")[0]
 
 
