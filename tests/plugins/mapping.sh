@@ -30,6 +30,13 @@ test_most_questions_in_other_words_get_the_right_need() {
 	[ "$(hits fresh)" -gt 10 ]
 }
 
+test_british_and_american_spellings_get_the_same_suggestions() {
+	printf '%s\n' id,question 1,Virtualisation? 2,Virtualization? 3,Utilisation? 4,Utilization? >q.csv
+	suggest 0 '{ plugin = "scheme-file"; path = "q.csv"; }'
+	same "$(rows run/mapping.xlsx Mapping 'map(.suggested | split("\n")[0])')" \
+		'["check: runtime.own-kernel","check: runtime.own-kernel","document: capacity-plan","document: capacity-plan"]'
+}
+
 test_a_suggestion_counts_for_nothing_until_it_is_copied() {
 	printf '%s\n' id,question,needs '1,Does code run as root?,' '2,Is there a design?,document: architecture' \
 		'3,"Wibble ""OR"" (NEAR* ^wobble?",' >q.csv

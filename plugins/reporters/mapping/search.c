@@ -21,10 +21,18 @@ struct passage {
 	char *requirement; /* SCHEME/ID, or NULL */
 };
 
-struct search {
-	sqlite3 *database;
+/* Needs and requirements are indexed apart, so that a word's rarity and a text's length are
+ * measured among texts of the same kind. */
+struct table {
 	sqlite3_stmt *insert;
 	sqlite3_stmt *select;
+};
+
+struct search {
+	sqlite3 *database;
+	struct table needs;
+	struct table requirements;
+	GRegex *british; /* the s of "authorise", which the stemmer knows only as a z */
 	GArray *passages;
 	json_t *meanings;
 	json_t *texts; /* each need's own words */
@@ -50,15 +58,40 @@ load(const assay_step *step, const char *path, GError **error)
 	return text ? assay_config_parse(text, strlen(text), path, error) : NULL;
 }
 
+/* The words of a text that are worth searching for, among its first so many. For g_strfreev. */
+static char **
+words_of(const search *index, const char *text, size_t most)
+{
+	g_auto(GStrv) words = g_str_tokenize_and_fold(text ?: "", "C", NULL);
+	GPtrArray *kept = g_ptr_array_new();
+
+	for (size_t i = 0; words[i] && i < most; i++)
+		if (json_object_get(index->ignored, words[i]) == NULL)
+			g_ptr_array_add(kept, g_strdup(words[i]));
+	g_ptr_array_add(kept, NULL);
+	return (char **)g_ptr_array_free(kept, FALSE);
+}
+
+static void
+bind_words(const search *index, sqlite3_stmt *statement, int place, const char *words)
+{
+	sqlite3_bind_text(statement, place,
+			  g_regex_replace_literal(index->british, words, -1, 0, "z", 0, NULL), -1,
+			  g_free);
+}
+
 static void
 add_passage(search *index, const char *text, json_t *needs, char *requirement)
 {
 	struct passage passage = { needs, requirement };
+	sqlite3_stmt *insert = requirement ? index->requirements.insert : index->needs.insert;
+	g_auto(GStrv) words = words_of(index, text, SIZE_MAX);
+	g_autofree char *kept = g_strjoinv(" ", words);
 
-	sqlite3_bind_int64(index->insert, 1, index->passages->len);
-	sqlite3_bind_text(index->insert, 2, text, -1, SQLITE_TRANSIENT);
-	sqlite3_step(index->insert);
-	sqlite3_reset(index->insert);
+	sqlite3_bind_int64(insert, 1, index->passages->len);
+	bind_words(index, insert, 2, kept);
+	sqlite3_step(insert);
+	sqlite3_reset(insert);
 	g_array_append_val(index->passages, passage);
 }
 
@@ -168,17 +201,27 @@ learn_schemes(search *index, const assay_step *step, GError **error)
 }
 
 static bool
+create_table(sqlite3 *database, const char *name, struct table *table)
+{
+	g_autofree char *create = g_strdup_printf(
+		"CREATE VIRTUAL TABLE %s USING fts5(text, tokenize = porter)", name);
+	g_autofree char *insert =
+		g_strdup_printf("INSERT INTO %s(rowid, text) VALUES (?, ?)", name);
+	g_autofree char *select =
+		g_strdup_printf("SELECT rowid, -bm25(%s) FROM %s WHERE text MATCH ?", name, name);
+
+	return sqlite3_exec(database, create, NULL, NULL, NULL) == SQLITE_OK &&
+	       sqlite3_prepare_v2(database, insert, -1, &table->insert, NULL) == SQLITE_OK &&
+	       sqlite3_prepare_v2(database, select, -1, &table->select, NULL) == SQLITE_OK;
+}
+
+static bool
 open_database(search *index, GError **error)
 {
 	if (sqlite3_open(":memory:", &index->database) == SQLITE_OK &&
-	    sqlite3_exec(index->database,
-			 "CREATE VIRTUAL TABLE passage USING fts5(text, tokenize = porter); BEGIN",
-			 NULL, NULL, NULL) == SQLITE_OK &&
-	    sqlite3_prepare_v2(index->database, "INSERT INTO passage(rowid, text) VALUES (?, ?)",
-			       -1, &index->insert, NULL) == SQLITE_OK &&
-	    sqlite3_prepare_v2(index->database,
-			       "SELECT rowid, -bm25(passage) FROM passage WHERE passage MATCH ?",
-			       -1, &index->select, NULL) == SQLITE_OK)
+	    sqlite3_exec(index->database, "BEGIN", NULL, NULL, NULL) == SQLITE_OK &&
+	    create_table(index->database, "need", &index->needs) &&
+	    create_table(index->database, "requirement", &index->requirements))
 		return true;
 	return assay_fail(error, "cannot search: %s; SQLite must be built with FTS5",
 			  sqlite3_errmsg(index->database));
@@ -194,6 +237,8 @@ search_new(assay_step *step, GError **error)
 	json_t *texts;
 
 	*index = (search){ .passages = g_array_new(FALSE, FALSE, sizeof(struct passage)),
+			   .british = g_regex_new("(?<=[a-z]{3}[iy])s(?=(e[drs]?|ing|ations?)\\b)",
+						  0, 0, NULL),
 			   .meanings = json_object(),
 			   .texts = json_object(),
 			   .ignored = json_object() };
@@ -224,8 +269,11 @@ search_free(search *index)
 		g_free(g_array_index(index->passages, struct passage, i).requirement);
 	}
 	g_array_unref(index->passages);
-	sqlite3_finalize(index->insert);
-	sqlite3_finalize(index->select);
+	g_regex_unref(index->british);
+	sqlite3_finalize(index->needs.insert);
+	sqlite3_finalize(index->needs.select);
+	sqlite3_finalize(index->requirements.insert);
+	sqlite3_finalize(index->requirements.select);
 	sqlite3_close(index->database);
 	json_decref(index->meanings);
 	json_decref(index->texts);
@@ -241,39 +289,47 @@ search_meanings(const search *index)
 
 /* The words are letters and digits only, so none is part of the query's syntax. */
 static void
-look_up(search *index, const char *phrase, double weight, struct match *matches)
+look_up_in(const search *index, sqlite3_stmt *select, const char *phrase, double weight,
+	   struct match *matches)
 {
 	g_autofree char *query = g_strdup_printf("\"%s\"", phrase);
 
-	sqlite3_bind_text(index->select, 1, query, -1, SQLITE_TRANSIENT);
-	while (sqlite3_step(index->select) == SQLITE_ROW) {
-		struct match *match = &matches[sqlite3_column_int(index->select, 0)];
+	bind_words(index, select, 1, query);
+	while (sqlite3_step(select) == SQLITE_ROW) {
+		struct match *match = &matches[sqlite3_column_int(select, 0)];
 
-		match->score += weight * sqlite3_column_double(index->select, 1);
+		match->score += weight * sqlite3_column_double(select, 1);
 		if (match->words == NULL)
 			match->words = g_string_new(NULL);
 		if (strchr(phrase, ' ') == NULL && match->shown++ < MOST_SHOWN)
 			g_string_append_printf(match->words, "%s%s", match->words->len ? ", " : "",
 					       query);
 	}
-	sqlite3_reset(index->select);
+	sqlite3_reset(select);
 }
 
-/* Looks up each word once, and each pair of neighbours. */
+static void
+look_up_once(search *index, const char *phrase, double weight, json_t *seen, struct match *matches)
+{
+	if (json_object_get(seen, phrase) != NULL)
+		return;
+	json_object_set_new(seen, phrase, json_true());
+	look_up_in(index, index->needs.select, phrase, weight, matches);
+	look_up_in(index, index->requirements.select, phrase, weight, matches);
+}
+
+/* Looks up each word, and each pair that are neighbours once the ignored words are gone. */
 static void
 look_up_all(search *index, const char *text, double weight, json_t *seen, struct match *matches)
 {
-	g_auto(GStrv) words = g_str_tokenize_and_fold(text ?: "", "C", NULL);
+	g_auto(GStrv) words = words_of(index, text, MOST_WORDS);
 
-	for (size_t i = 0; words[i] && i < MOST_WORDS; i++) {
-		if (json_object_get(index->ignored, words[i]) || json_object_get(seen, words[i]))
-			continue;
-		json_object_set_new(seen, words[i], json_true());
-		look_up(index, words[i], weight, matches);
-		if (words[i + 1] != NULL && !json_object_get(index->ignored, words[i + 1])) {
-			g_autofree char *pair = g_strconcat(words[i], " ", words[i + 1], NULL);
+	for (size_t i = 0; words[i]; i++) {
+		look_up_once(index, words[i], weight, seen, matches);
+		if (i > 0) {
+			g_autofree char *pair = g_strconcat(words[i - 1], " ", words[i], NULL);
 
-			look_up(index, pair, weight, matches);
+			look_up_once(index, pair, weight, seen, matches);
 		}
 	}
 }
