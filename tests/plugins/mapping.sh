@@ -21,13 +21,14 @@ hits() {
 			select($right - (.[1] | split("\\n")) != $right)] | length' | tee /dev/stderr
 }
 
-test_the_right_need_is_among_three_for_four_questions_in_five() {
-	[ "$(hits tuning)" -ge 32 ]
+test_the_questions_used_for_tuning_get_the_right_need() {
+	[ "$(hits tuning)" -ge 57 ]
 }
 
-# These were written after the search was tuned. Tuning to them would make their figure worthless.
-test_most_questions_in_other_words_get_the_right_need() {
-	[ "$(hits fresh)" -gt 10 ]
+# Tuning to these would make the README's figure worthless. The floor is a little below that figure
+# because the bundled schemes' wording also moves the ranking.
+test_held_out_questions_get_the_right_need() {
+	[ "$(hits held-out)" -ge 37 ]
 }
 
 test_british_and_american_spellings_get_the_same_suggestions() {
