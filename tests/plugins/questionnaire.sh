@@ -124,7 +124,7 @@ Ref|Question|Answer|needs
 	same "$(sheets run/questionnaire.xlsx '.[1].rows | map_values(.[4])')" \
 		'{"1":null,"3":"Assessed status","4":null,"5":"Control gap","6":"Evidence gap","7":"Evidence gap"}'
 	sheets run/questionnaire.xlsx '.[1].rows[] | join("|")' >given
-	has given '1.1|Unprivileged?|Yes|check: runtime.not-privileged|Control gap|pod.yaml:1|The evidence contradicts this answer.'
+	has given '1.1|Unprivileged?|Yes|check: runtime.not-privileged|Control gap|pod.yaml:2|The evidence contradicts this answer.'
 	has given "|Evidence gap||A description of the sandbox's boundary."
 	rm q.xlsx
 	exits 0 assay verify run --recompute
