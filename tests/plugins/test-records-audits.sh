@@ -68,6 +68,26 @@ test_a_result_from_other_numbering_does_not_count() {
 	same "$(finding cis-docker/5.5 '.detail | contains("is about something else")')" true
 }
 
+test_a_pass_that_a_benchmark_cannot_support_also_needs_a_document() {
+	local id
+	cat >e.cfg <<-EOF
+		schemes = [ "cis-docker", "cis-kubernetes" ];
+		collectors = ( { plugin = "test-records"; path = [ "d.json", "k.json", "a.tap" ]; source = { $KEPT }; } );
+		mappers = [ "gap-map" ];
+	EOF
+	jq '.tests = [{results: ({"4.1": "a user for the container", "5.5": "privileged containers", "5.7": "sshd",
+		"5.8": "privileged ports", "5.22": "seccomp"} | to_entries |
+		map({id: .key, desc: (.value + " (Automated)"), result: "PASS"}))}] | .checks = 5' "$DOCKER" >d.json
+	jq -n '{node_type: "policies", tests: [{results: [{test_number: "5.2.2", test_desc: "privileged containers",
+		status: "PASS", scored: true}]}]}' >k.json
+	printf '1..1\nok 1 pod-admission.privileged\n' >a.tap
+	engage 0 e.cfg --as-of 2026-12-01
+	same "$(finding cis-docker/5.5) $(finding cis-kubernetes/5.2.1)" "demonstrated demonstrated"
+	for id in docker/{4.1,5.7,5.8,5.22} kubernetes/5.2.2; do
+		same "$(finding "cis-$id" '[.status, .needs[0].status]')" '["evidence-gap","demonstrated"]' "$id"
+	done
+}
+
 test_a_manual_pass_is_only_documented() {
 	local name
 	for name in mount socket dns proxy gpu; do require $name "test = \"escape.$name\";"; done
