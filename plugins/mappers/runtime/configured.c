@@ -646,6 +646,27 @@ settings_for(const assay_step *step, const assay_sandbox *sandbox)
 	return settings;
 }
 
+/* An engine's or a runtime's view of a pod says nothing of its cluster, and nor does a record of
+ * the first release. The kubelet gives every container this variable. */
+static bool
+is_in_a_cluster(const assay_sandbox *sandbox)
+{
+	const struct assay_item *mount;
+
+	each_item (mount, sandbox, ASSAY_FACT_MOUNTS)
+		if (strstr(mount->target ?: "", "/secrets/kubernetes.io/serviceaccount") != NULL)
+			return true;
+	return g_strcmp0(assay_sandbox_label(sandbox, ASSAY_LABEL_FORMAT), "kubernetes") == 0 ||
+	       assay_sandbox_find(sandbox, ASSAY_FACT_ENVIRONMENT, "KUBERNETES_SERVICE_HOST");
+}
+
+static bool
+applies_to(const assay_sandbox *sandbox, const struct rule *rule)
+{
+	return rule->fact < ASSAY_FACT_BYPASSES || assay_sandbox_mentions(sandbox, rule->fact) ||
+	       (rule->fact != ASSAY_FACT_BYPASSES && is_in_a_cluster(sandbox));
+}
+
 static void
 emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, GHashTable *writers,
 	    const json_t *refusals)
@@ -654,8 +675,7 @@ emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, 
 	struct subject subject = { sandbox, settings, control_of_host(sandbox), writers };
 
 	for (const struct rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
-		if (rule->fact >= ASSAY_FACT_BYPASSES &&
-		    !assay_sandbox_mentions(sandbox, rule->fact))
+		if (!applies_to(sandbox, rule))
 			continue;
 
 		struct answer answer = decide(&subject, rule);
