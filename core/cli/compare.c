@@ -333,7 +333,13 @@ lines_of_finding(const struct entry *entry, bool with_needs)
 						    change->accepted ? " (accepted)" : "", NULL)
 				      : g_strdup(change->why);
 
-		if (line != NULL)
+		if (line != NULL && change->check == NULL && change->workloads->len > 0)
+			json_array_append_new(
+				lines,
+				assay_json_format("%s%s: %s",
+						  assay_json_string_or(change->need, "name", ""),
+						  workloads, line));
+		else if (line != NULL)
 			assay_json_append_once(lines, line);
 	}
 	json_object_foreach (needs, key, need) {

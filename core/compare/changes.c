@@ -8,6 +8,8 @@
 #define SET_ASIDE "The check still fails, but a decision sets that aside."
 #define NEVER_SHOWN "A step of the earlier run failed, so there may have been nothing to mend."
 #define MORE_IMAGES "The check fails for more images than before."
+#define NOW_FAILING "This did not fail in the earlier run."
+#define LAST_FAILED "This failed in the earlier run, and has no result in this one."
 #define ASKS_LESS "The requirement no longer asks for the same."
 
 const char *const changes_kind_names[CHANGE_KINDS] = { "new", "gone", "changed", "mended" };
@@ -230,6 +232,78 @@ compare_check(const struct comparison *comparison, struct change like, const jso
 					    .why = MORE_IMAGES, .accepted = terms.all_accepted });
 }
 
+/* A new set of the strings in an array. */
+static json_t *
+set_of(const json_t *names)
+{
+	json_t *set = json_object();
+
+	assay_json_each (name, names)
+		json_object_set_new(set, json_string_value(name) ?: "", json_true());
+	return set;
+}
+
+/* A new set of the workloads of which no check says anything any more. */
+static json_t *
+departed_from(const struct comparison *comparison)
+{
+	g_autoptr(GPtrArray) changes = changes_of_scope(comparison->old, comparison->new);
+	json_t *set = json_object();
+
+	standing_each(const struct change, change, changes)
+		standing_each(const char, workload, change->workloads)
+			json_object_set_new(set, workload, json_true());
+	return set;
+}
+
+/* Compares the tests or workloads that a need, or one of its branches, names as failing. */
+static void
+compare_failing(const struct comparison *comparison, struct change like, const json_t *old,
+		const json_t *new)
+{
+	guint from = comparison->changes->len;
+	const json_t *before = json_object_get(old, "failing");
+	const json_t *after = json_object_get(new, "failing");
+	bool of_check = assay_json_is(new, "kind", "check");
+
+	assay_json_each (branch, json_object_get(new, "branches"))
+		compare_failing(comparison, like,
+				json_array_get(json_object_get(old, "branches"), branch_index),
+				branch);
+
+	/* A check's results, or a whole need's status, show its first failure. The first release
+	 * gave no names. */
+	if (before == NULL &&
+	    (of_check || new == like.need || assay_json_is(old, "status", "control-gap")))
+		return;
+
+	json_auto_t *failed = set_of(before);
+	json_auto_t *fails = set_of(after);
+	json_auto_t *departed =
+		before && assay_json_is(new, "kind", "record") ? departed_from(comparison) : NULL;
+	const char *name;
+	json_t *unused;
+
+	like.kind = CHANGE_NEW;
+	like.why = NOW_FAILING;
+	like.was = assay_json_string(old, "status");
+	like.now = assay_json_string(new, "status");
+	like.accepted = assay_json_true(comparison->finding, "accepted");
+	assay_json_each (each, after)
+		if (json_is_string(each) && !json_object_get(failed, json_string_value(each)))
+			add_workload(comparison->changes, from, &like, json_string_value(each));
+	like.kind = CHANGE_GONE;
+	like.why = LAST_FAILED;
+	like.accepted = false;
+	json_object_foreach (failed, name, unused)
+		if (json_object_get(fails, name) == NULL &&
+		    (assay_json_is(new, "kind", "test")
+			     ? !g_hash_table_contains(comparison->new->passed, name)
+			     : json_object_get(departed, name) != NULL))
+			add_workload(comparison->changes, from, &like,
+				     g_string_chunk_insert_const(comparison->new->names, name));
+}
+
 /* Why it is no mend that an open need is now met; or NULL. */
 static const char *
 reason_against_mend(const struct comparison *comparison, const json_t *old, const json_t *new)
@@ -270,11 +344,27 @@ compare_need(const struct comparison *comparison, const json_t *old, const json_
 		    !standing_control(comparison->new, like.check, like.subject))
 			compare_check(comparison, like, old, new);
 	}
+	if (new != NULL && !needs_waived(new))
+		compare_failing(comparison, change, needs_waived(old) ? NULL : old, new);
 	if (change.kind == CHANGE_MENDED)
 		change.why = reason_against_mend(comparison, old, new);
 	if (change.why != NULL)
 		change.kind = CHANGE_OTHER;
 	add_status(comparison->changes, from, change, old, new);
+}
+
+/* Whether someone has found against it, while all that is new in its needs is accepted. */
+static bool
+hides_a_decision(const struct comparison *comparison, const json_t *finding)
+{
+	standing_each(const struct change, change,
+		      comparison->changes) if (change->kind == CHANGE_NEW &&
+					       !change->accepted) return false;
+	assay_json_each (decision, json_object_get(finding, "other_decisions"))
+		if (assay_json_is(decision, "kind", "deficient") ||
+		    assay_json_is(decision, "kind", "disputed"))
+			return !assay_json_true(finding, "accepted");
+	return false;
 }
 
 /* What its needs do not show: it may have none, and decisions can open or close it. */
@@ -296,7 +386,10 @@ compare_whole(const struct comparison *comparison, const json_t *old, const json
 		change.kind = CHANGE_OTHER;
 		change.why = "The gap is no longer accepted.";
 	}
-	add_status(comparison->changes, 0, change, old, new);
+
+	bool hidden = change.kind == CHANGE_NEW && hides_a_decision(comparison, new);
+
+	add_status(comparison->changes, hidden ? comparison->changes->len : 0, change, old, new);
 }
 
 GPtrArray *

@@ -49,6 +49,7 @@ standing_new(GStringChunk *names)
 		.controls = g_ptr_array_new_with_free_func(free_control),
 		.by_name = g_hash_table_new(g_str_hash, g_str_equal),
 		.workloads = g_hash_table_new(NULL, NULL),
+		.passed = g_hash_table_new(g_str_hash, g_str_equal),
 		.names = names,
 	};
 	return standing;
@@ -62,6 +63,7 @@ standing_free(struct standing *standing)
 	g_ptr_array_unref(standing->controls);
 	g_hash_table_unref(standing->by_name);
 	g_hash_table_unref(standing->workloads);
+	g_hash_table_unref(standing->passed);
 	g_free(standing);
 }
 
@@ -298,6 +300,27 @@ take_records(struct standing *standing, assay_run *run, GError **error)
 	return true;
 }
 
+static bool
+take_tests(struct standing *standing, assay_run *run, GError **error)
+{
+	assay_run_cursor cursor = { .type = "test.result" };
+	assay_line line;
+	int found;
+
+	while ((found = assay_run_next(run, &cursor, &line, error)) == 1) {
+		json_auto_t *record =
+			assay_json_parse(line.text, line.length, "a record", 0, error);
+		const json_t *data = assay_record_data(record);
+
+		if (record == NULL)
+			return false;
+		if (assay_json_is(data, "outcome", "passed"))
+			g_hash_table_add(standing->passed,
+					 (char *)keep(standing, assay_json_string(data, "name")));
+	}
+	return found == 0;
+}
+
 struct standing *
 standing_load(assay_run *run, GStringChunk *names, GError **error)
 {
@@ -309,7 +332,7 @@ standing_load(assay_run *run, GStringChunk *names, GError **error)
 	while ((found = assay_run_next(run, &cursor, &line, error)) == 1)
 		if (!take_check(standing, &line, error))
 			return NULL;
-	if (found < 0 || !take_records(standing, run, error))
+	if (found < 0 || !take_tests(standing, run, error) || !take_records(standing, run, error))
 		return NULL;
 	standing_align(standing, standing);
 	return g_steal_pointer(&standing);
@@ -321,8 +344,9 @@ outline_of(const json_t *whole)
 {
 	json_t *outline = json_object();
 
-	for (const char *const *key = ASSAY_LIST("scheme", "requirement", "title", "subject",
-						 "kind", "name", "need", "status", "accepted");
+	for (const char *const *key =
+		     ASSAY_LIST("scheme", "requirement", "title", "subject", "kind", "name", "need",
+				"status", "accepted", "failing");
 	     *key; key++)
 		assay_json_copy(outline, whole, *key);
 	for (const char *const *key = ASSAY_LIST("needs", "branches"); *key; key++)

@@ -44,6 +44,7 @@ struct standing {
 
 	GHashTable *by_name;
 	GHashTable *workloads; /* by target */
+	GHashTable *passed;    /* the names of tests; a stored standing does not keep them */
 	GStringChunk *names;
 };
 

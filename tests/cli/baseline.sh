@@ -117,6 +117,93 @@ test_one_more_failing_image_is_new_unless_it_is_a_rollout() {
 	changes new:image
 }
 
+test_a_workload_that_starts_to_run_a_failing_image_is_new() {
+	require image 'check = "signed";'
+	# running WORKLOAD=DIGEST...: only the image C is signed.
+	running() {
+		local each
+		rm -f collectors
+		for each; do
+			echo "deployment.container {\"name\":\"${each%=*}-$((++POD))\",\"format\":\"kubernetes\",\"workload\":\"${each%=*}\",\"digest\":\"${each#*=}\"}"
+			result signed "$([ "${each#*=}" = "$C" ] && echo holds || echo fails)" configured "${each#*=}"
+			replica "${each%=*}" holds "$POD"
+		done >lines
+		supply facts <lines
+	}
+	running "a=$A" "b=$C"
+	judge 0 && mv run old
+	running "a=$A" "a=$B" "b=$C"
+	gate 0
+	running "a=$A" "b=$B"
+	gate 1
+	changes new:b
+	running "a=$A" "b=$C" "c=$A"
+	gate 1
+	changes new:c
+}
+
+test_one_more_failing_test_is_new_and_a_dropped_one_is_no_mend() {
+	require plain 'test = "t.*";'
+	require either 'any = ( { document = "design"; }, { test = "t.*"; } );'
+	suite() {
+		local each
+		rm -f collectors
+		for each; do tested "t.${each%=*}" "${each#*=}"; done | supply facts "source = { $KEPT };"
+	}
+	suite a=failed b=passed
+	judge 0 && mv run old
+	gate 0 new,gone
+	suite a=failed b=failed
+	gate 1
+	changes new:t.b new:t.b
+	exits 1 assay diff old run
+	has out "t.* for t.b: This did not fail in the earlier run."
+	exits 0 assay verify run --recompute
+	suite b=passed
+	gate 1 gone
+	changes gone:t.a gone:t.a
+	exits 1 assay diff old run
+	lacks out "Findings closed"
+	suite a=passed b=passed
+	gate 0 new,gone
+	changes mended:plain mended:either
+}
+
+test_one_more_workload_that_fails_a_record_need_is_new() {
+	require r 'record = "runtime.container"; field = "/memory_limit"; at_least = 1;'
+	limits() {
+		local each
+		rm -f collectors
+		for each; do
+			echo "runtime.container {\"name\":\"$((++POD))\",\"format\":\"docker\",\"workload\":\"${each%=*}\",\"memory_limit\":${each#*=}}"
+			replica "${each%=*}" holds "$POD"
+		done >lines
+		supply facts <lines
+	}
+	limits a=0 b=9
+	judge 0 && mv run old
+	limits a=0 a=0 b=9
+	gate 0 new,gone
+	limits a=0 b=9 c=0
+	gate 1
+	changes new:c
+	limits b=9
+	gate 0
+	changes gone:a
+}
+
+test_an_accepted_workload_hides_nothing_else_that_is_new() {
+	require r 'any = ( { check = "c"; }, { test = "t"; } );'
+	accept() { decided r accepted '"until":"2027-01-01","targets":["a"]'; }
+	first a=holds
+	fleet a=fails && accept | supply decisions
+	gate 0
+	tested t failed | supply tests
+	gate 1
+	fleet a=fails && { accept && decided r deficient; } | supply decisions
+	gate 1
+}
+
 test_a_repaired_step_or_a_waiver_is_no_mend() {
 	fleet a=holds
 	collector 'plugin = "command"; argv = [ "false" ]; produces = [ "check" ];'

@@ -24,6 +24,42 @@ test_require_review_leaves_an_unreviewed_document_open() {
 	same "$(records request 'map([(.what | test("review a.md")), .blocks])')" '[[true,["s/unread"]]]'
 }
 
+test_a_record_need_heeds_what_a_sandbox_doubts_or_only_states() {
+	local fact
+	for fact in memory_limit process_limit uid host_uid; do
+		require $fact "record = \"runtime.container\"; field = \"/$fact\"; at_least = 1;"
+	done
+	echo 'runtime.container {"name":"box","format":"oci","memory_limit":9,"process_limit":9,"uid":9,"host_uid":0,"unknown":{"memory_limit":"A hook may lift it","host_uid":"Why"},"stated":{"process_limit":"So they say"}}' |
+		supply facts
+	judge 0
+	statuses memory_limit=inconclusive process_limit=documented uid=demonstrated host_uid=control-gap
+	has <(finding s/memory_limit .detail) "A hook may lift it"
+	has <(finding s/process_limit .detail) "So they say"
+}
+
+test_a_check_is_inapplicable_only_on_current_evidence_of_no_cluster() {
+	local MAPPERS='"runtime",' fields status
+	require rights 'check = "runtime.no-cluster-rights"; if_applicable = true;'
+	require admission 'check = "runtime.baseline-enforced"; if_applicable = true;'
+	while read -r status fields; do
+		rm -f collectors
+		echo "runtime.container {\"name\":\"box\",$fields}" | supply facts
+		judge 0
+		statuses "rights=$status" "admission=$status"
+		same "$(finding s/rights '.evidence | length')" 1
+	done <<-'EOF'
+		inconclusive "format":"kubernetes"
+		inconclusive "format":"oci","environment":["KUBERNETES_SERVICE_HOST"]
+		inconclusive "format":"docker","mounts":[{"kind":"bind","source":"/x","target":"/var/run/secrets/kubernetes.io/serviceaccount"}]
+		not-applicable "format":"docker"
+	EOF
+	rm collectors
+	echo 'runtime.container {"name":"box","format":"docker"}' |
+		supply facts 'source = { owner = "Security"; revision = "1"; date = "2020-01-01"; valid_for = "30d"; };'
+	judge 0
+	statuses rights=evidence-gap admission=evidence-gap
+}
+
 test_verified_meets_only_what_a_person_can_settle() {
 	require unknown 'check = "u";'
 	require absent 'document = "design";'

@@ -27,6 +27,7 @@ judgement_copy(const struct judgement *judgement)
 	copy->counterevidence = json_copy(judgement->counterevidence);
 	copy->requests = json_copy(judgement->requests);
 	copy->branches = json_copy(judgement->branches);
+	copy->failing = json_copy(judgement->failing);
 	copy->applied = json_copy(judgement->applied);
 	copy->open = g_array_copy(judgement->open);
 	return copy;
@@ -47,6 +48,7 @@ clear(void *pointer)
 	json_decref(judgement->counterevidence);
 	json_decref(judgement->requests);
 	json_decref(judgement->branches);
+	json_decref(judgement->failing);
 	json_decref(judgement->applied);
 	g_array_unref(judgement->open);
 }
@@ -154,6 +156,15 @@ judgement_doubt(struct judgement *judgement, const json_t *cause)
 		      failed ? "failed" : "was not examined", why);
 	assay_json_append(judgement->evidence, assay_record_id(cause));
 	judgement->doubt = cause;
+}
+
+void
+judgement_note_failing(struct judgement *judgement, const char *name)
+{
+	if (name == NULL || *name == '\0' || json_object_size(judgement->failing) == MAX_FAILING)
+		return;
+	judgement->failing = judgement->failing ?: json_object();
+	json_object_set_new(judgement->failing, name, json_true());
 }
 
 void

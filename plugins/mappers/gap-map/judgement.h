@@ -7,6 +7,9 @@
 /* Past this many records, a finding cites one summary of them. */
 #define MAX_CITATIONS 8
 
+/* A need names at most this many things that fail it. */
+#define MAX_FAILING 10000
+
 struct target_names;
 
 /* A result of a check, for a target that keeps the need open. */
@@ -24,6 +27,7 @@ struct judgement {
 	json_t *counterevidence;
 	json_t *requests;	    /* each has a "key", on which equal ones merge */
 	json_t *branches;	    /* of an "any" */
+	json_t *failing;	    /* a set, as for judgement_note_failing; or NULL */
 	const json_t *declared;	    /* the declaration of the check that failed */
 	const json_t *doubt;	    /* the "unexamined" record that keeps it from being met */
 	const json_t *hidden_doubt; /* one that would, but for the control gap */
@@ -61,6 +65,10 @@ void judgement_meet(struct judgement *judgement, const struct strength *strength
 
 /* Makes it inconclusive if cause, an "unexamined" record, is not NULL. A control gap stands. */
 void judgement_doubt(struct judgement *judgement, const json_t *cause);
+
+/* Names a test or a workload that fails the need, where no check's record names it. A later run is
+ * compared by these names. It passes over NULL. */
+void judgement_note_failing(struct judgement *judgement, const char *name);
 
 /* Cites an array of ids as its evidence, through a summary of "what" if they are many. */
 void judgement_cite(struct judgement *judgement, const GPtrArray *ids, const char *what);

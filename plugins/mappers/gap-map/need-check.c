@@ -118,6 +118,24 @@ ask_for_evidence(struct judgement *judgement, const json_t *need,
 						    "evidence for the check %s", name));
 }
 
+/* A digest changes with each build, so a failing image goes by the workloads that run it. */
+static void
+note_failing_images(struct judgement *judgement, const struct check *check)
+{
+	for (guint i = 0; i < check->results->len; i++) {
+		const struct check_result *result =
+			&g_array_index(check->results, struct check_result, i);
+		const char *digest = strstr(result->own->workload, "sha256:");
+		json_auto_t *workloads =
+			result->outcome == FAILS && digest
+				? scope_workloads_running(judgement->subject, digest)
+				: NULL;
+
+		assay_json_each (workload, workloads)
+			judgement_note_failing(judgement, json_string_value(workload));
+	}
+}
+
 static void
 judge_failure(struct judgement *judgement, struct check *check)
 {
@@ -135,6 +153,7 @@ judge_failure(struct judgement *judgement, struct check *check)
 			     : "");
 	judgement->declared = json_object_get(review->declared, check->name);
 	checks_cite(judgement->subject, check, FAILS, judgement->evidence);
+	note_failing_images(judgement, check);
 	json_array_extend(judgement->counterevidence, check->counterevidence);
 	if (ask_as_plugin_does(judgement, check->name, "change"))
 		return;
@@ -363,25 +382,62 @@ judge_results(struct judgement *judgement, struct check *check, const json_t *ne
 				  "for, with \"workloads\" in the engagement's \"sandbox\".");
 }
 
-/* Whether a check of the same family, such as "runtime.", was given from a configuration. The
- * plugin has then seen what kind of thing it judges, and found that this check is not about it. */
-static bool
-family_was_judged(const struct subject *subject, const char *name)
+static struct strength
+strength_of_result(struct subject *subject, const struct check_result *result)
+{
+	if (result->strength != NULL)
+		return *result->strength;
+
+	json_auto_t *record = assay_record_fetch(subject->review->step, result->id);
+
+	return strength_of(subject, record);
+}
+
+/* The weakest result that a check of the same family, such as "runtime.", gave from a
+ * configuration; or NULL. Its plugin has seen what kind of thing it judges, and found that this
+ * check is not about it. Failures are not weighed, so one serves only if there is nothing else. */
+static const struct check_result *
+weakest_of_family(const struct subject *subject, const char *name)
 {
 	size_t length = strcspn(name, ".") + 1;
-	GHashTableIter iterator;
-	struct check *check;
+	const struct check_result *weakest = NULL;
 
 	if (subject->checks == NULL)
-		return false;
-	g_hash_table_iter_init(&iterator, subject->checks);
-	while (g_hash_table_iter_next(&iterator, NULL, (void **)&check))
-		for (guint i = 0;
-		     i < check->results->len && strncmp(check->name, name, length) == 0; i++)
-			if (g_array_index(check->results, struct check_result, i).basis ==
-			    CONFIGURED)
-				return true;
-	return false;
+		return NULL;
+
+	g_autoptr(GList) names =
+		g_list_sort(g_hash_table_get_keys(subject->checks), (GCompareFunc)strcmp);
+
+	for (const GList *each = names; each != NULL; each = each->next) {
+		const GArray *results = checks_find(subject, each->data)->results;
+
+		for (guint i = 0; i < results->len && strncmp(each->data, name, length) == 0; i++) {
+			const struct check_result *result =
+				&g_array_index(results, struct check_result, i);
+
+			if (result->basis == CONFIGURED &&
+			    (weakest == NULL ||
+			     (result->strength &&
+			      (weakest->strength == NULL ||
+			       result->strength->at_best < weakest->strength->at_best))))
+				weakest = result;
+		}
+	}
+	return weakest;
+}
+
+/* A stale configuration does not show what kind of sandbox runs now. */
+static void
+judge_inapplicable(struct judgement *judgement, const char *name, const struct check_result *basis)
+{
+	struct strength strength = strength_of_result(judgement->subject, basis);
+
+	assay_json_append(judgement->evidence, basis->id);
+	if (status_is_met(strength.at_best))
+		judgement_set(judgement, NOT_APPLICABLE,
+			      "Nothing that was supplied is of a kind to which %s applies.", name);
+	else
+		judgement_meet(judgement, &strength, "");
 }
 
 void
@@ -389,12 +445,13 @@ need_check(struct judgement *judgement, const json_t *requirement, const json_t 
 {
 	const char *name = assay_json_string(need, "check");
 	struct check *check = checks_find(judgement->subject, name);
+	bool optional = check == NULL && assay_json_true(need, "if_applicable") &&
+			declared_text(judgement, name, "summary") != NULL;
+	const struct check_result *basis =
+		optional ? weakest_of_family(judgement->subject, name) : NULL;
 
-	if (check == NULL && assay_json_true(need, "if_applicable") &&
-	    declared_text(judgement, name, "summary") != NULL &&
-	    family_was_judged(judgement->subject, name)) {
-		judgement_set(judgement, NOT_APPLICABLE,
-			      "Nothing that was supplied is of a kind to which %s applies.", name);
+	if (basis != NULL) {
+		judge_inapplicable(judgement, name, basis);
 	} else if (check == NULL) {
 		if (declared_text(judgement, name, "summary") != NULL)
 			judgement_set(judgement, EVIDENCE_GAP,

@@ -138,10 +138,18 @@ identify(struct review *review, const json_t *record)
 	return review_format(review, "the one from %s", place);
 }
 
+/* What one record has in one field. */
+struct cell {
+	json_t *value;	   /* or NULL */
+	const char *doubt; /* why its collector doubts the value; or NULL */
+	const char *word;  /* why the value is only the owner's word; or NULL */
+};
+
 /* What needs ask of a subject's records of one type. */
 struct records {
 	GPtrArray *ids;
-	GHashTable *columns; /* field -> an array of each record's value, or of NULL for none */
+	GPtrArray *names;	  /* each one's workload or name, or NULL */
+	GHashTable *columns;	  /* field -> an array with a cell for each record */
 	struct strength strength; /* of them all */
 };
 
@@ -169,14 +177,57 @@ free_records(void *pointer)
 	struct records *records = pointer;
 
 	g_ptr_array_unref(records->ids);
+	g_ptr_array_unref(records->names);
 	g_hash_table_unref(records->columns);
 	g_free(records);
 }
 
 static void
-free_value(void *value)
+clear_cell(void *cell)
 {
-	json_decref(value);
+	json_decref(((struct cell *)cell)->value);
+}
+
+static GArray *
+new_column(void)
+{
+	GArray *column = g_array_new(FALSE, FALSE, sizeof(struct cell));
+
+	g_array_set_clear_func(column, clear_cell);
+	return column;
+}
+
+/* sandbox is NULL for a record of another type. */
+static const char *
+remark_on(struct review *review, const json_t *sandbox, const char *kind, const char *field)
+{
+	const json_t *remarks = json_object_get(sandbox, kind);
+	const char *start = field + (*field == '/');
+	g_autofree char *fact = g_strndup(start, strcspn(start, "/"));
+	const json_t *remark = json_object_get(remarks, fact);
+
+	return remark ? review_keep(review, json_string_value(remark) ?: "No reason was given")
+		      : NULL;
+}
+
+static void
+take_record(struct review *review, struct records *records, const char *type, const json_t *data)
+{
+	const json_t *sandbox = g_str_equal(type, "runtime.container") ? data : NULL;
+	const char *field;
+	json_t *unused;
+
+	g_ptr_array_add(
+		records->names,
+		(char *)review_keep(review, assay_json_string_or(data, "workload",
+								 assay_json_string(data, "name"))));
+	json_object_foreach (json_object_get(review->record_fields, type), field, unused) {
+		struct cell cell = { json_incref(assay_json_at(data, field)),
+				     remark_on(review, sandbox, "unknown", field),
+				     remark_on(review, sandbox, "stated", field) };
+
+		g_array_append_val(g_hash_table_lookup(records->columns, field), cell);
+	}
 }
 
 static struct records *
@@ -190,13 +241,13 @@ load_records(struct subject *subject, const char *type)
 
 	*records = (struct records){
 		.ids = g_ptr_array_new(),
+		.names = g_ptr_array_new(),
 		.columns = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-						 (GDestroyNotify)g_ptr_array_unref),
+						 (GDestroyNotify)g_array_unref),
 		.strength = { .at_best = DEMONSTRATED },
 	};
 	json_object_foreach (fields, field, unused)
-		g_hash_table_insert(records->columns, (char *)field,
-				    g_ptr_array_new_with_free_func(free_value));
+		g_hash_table_insert(records->columns, (char *)field, new_column());
 	brief_each (brief, review, type, subject) {
 		json_auto_t *record = brief_parse(review, brief);
 		struct strength strength = g_str_equal(type, "input")
@@ -205,10 +256,7 @@ load_records(struct subject *subject, const char *type)
 
 		g_ptr_array_add(records->ids, g_string_chunk_insert(review->strings, brief->id));
 		strength_merge(&records->strength, &strength);
-		json_object_foreach (fields, field, unused)
-			g_ptr_array_add(
-				g_hash_table_lookup(records->columns, field),
-				json_incref(assay_json_at(assay_record_data(record), field)));
+		take_record(review, records, type, assay_record_data(record));
 	}
 	return records;
 }
@@ -229,7 +277,8 @@ struct tally {
 	const struct records *records;
 	enum answer answer;
 	GPtrArray *ids;
-	const json_t *first; /* the value in the first of them */
+	const struct cell *first; /* that of the first of them */
+	const char *word;	  /* that of the first cell that has one */
 };
 
 static const char *
@@ -237,8 +286,11 @@ describe_first(struct review *review, const struct tally *tally)
 {
 	json_auto_t *record = assay_record_fetch(review->step, tally->ids->pdata[0]);
 
-	return review_format(review, "%s for %s", spell(review, tally->first),
-			     identify(review, record));
+	const char *doubt = tally->answer == CANNOT_SAY ? tally->first->doubt : NULL;
+
+	return review_format(review, "%s for %s%s%s", spell(review, tally->first->value),
+			     identify(review, record), doubt ? ", and in doubt: " : "",
+			     doubt ?: "");
 }
 
 static void
@@ -273,7 +325,13 @@ conclude(struct judgement *judgement, const struct tally *tally, const json_t *n
 				  "Supply %s records that give %s in a form that can be compared.",
 				  type, field);
 	} else {
-		judgement_meet(judgement, &tally->records->strength,
+		struct strength strength = tally->records->strength;
+
+		if (tally->word != NULL)
+			strength_lower(&strength, DOCUMENTED,
+				       review_format(review, "This is stated: %s", tally->word),
+				       NULL);
+		judgement_meet(judgement, &strength,
 			       review_format(review, "%s is %s.", where, condition));
 	}
 }
@@ -283,7 +341,7 @@ need_record(struct judgement *judgement, const json_t *requirement, const json_t
 {
 	const struct records *records =
 		records_of(judgement->subject, assay_json_string(need, "record"));
-	const GPtrArray *values =
+	const GArray *cells =
 		g_hash_table_lookup(records->columns, assay_json_string(need, "field"));
 	const json_t *operands[G_N_ELEMENTS(comparisons)];
 	g_autoptr(GPtrArray) ids = g_ptr_array_new();
@@ -291,13 +349,20 @@ need_record(struct judgement *judgement, const json_t *requirement, const json_t
 
 	for (size_t i = 0; i < G_N_ELEMENTS(comparisons); i++)
 		operands[i] = json_object_get(need, comparisons[i].key);
-	for (guint i = 0; i < values->len; i++) {
-		enum answer answer = compare(values->pdata[i], operands);
+	for (guint i = 0; i < cells->len; i++) {
+		const struct cell *cell = &g_array_index(cells, struct cell, i);
+		enum answer answer = compare(cell->value, operands);
 
+		/* As with a check, doubt keeps back a pass and leaves a failure standing. */
+		if (answer == YES && cell->doubt != NULL)
+			answer = CANNOT_SAY;
+		if (answer == NO)
+			judgement_note_failing(judgement, records->names->pdata[i]);
 		if (answer < tally.answer) {
-			tally = (struct tally){ records, answer, ids, values->pdata[i] };
+			tally = (struct tally){ records, answer, ids, cell };
 			g_ptr_array_set_size(ids, 0);
 		}
+		tally.word = tally.word ?: cell->word;
 		if (answer == tally.answer)
 			g_ptr_array_add(ids, records->ids->pdata[i]);
 	}

@@ -171,6 +171,8 @@ need_test(struct judgement *judgement, const json_t *requirement, const json_t *
 			count_test(&tally, test);
 		else
 			tally.other = test;
+		if (tally.other != test && test->best[FAILED].id != NULL)
+			judgement_note_failing(judgement, test->name);
 	}
 	conclude(judgement, &tally, need);
 }

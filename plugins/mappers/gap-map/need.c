@@ -212,12 +212,17 @@ need_entry(const json_t *need, const struct judgement *judgement)
 	const json_t *declared = json_object_get(judgement->subject->review->declared,
 						 assay_json_string_or(need, "check", ""));
 	g_autofree char *name = name_of(need);
+	json_t *failing = judgement->failing ? json_array() : NULL;
+	const char *each;
+	json_t *unused;
 
-	return json_pack("{s:s,s:s,s:s,s:s,s:s*,s:O,s:s,s:O,s:O,s:O*}", "subject",
+	json_object_foreach (judgement->failing, each, unused)
+		assay_json_append(failing, each);
+	return json_pack("{s:s,s:s,s:s,s:s,s:s*,s:O,s:s,s:O,s:O,s:O*,s:o*}", "subject",
 			 judgement->subject->name, "status", status_name(judgement->status), "kind",
 			 assay_need_kind(need), "name", name, "what",
 			 assay_json_string_or(need, "what", assay_json_string(declared, "summary")),
 			 "need", need, "detail", judgement->detail, "evidence", judgement->evidence,
 			 "counterevidence", judgement->counterevidence, "branches",
-			 judgement->branches);
+			 judgement->branches, "failing", failing);
 }

@@ -146,7 +146,8 @@ free_subject(void *pointer)
 	struct subject *subject = pointer;
 	json_t *indexes[] = { subject->documents,      subject->opinions, subject->misplaced,
 			      subject->decisions,      subject->requests, subject->doubted_types,
-			      subject->doubted_checks, subject->files,	  subject->workers };
+			      subject->doubted_checks, subject->files,	  subject->workers,
+			      subject->runners };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++)
 		json_decref(indexes[i]);

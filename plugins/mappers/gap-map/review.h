@@ -78,6 +78,7 @@ struct subject {
 	/* Each is NULL until it is needed. */
 	GHashTable *checks;	/* checks.c: check name -> struct check */
 	json_t *workers;	/* scope.c: a container's name -> the digest that it runs */
+	json_t *runners;	/* scope.c: a digest -> the workloads that run it */
 	GArray *tests;		/* need-test.c: struct test */
 	glob_index *test_names; /* need-test.c: in the same order */
 	GHashTable *records;	/* need-record.c: record type -> struct records */

@@ -43,14 +43,34 @@ static void
 load_workers(struct subject *subject)
 {
 	subject->workers = json_object();
+	subject->runners = json_object();
 	assay_records_each (record, subject->review->step, "deployment.container") {
 		const json_t *data = assay_record_data(record);
 		g_autofree char *digest = assay_digest_normal(assay_json_string(data, "digest"));
+		const char *name = assay_json_string_or(data, "name", "");
 
-		if (digest != NULL && assay_record_covers(record, subject->name))
-			assay_json_set(subject->workers, assay_json_string_or(data, "name", ""),
-				       digest);
+		if (digest == NULL || !assay_record_covers(record, subject->name))
+			continue;
+		assay_json_set(subject->workers, name, digest);
+		if (deployed_counts(data))
+			assay_json_append(assay_json_ensure(subject->runners, digest, json_array),
+					  assay_json_string_or(data, "workload", name));
 	}
+}
+
+json_t *
+scope_workloads_running(struct subject *subject, const char *digest)
+{
+	json_auto_t *running = deployed_running_as(&subject->deployed, digest);
+	json_t *workloads = json_array();
+	const char *each;
+	json_t *unused;
+
+	if (subject->workers == NULL)
+		load_workers(subject);
+	json_object_foreach (running, each, unused)
+		json_array_extend(workloads, json_object_get(subject->runners, each));
+	return workloads;
 }
 
 static bool

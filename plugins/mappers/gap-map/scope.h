@@ -14,4 +14,7 @@ bool scope_includes(struct subject *subject, const struct check *check,
 /* Whether any in a list of globs matches a target's name or its workload's. */
 bool scope_lists(const json_t *globs, const struct target_names *names);
 
+/* A new array of the workloads that run the image with this digest, once for each replica. */
+json_t *scope_workloads_running(struct subject *subject, const char *digest);
+
 #endif
