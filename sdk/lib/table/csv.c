@@ -52,13 +52,6 @@ on_row(int terminator, void *context)
 	reader->between_rows = true;
 }
 
-/* libcsv's own buffer grows by a fixed step, which makes a long cell cost quadratic time. */
-static void *
-grow(void *buffer, size_t size)
-{
-	return g_try_realloc(buffer, (size_t)1 << g_bit_storage(size));
-}
-
 /* Feeds libcsv a line at a time, since it counts none. */
 static void
 parse(struct reader *reader, const char *text, guint row_limit)
@@ -67,7 +60,9 @@ parse(struct reader *reader, const char *text, guint row_limit)
 
 	csv_init(&parser, CSV_REPALL_NL | (reader->quoting == STRICT ? CSV_STRICT : 0));
 	csv_set_delim(&parser, (unsigned char)reader->separator);
-	csv_set_realloc_func(&parser, grow);
+
+	/* Its buffer grows by this step. With the usual small one, a long cell takes minutes. */
+	csv_set_blk_size(&parser, (size_t)1 << 20);
 	reader->grid = grid_new(NULL);
 	reader->between_rows = true;
 	while (*text && !reader->error && !reader->misquoted &&
