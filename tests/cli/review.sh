@@ -375,8 +375,11 @@ test_replicas_are_listed_once_under_their_workload() {
 	for report in out again/report.md run/report.html; do
 		has $report "coder/main (30 replicas)"
 		has $report "coder-29/main"
-		lacks $report "coder-17/main"
 	done
+
+	# The page names each container once more, so that a search finds it.
+	lacks out "coder-17/main"
+	lacks again/report.md "coder-17/main"
 }
 
 test_every_public_sample_is_found_in_its_folder() {
