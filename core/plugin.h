@@ -19,7 +19,7 @@ struct plugin {
 	json_t *produces;
 	json_t *checks; /* name -> declaration */
 	bool has_check;
-	json_t *file_names; /* globs; NULL unless it can recognise its evidence */
+	json_t *file_names;	      /* globs; NULL unless it can recognise its evidence */
 	struct assay_option *options; /* never NULL; a NULL name ends them */
 };
 

@@ -107,7 +107,7 @@ describe(const struct change *change)
 	assay_json_set(data, "subject", change->subject);
 	assay_json_set(data, "need", assay_json_string(change->need, "name"));
 	assay_json_set(data, "check", change->check);
-	standing_each(const char, workload, change->workloads)
+	standing_each (const char, workload, change->workloads)
 		assay_json_append(assay_json_ensure(data, "workloads", json_array), workload);
 	assay_json_set(data, "was", change->was);
 	assay_json_set(data, "now", change->now);
@@ -132,7 +132,7 @@ count_change(struct comparison *comparison, const struct change *change, json_t 
 	json_t *set = assay_json_ensure(counted, key, json_object);
 	size_t before = json_object_size(set);
 
-	standing_each(const char, workload, change->workloads)
+	standing_each (const char, workload, change->workloads)
 		json_object_set_new(set, workload, json_true());
 	if (change->workloads->len == 0)
 		json_object_set_new(set, "", json_true());
@@ -152,13 +152,13 @@ add_finding(struct comparison *comparison, const char *name)
 	g_autoptr(GPtrArray) changes = changes_of_finding(comparison->old, comparison->new, name);
 	json_auto_t *counted = json_object();
 
-	standing_each(const struct change, change, changes)
-	{
+	standing_each (const struct change, change, changes) {
 		add_record(comparison, "baseline.change", describe(change));
 		count_change(comparison, change, counted);
 		if (change->kind == CHANGE_GONE)
-			standing_each(const char, workload, change->workloads) json_object_set_new(
-				told_of(comparison, change), workload, json_true());
+			standing_each (const char, workload, change->workloads)
+				json_object_set_new(told_of(comparison, change), workload,
+						    json_true());
 	}
 }
 
@@ -168,14 +168,13 @@ add_other_workloads(struct comparison *comparison)
 {
 	g_autoptr(GPtrArray) changes = changes_of_scope(comparison->old, comparison->new);
 
-	standing_each(struct change, change, changes)
-	{
+	standing_each (struct change, change, changes) {
 		g_autoptr(GPtrArray) all = change->workloads;
 
 		change->workloads = g_ptr_array_new();
-		standing_each(char, workload, all) if (json_object_get(told_of(comparison, change),
-								       workload) == NULL)
-			g_ptr_array_add(change->workloads, workload);
+		standing_each (char, workload, all)
+			if (json_object_get(told_of(comparison, change), workload) == NULL)
+				g_ptr_array_add(change->workloads, workload);
 		comparison->counts[CHANGE_GONE] += change->workloads->len;
 		if (change->workloads->len > 0)
 			add_record(comparison, "baseline.change", describe(change));

@@ -252,9 +252,9 @@ print_control(struct comparison *comparison, const struct entry *entry, enum sec
 	const struct control *old = entry->controls[OLD];
 	const struct control *new = entry->controls[NEW];
 
-	standing_each(const struct change, change,
-		      entry->changes) if (section_of_change(change) == section)
-		print_control_change(comparison, entry, change);
+	standing_each (const struct change, change, entry->changes)
+		if (section_of_change(change) == section)
+			print_control_change(comparison, entry, change);
 
 	/* A control that holds throughout has no gap to change, but may have come or gone. */
 	if (entry->changes->len > 0 || (old && new) ||
@@ -284,8 +284,9 @@ is_narrowed(const json_t *old, const json_t *new)
 static bool
 has_change(const struct entry *entry, enum change_kind kind)
 {
-	standing_each(const struct change, change,
-		      entry->changes) if (change->kind == kind) return true;
+	standing_each (const struct change, change, entry->changes)
+		if (change->kind == kind)
+			return true;
 	return false;
 }
 
@@ -325,8 +326,7 @@ lines_of_finding(const struct entry *entry, bool with_needs)
 	const char *key;
 	json_t *need;
 
-	standing_each(const struct change, change, entry->changes)
-	{
+	standing_each (const struct change, change, entry->changes) {
 		g_autofree char *workloads = name_workloads(" for ", change->workloads);
 		g_autofree char *line =
 			change->check ? g_strconcat(change->check, " ", verb_of(change), workloads,
@@ -386,8 +386,7 @@ print_finding(struct comparison *comparison, const struct entry *entry, enum sec
 static void
 print_departed(struct comparison *comparison)
 {
-	standing_each(const struct change, change, comparison->departed)
-	{
+	standing_each (const struct change, change, comparison->departed) {
 		g_autofree char *workloads = name_workloads("", change->workloads);
 
 		begin_entry(comparison);
@@ -432,12 +431,11 @@ print_comparison(struct comparison *comparison, size_t *changes)
 			print_texts(comparison, sides[OLD].scope, sides[NEW].scope);
 		if (section == NOT_EXAMINED)
 			print_departed(comparison);
-		standing_each(const struct entry, entry, comparison->controls)
+		standing_each (const struct entry, entry, comparison->controls)
 			print_control(comparison, entry, section);
-		standing_each(const struct entry, entry,
-			      comparison->findings) if (section_of_finding(comparison, entry) ==
-							section)
-			print_finding(comparison, entry, section);
+		standing_each (const struct entry, entry, comparison->findings)
+			if (section_of_finding(comparison, entry) == section)
+				print_finding(comparison, entry, section);
 	}
 	*changes = comparison->entries;
 	comparison->heading = "Sources changed (SHA-256)";
@@ -509,11 +507,11 @@ compare_sides(struct comparison *comparison, bool designs, size_t *changes)
 	comparison->controls = controls;
 	comparison->findings = findings;
 	comparison->departed = departed;
-	standing_each(const struct control, control, old->controls)
+	standing_each (const struct control, control, old->controls)
 		add_control(comparison, control, g_hash_table_lookup(new->by_name, control->name));
-	standing_each(const struct control, control,
-		      new->controls) if (!g_hash_table_contains(old->by_name, control->name))
-		add_control(comparison, NULL, control);
+	standing_each (const struct control, control, new->controls)
+		if (!g_hash_table_contains(old->by_name, control->name))
+			add_control(comparison, NULL, control);
 	json_object_foreach (names, name, unused) {
 		struct entry entry = { name,
 				       .findings = { json_object_get(old->findings, name),

@@ -45,12 +45,11 @@ age_of_need(const struct standing *standing, const char *key, const json_t *need
 		const struct control *control = standing_control(
 			standing, json_string_value(check), assay_json_string(need, "subject"));
 
-		standing_each(const struct result, result,
-			      control ? control->results
-				      : NULL) if (*result->workload &&
-						  standing_worst(result->seen) < OUTCOME_HOLDS)
-			assay_json_set(days, result->workload,
-				       assay_json_string_or(known, result->workload, today));
+		standing_each (const struct result, result, control ? control->results : NULL)
+			if (*result->workload && standing_worst(result->seen) < OUTCOME_HOLDS)
+				assay_json_set(
+					days, result->workload,
+					assay_json_string_or(known, result->workload, today));
 	}
 	return json_pack("{s:s,s:s,s:o}", "need", key, "first_seen",
 			 assay_json_string_or(earlier, "first_seen", today), "since",

@@ -121,11 +121,12 @@ compare_controls(GPtrArray *changes, struct change like, const struct control *o
 {
 	guint from = changes->len;
 
-	standing_each(const struct result, result, new ? new->results : NULL) compare_result(
-		changes, from, like, standing_result(old, result->workload), result, terms);
-	standing_each(const struct result, result,
-		      old ? old->results : NULL) if (standing_result(new, result->workload) == NULL)
-		compare_result(changes, from, like, result, NULL, terms);
+	standing_each (const struct result, result, new ? new->results : NULL)
+		compare_result(changes, from, like, standing_result(old, result->workload), result,
+			       terms);
+	standing_each (const struct result, result, old ? old->results : NULL)
+		if (standing_result(new, result->workload) == NULL)
+			compare_result(changes, from, like, result, NULL, terms);
 }
 
 GPtrArray *
@@ -250,8 +251,8 @@ departed_from(const struct comparison *comparison)
 	g_autoptr(GPtrArray) changes = changes_of_scope(comparison->old, comparison->new);
 	json_t *set = json_object();
 
-	standing_each(const struct change, change, changes)
-		standing_each(const char, workload, change->workloads)
+	standing_each (const struct change, change, changes)
+		standing_each (const char, workload, change->workloads)
 			json_object_set_new(set, workload, json_true());
 	return set;
 }
@@ -357,9 +358,9 @@ compare_need(const struct comparison *comparison, const json_t *old, const json_
 static bool
 hides_a_decision(const struct comparison *comparison, const json_t *finding)
 {
-	standing_each(const struct change, change,
-		      comparison->changes) if (change->kind == CHANGE_NEW &&
-					       !change->accepted) return false;
+	standing_each (const struct change, change, comparison->changes)
+		if (change->kind == CHANGE_NEW && !change->accepted)
+			return false;
 	assay_json_each (decision, json_object_get(finding, "other_decisions"))
 		if (assay_json_is(decision, "kind", "deficient") ||
 		    assay_json_is(decision, "kind", "disputed"))
@@ -433,24 +434,20 @@ changes_of_scope(const struct standing *old, const struct standing *new)
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
 	GPtrArray *changes = g_ptr_array_new_with_free_func(free_change);
 
-	standing_each(const struct control, control, new->controls)
-	{
+	standing_each (const struct control, control, new->controls) {
 		GHashTable *known = workloads_of(subjects, control->subject);
 
-		standing_each(const struct result, result, control->results)
+		standing_each (const struct result, result, control->results)
 			g_hash_table_add(known, (char *)result->workload);
 	}
-	standing_each(const struct control, control, old->controls)
-	{
+	standing_each (const struct control, control, old->controls) {
 		GHashTable *known = workloads_of(subjects, control->subject);
 		struct change like = { CHANGE_GONE,
 				       .subject = *control->subject ? control->subject : NULL };
 
-		standing_each(
-			const struct result, result,
-			control->results) if (*result->workload &&
-					      g_hash_table_add(known, (char *)result->workload))
-			add_workload(changes, 0, &like, result->workload);
+		standing_each (const struct result, result, control->results)
+			if (*result->workload && g_hash_table_add(known, (char *)result->workload))
+				add_workload(changes, 0, &like, result->workload);
 	}
 	return changes;
 }

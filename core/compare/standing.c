@@ -240,12 +240,11 @@ better_name(const struct standing *standing, const struct standing *other, const
 void
 standing_align(struct standing *standing, const struct standing *other)
 {
-	standing_each(struct control, control, standing->controls)
-	{
+	standing_each (struct control, control, standing->controls) {
 		bool differs = false;
 
-		standing_each(const struct result, result, control->results) differs |=
-			better_name(standing, other, result->workload) != NULL;
+		standing_each (const struct result, result, control->results)
+			differs |= better_name(standing, other, result->workload) != NULL;
 		if (!differs)
 			continue;
 
@@ -253,8 +252,7 @@ standing_align(struct standing *standing, const struct standing *other)
 
 		control->results = g_ptr_array_new_with_free_func(g_free);
 		g_hash_table_remove_all(control->by_workload);
-		standing_each(struct result, result, results)
-		{
+		standing_each (struct result, result, results) {
 			result->workload =
 				better_name(standing, other, result->workload) ?: result->workload;
 			add_result(control, *result);
@@ -366,11 +364,12 @@ control_to_json(const struct control *control)
 
 	json_object_foreach (control->failing_digests, digest, unused)
 		assay_json_append(assay_json_ensure(data, "failing_digests", json_array), digest);
-	standing_each(const struct result, result,
-		      control->results) for (size_t bit = 0; bit < G_N_ELEMENTS(seen_names);
-					     bit++) if (result->seen & (1U << bit))
-		assay_json_append(assay_json_ensure(data, seen_names[bit], json_array),
-				  result->workload);
+	standing_each (const struct result, result, control->results)
+		for (size_t bit = 0; bit < G_N_ELEMENTS(seen_names); bit++)
+			if (result->seen & (1U << bit))
+				assay_json_append(
+					assay_json_ensure(data, seen_names[bit], json_array),
+					result->workload);
 	return data;
 }
 
@@ -386,7 +385,7 @@ standing_to_json(const struct standing *standing)
 		json_array_append_new(json_object_get(data, "findings"), outline_of(each));
 	json_object_foreach (standing->gaps, name, each)
 		json_array_append(json_object_get(data, "gaps"), each);
-	standing_each(const struct control, control, standing->controls)
+	standing_each (const struct control, control, standing->controls)
 		json_array_append_new(json_object_get(data, "checks"), control_to_json(control));
 	return data;
 }

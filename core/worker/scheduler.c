@@ -102,13 +102,12 @@ job_for(const struct scheduler *scheduler, const struct step *step, const char *
 	if (assay_json_holds(step->consumes, "*"))
 		json_object_set_new(context, "record_types", types_in(manifest));
 	assay_duration_parse(step->timeout, &job.timeout);
-	job.request =
-		json_pack("{s:s,s:s,s:o,s:O,s:o,s:o,s:o*,s:o,s:o}", "mode",
-			  mode_of(scheduler), "path", step->plugin->path, "step",
-			  described, "engagement", scheduler->frame, "context", context, "manifest",
-			  manifest, "later_manifest", assay_json_text(lock_path), "folder",
-			  assay_json_text(scheduler->draft->folder), "working_folder",
-			  assay_json_text(scheduler->working_folder));
+	job.request = json_pack("{s:s,s:s,s:o,s:O,s:o,s:o,s:o*,s:o,s:o}", "mode",
+				mode_of(scheduler), "path", step->plugin->path, "step", described,
+				"engagement", scheduler->frame, "context", context, "manifest",
+				manifest, "later_manifest", assay_json_text(lock_path), "folder",
+				assay_json_text(scheduler->draft->folder), "working_folder",
+				assay_json_text(scheduler->working_folder));
 	return job;
 }
 

@@ -64,8 +64,7 @@ find_root(struct unit *unit, const char *folder, const char *key, const char *ol
 {
 	g_autofree char *root = g_canonicalize_filename(folder ?: "/", "/");
 
-	unit_each(each, unit, key, older_key)
-	{
+	unit_each (each, unit, key, older_key) {
 		g_auto(GStrv) words = unit_words(each, UNIT_FILES, 0);
 
 		for (char **word = words; *word; word++) {
@@ -175,16 +174,14 @@ read_variables(struct unit *unit)
 {
 	json_auto_t *unset = json_object();
 
-	unit_each(each, unit, "UnsetEnvironment")
-	{
+	unit_each (each, unit, "UnsetEnvironment") {
 		g_auto(GStrv) words = unit_words(each, 0, 0);
 
 		for (char **word = words; *word; word++)
 			json_object_set_new(unset, *word, json_true());
 	}
 	for (const char *const *key = ASSAY_LIST("Environment", "PassEnvironment"); *key; key++)
-		unit_each(each, unit, *key)
-		{
+		unit_each (each, unit, *key) {
 			g_auto(GStrv) words = unit_words(each, ASSAY_FACT_ENVIRONMENT, 0);
 
 			for (char **word = words; *word; word++) {
@@ -228,8 +225,7 @@ read_limit(struct unit *unit, enum assay_fact fact, const char *key)
 {
 	double limit = -1;
 
-	unit_each(each, unit, key)
-	{
+	unit_each (each, unit, key) {
 		double size = unit_parse_size(each->value);
 		bool counted = each->value[strspn(each->value, G_CSET_DIGITS)] == '\0';
 

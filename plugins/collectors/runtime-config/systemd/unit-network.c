@@ -45,8 +45,7 @@ may_use(struct unit *unit, const char *family)
 {
 	bool allowed = true, started = false;
 
-	unit_each(each, unit, "RestrictAddressFamilies")
-	{
+	unit_each (each, unit, "RestrictAddressFamilies") {
 		bool inverted = *each->value == '~';
 		g_auto(GStrv) words = unit_words(each, ASSAY_FACT_EGRESS, inverted);
 
@@ -96,8 +95,7 @@ read_lists(struct unit *unit)
 			     "may change what it can reach, in a way that is not judged");
 		return;
 	}
-	unit_each(each, unit, "IPAddressDeny")
-	{
+	unit_each (each, unit, "IPAddressDeny") {
 		g_autoptr(GPtrArray) blocks = blocks_of(each);
 
 		for (guint i = 0; i < blocks->len; i++) {
@@ -124,8 +122,7 @@ read_lists(struct unit *unit)
 			assay_sandbox_add_destination(sandbox, ASSAY_TO_ADDRESSES,
 						      shortcuts[0][1 + ipv6], denied[ipv6]->str,
 						      NULL);
-	unit_each(each, unit, "IPAddressAllow")
-	{
+	unit_each (each, unit, "IPAddressAllow") {
 		g_autoptr(GPtrArray) blocks = blocks_of(each);
 
 		for (guint i = 0; i < blocks->len; i++)

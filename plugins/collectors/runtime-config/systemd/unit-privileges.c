@@ -199,8 +199,7 @@ read_command(struct unit *unit, const char *name)
 	assay_sandbox *sandbox = unit->reader->sandbox;
 	size_t count = 0;
 
-	unit_each(command, unit, key)
-	{
+	unit_each (command, unit, key) {
 		enum exemption exemption =
 			unit->shown ? exemption_shown(command) : exemption_written(command);
 
@@ -264,8 +263,7 @@ read_groups(struct unit *unit)
 			   "kmem", "sudo", "wheel");
 
 	for (const char *const *key = ASSAY_LIST("Group", "SupplementaryGroups"); *key; key++)
-		unit_each(directive, unit, *key)
-		{
+		unit_each (directive, unit, *key) {
 			g_auto(GStrv) names = unit_words(directive, ASSAY_FACT_PRIVILEGED, 0);
 
 			for (char **name = names; *name; name++)
@@ -408,8 +406,7 @@ read_filter(struct unit *unit)
 	struct directive *first = unit_next(unit, ASSAY_LIST("SystemCallFilter"), NULL);
 	bool refuses = first != NULL && *first->value != '~', named = false, unsure = false;
 
-	unit_each(each, unit, "SystemCallFilter")
-	{
+	unit_each (each, unit, "SystemCallFilter") {
 		bool inverted = *each->value == '~';
 		g_auto(GStrv) words = g_strsplit_set(each->value + inverted, " \t", -1);
 

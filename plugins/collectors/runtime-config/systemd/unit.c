@@ -256,9 +256,9 @@ struct directive *
 unit_next(struct unit *unit, const char *const *keys, struct directive *after)
 {
 	if (after == NULL) {
-		each_directive(directive, unit) if (*directive->value == '\0' &&
-						    is_one_of(unit, directive, keys)) after =
-			directive;
+		each_directive (directive, unit)
+			if (*directive->value == '\0' && is_one_of(unit, directive, keys))
+				after = directive;
 		if (after != NULL)
 			cite(unit, after);
 	}
@@ -270,7 +270,8 @@ unit_text(struct unit *unit, const char *key)
 {
 	const char *value = NULL;
 
-	unit_each(directive, unit, key) value = directive->value;
+	unit_each (directive, unit, key)
+		value = directive->value;
 	return value;
 }
 
@@ -375,6 +376,7 @@ unit_account(struct unit *unit)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-	each_directive(directive, unit) if (!g_str_has_prefix(directive->section, "X-"))
-		account_for(unit, directive, seen);
+	each_directive (directive, unit)
+		if (!g_str_has_prefix(directive->section, "X-"))
+			account_for(unit, directive, seen);
 }
