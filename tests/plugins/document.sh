@@ -170,6 +170,12 @@ test_a_placeholder_vouches_for_nothing() {
 	same "$(finding s/2)" external-opinion
 	judge 0 "kind = \"network-policy\"; path = \"a\"; reviewed_by = \"nobody\"; $SOURCE"
 	same "$(finding s/1 .reviewed)" false
+
+	local note
+	for note in "Not yet reviewed=false" "(pending review)=false" "TBC - Legal=false" "0=false" "Notary's office=true"; do
+		judge 0 "kind = \"network-policy\"; path = \"a\"; reviewed_by = \"${note%=*}\"; $SOURCE"
+		same "$(finding s/1 .reviewed)" "${note#*=}" "$note"
+	done
 }
 
 test_kinds_and_roles_match_however_they_are_spelt() {

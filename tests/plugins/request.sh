@@ -111,6 +111,9 @@ test_a_client_cannot_review_or_vouch_for_their_own_files() {
 	same "$(finding q/1 .reviewed)" false
 	ask 0 '{ plugin = "document"; register = "in/r.csv"; }'
 	same "$(finding q/1 .reviewed)" true "an assessor's own register, with numbered requests"
+	workbook in/request.xlsx "Sheet=$(tr , '|' <in/r.csv)"
+	ask 0 '{ plugin = "document"; register = "in/request.xlsx"; }'
+	same "$(finding q/1 .reviewed)" false
 }
 
 test_a_clients_slip_costs_only_its_row() {

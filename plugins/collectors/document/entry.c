@@ -12,6 +12,12 @@
 
 #define LFS_POINTER "version https://git-lfs"
 
+/* How a note that the review is still to come begins, as in "Not yet reviewed" or "TBC - Legal". */
+#define OUTSTANDING                                                                                \
+	"^\\W*(?:0$|(?:not|no one|pending|awaiting|awaited|waiting|outstanding|needs?|requires?|"  \
+	"to be|to do|yet to|in progress|in review|under review|review (?:pending|due|needed|"      \
+	"required|outstanding)|tb[acd]|todo)(?![\\w.@]\\w|\\w))"
+
 static const struct {
 	const char *written;
 	const char *meant;
@@ -70,6 +76,13 @@ conclusion_of(const json_t *entry)
 	return written;
 }
 
+static bool
+vouches(const char *text)
+{
+	return !assay_table_is_placeholder(text) &&
+	       !g_regex_match_simple(OUTSTANDING, text, G_REGEX_CASELESS, 0);
+}
+
 bool
 entry_is_adverse(const json_t *entry)
 {
@@ -92,7 +105,7 @@ entry_emit(assay_step *step, const json_t *entry, const char *path, const json_t
 	assay_json_set(data, "conclusion", conclusion_of(entry));
 	for (const char *const *field = ASSAY_LIST("reviewed_by", "credential", "verified_by");
 	     *field; field++)
-		if (assay_table_is_placeholder(assay_json_string(data, *field)))
+		if (!vouches(assay_json_string(data, *field)))
 			json_object_del(data, *field);
 
 	/* A failure always stands, even when the report behind it is missing. */

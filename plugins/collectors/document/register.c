@@ -401,8 +401,11 @@ warn_ignored(const struct row *row)
 static void
 take_rows(struct row *row)
 {
+	g_autofree char *name = g_path_get_basename(row->input->path);
+
+	/* The client chooses what is in the file, and so could make it look like any register. */
 	if (!assay_json_boolean(row->step->settings, "returned", &row->returned))
-		row->returned = row->request;
+		row->returned = row->request || g_ascii_strcasecmp(name, "request.xlsx") == 0;
 	if (row->returned)
 		warn_ignored(row);
 	for (; row->index < assay_table_rows(row->table); row->index++) {
