@@ -194,6 +194,8 @@ test_a_table_takes_globs_targets_and_a_method() {
 	statuses a1=documented a2=documented b=control-gap
 	has err 'd.csv:3: the decision about s/b names "kube-system", which matches no target'
 	lacks err 'names "x"'
+	sed -i 's/Workloads/Applies to/; s/x; y; kube-system/x/' d.csv
+	judge 1 --fail-on open
 }
 
 test_a_kind_that_nothing_needs_gets_the_nearest() {

@@ -27,7 +27,7 @@ static const struct assay_table_column columns[] = {
 	{ "until", false, ASSAY_LIST("valid until", "expires", "expiry", "expiry date") },
 	{ "date", false, ASSAY_LIST("decided on", "decision date") },
 	{ "method", false, ASSAY_LIST("verification method", "how verified") },
-	{ "targets", false, ASSAY_LIST("target", "workloads", "workload") },
+	{ "targets", false, ASSAY_LIST("target", "workloads", "workload", "applies to") },
 	{ "scheme" },
 	{ NULL },
 };
