@@ -31,8 +31,8 @@ static const struct command {
 	{ "review", command_review, "PATH...", 1, MANY, ASSAY_LIST(RUN_OPTIONS, "write"),
 	  "Find the sandboxes and images in files, folders or references, and review them" },
 	{ "init", command_init, "TEMPLATE [DIR]", 1, 2, ASSAY_LIST(""),
-	  "Copy a commented engagement: readiness, questionnaire, image-review or "
-	  "boundary-review" },
+	  "Copy a commented engagement: readiness, questionnaire, image-review, "
+	  "boundary-review or cluster-review" },
 	{ "check", command_check, "FILE", 1, 1,
 	  ASSAY_LIST("set", "as-of", "allow-exec", "plugin-dir"),
 	  "Validate an engagement and list its steps, without running them" },

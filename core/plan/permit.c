@@ -47,7 +47,7 @@ authorisation_problem(const json_t *frame, const char *as_of)
 
 	if (until == NULL)
 		return g_strdup(
-			"probes need the owner's leave: add authorisation = { by = \"...\"; "
+			"probes need the owner's permission: add authorisation = { by = \"...\"; "
 			"until = \"YYYY-MM-DD\"; }; to \"engagement\"");
 	if (strcmp(until, today) < 0 || strcmp(until, as_of) < 0)
 		return g_strdup_printf("the authorisation for probes ended on %s; have it renewed",
