@@ -109,10 +109,8 @@ test_an_outside_probe_decides_a_runtime_check_under_the_same_controls() {
 test_a_bundled_probe_builds_against_the_installed_tree() {
 	local flags
 	read -ra flags < <(pkg-config --cflags --libs assay-probe)
-	mkdir common
-	cp -r "$SRC/plugins/common/variables" common
-	cc -D_GNU_SOURCE -DPACKAGE_VERSION='"outside"' -Wall -Werror -shared -o secrets.so -I. \
-		"$SRC/plugins/probes/secrets/"*.c common/*/*.c "${flags[@]}"
+	cc -D_GNU_SOURCE -DPACKAGE_VERSION='"outside"' -Wall -Werror -shared -o secrets.so \
+		"$SRC/plugins/probes/secrets/"*.c "${flags[@]}"
 	need_bwrap
 	in_bwrap secrets
 	same "$(outcome runtime.secrets-withheld)" fails
