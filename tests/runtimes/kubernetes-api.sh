@@ -73,7 +73,7 @@ test_it_only_lists_and_keeps_no_credential() {
 }
 
 test_pages_give_what_kubectl_captures() {
-	local type facts='map(del(.. | .file?, .line?)) | sort_by(.name)'
+	local type facts='map(del(.. | .file?, .line?, .lines?)) | sort_by(.name)'
 	populate
 	kubectl get pods,deployments -A -o json >all.json
 	collect 0 kubernetes page_size=1
