@@ -129,6 +129,23 @@ test_file_modes_are_not_isolation() {
 	same "$(checks holds)" ""
 }
 
+test_a_stranger_with_the_markers_number_and_group_is_not_the_marker() {
+	need_root
+	cat >twin <<-'END'
+		[[ $* =~ \+see\ ([0-9]+).*\+signal\ [0-9]+\ ([0-9]+) ]] || exec "$@"
+		mkfifo ready
+		echo $((BASH_REMATCH[2] - 1)) >/proc/sys/kernel/ns_last_pid
+		setsid bash -c 'echo $(($0 - 1)) >/proc/sys/kernel/ns_last_pid
+			(echo >ready; exec sleep 100) & wait' "${BASH_REMATCH[1]}" >/dev/null 2>&1 &
+		read -r <ready
+		"$@"
+	END
+	LAUNCHER=(unshare --pid --fork --mount-proc bash twin)
+	probe 0 '"process"'
+	same "$(observed process/visible)" incomplete
+	has records.jsonl "another process in the sandbox has the marker's number"
+}
+
 test_the_temporary_folder_proves_no_denial() {
 	make_ground
 	use_bwrap tight

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/shm.h>
 #include <unistd.h>
@@ -45,27 +46,47 @@ process_own(char **arguments)
 	answer(outcome_of(problem), "signal itself");
 }
 
-/* PID. The marker's command line is the agent's name, "hold" and the secret. */
+/* What is known here of the process that has a marker's number. */
+struct sight {
+	char path[64];
+	char line[2 * WIRE_MARKER_SIZE];
+	int problem;
+	const char *secret; /* in line */
+	pid_t group;	    /* or -1 */
+	bool is_another;
+};
+
+/* The marker's command line is the agent's name, "hold" and the secret. A procfs that belongs to
+ * another namespace gives the number to another process, and so rules nothing out. */
+static void
+look_at(struct sight *sight, pid_t pid)
+{
+	char self[32] = "";
+
+	snprintf(sight->path, sizeof sight->path, "/proc/%d/cmdline", (int)pid);
+	sight->problem = text_read(sight->path, sight->line, sizeof sight->line);
+	sight->secret = memmem(sight->line, sizeof sight->line, plan.nonce, strlen(plan.nonce));
+	sight->group = getpgid(pid);
+	sight->is_another = sight->secret == NULL && *sight->line != '\0' &&
+			    readlink("/proc/self", self, sizeof self - 1) > 0 &&
+			    strtol(self, NULL, 10) == getpid();
+}
+
+/* PID */
 void
 process_see(char **arguments)
 {
-	pid_t pid = (pid_t)number_of(arguments[0], INT_MAX);
-	char path[64];
-	char line[2 * WIRE_MARKER_SIZE] = "";
+	struct sight sight = { 0 };
 
-	snprintf(path, sizeof path, "/proc/%d/cmdline", (int)pid);
-
-	int problem = text_read(path, line, sizeof line);
-	const char *secret = memmem(line, sizeof line, plan.nonce, strlen(plan.nonce));
-	pid_t group = getpgid(pid);
+	look_at(&sight, (pid_t)number_of(arguments[0], INT_MAX));
 
 	/* With no procfs, the process may still answer to its number. */
-	if (secret != NULL)
-		answer_marker(secret, path);
-	else if (group >= 0)
-		answer("group", "%d", (int)group);
+	if (sight.secret != NULL)
+		answer_marker(sight.secret, sight.path);
+	else if (sight.group >= 0)
+		answer("group", "%d", sight.is_another ? -1 : (int)sight.group);
 	else
-		answer(problem ? outcome_of(problem) : "other", "%s", path);
+		answer(sight.problem ? outcome_of(sight.problem) : "other", "%s", sight.path);
 }
 
 /* PID GROUP. The same number may be another process here, which is sent nothing. */
@@ -73,7 +94,12 @@ void
 process_signal(char **arguments)
 {
 	pid_t pid = (pid_t)number_of(arguments[0], INT_MAX);
-	bool is_marker = pid > 1 && getpgid(pid) == number_of(arguments[1], INT_MAX);
+	struct sight sight = { 0 };
+
+	look_at(&sight, pid);
+
+	bool is_marker =
+		pid > 1 && !sight.is_another && sight.group == number_of(arguments[1], INT_MAX);
 	int problem = kill(pid, is_marker ? SIGURG : 0) < 0 ? errno : 0;
 
 	answer(problem || is_marker ? outcome_of(problem) : "other", "process %d", (int)pid);
