@@ -50,9 +50,11 @@ include plugins/common/program/local.mk
 include plugins/common/purl/local.mk
 include plugins/common/redact/local.mk
 include plugins/common/report/local.mk
+include plugins/common/survey/local.mk
 include plugins/common/toml/local.mk
 include plugins/common/levels/local.mk
 include plugins/common/workbook/local.mk
+include plugins/common/workers/local.mk
 include plugins/collectors/admission-policy/local.mk
 include plugins/collectors/approvals/local.mk
 include plugins/collectors/assessor/local.mk

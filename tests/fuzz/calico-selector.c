@@ -1,6 +1,6 @@
 /* Any text as a selector of Calico's. One that can be read must match just where its negation does
  * not. */
-#include <collectors/runtime-config/cluster/network/selector.h>
+#include <common/survey/cluster/network/selector.h>
 
 #include <stdint.h>
 

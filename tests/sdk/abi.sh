@@ -48,10 +48,7 @@ test_includes_follow_the_layers() {
 	includes() { grep -rnE --include='*.[ch]' "^#\s*include\s*[<\"]($1)" "${@:2}" || :; }
 	same "$(includes '\.\./[^"]*/|core/' sdk core plugins schemes)" ""
 	same "$(includes 'common/|collectors/|mappers/|probes/|reporters/' sdk core)" ""
-
-	# The live collector is the one plugin that uses others' code: the readers of the two file collectors.
-	same "$(includes 'collectors/|mappers/|probes/|reporters/|schemes/' plugins schemes |
-		grep -vE '^plugins/collectors/kubernetes/.*<collectors/(deployment|runtime-config)/')" ""
+	same "$(includes 'collectors/|mappers/|probes/|reporters/|schemes/' plugins schemes)" ""
 	same "$(includes 'cli/' core/plan; includes 'cli/|plan/' core/worker
 		includes 'cli/|plan/|worker/' core/store core/*.[ch])" ""
 	same "$(includes '[^s]|s[^t]' sdk/assay/plugin.h)" ""

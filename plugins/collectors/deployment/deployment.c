@@ -1,8 +1,9 @@
 /* Which image each container really runs. */
-#include "readers.h"
+#include "engine.h"
 
 #include <assay/kit.h>
 #include <common/kube/kube.h>
+#include <common/workers/pods.h>
 
 static const struct assay_option options[] = {
 	{ "path", ASSAY_PATH, ASSAY_REQUIRED | ASSAY_MANY,

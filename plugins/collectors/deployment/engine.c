@@ -1,5 +1,5 @@
 /* What "docker inspect" and "podman inspect" print. */
-#include "readers.h"
+#include "engine.h"
 
 #include <assay/digest.h>
 #include <assay/text.h>

@@ -1,8 +1,9 @@
-/* Reads a live cluster, with the readers of runtime-config and deployment. */
+/* Reads a live cluster, with the readers that runtime-config and deployment use for files. */
 #include "exec.h"
 #include "listing.h"
 
 #include <assay/kit.h>
+#include <common/survey/format.h>
 
 #include <string.h>
 
@@ -20,6 +21,8 @@ static const struct assay_option options[] = {
 	{ "page_size", ASSAY_INTEGER, 0, "how many resources to ask for at once", "500" },
 	{ NULL },
 };
+
+static const struct format *const formats[] = { &pod_format, NULL };
 
 static bool
 is_selected(const json_t *globs, const char *space)
@@ -84,7 +87,7 @@ read_kubelet_config(G_GNUC_UNUSED assay_step *step, const assay_input *input, vo
 {
 	if (!assay_documents_read(input, 0, is_about_kubelet, NULL, error))
 		return false;
-	survey_read(survey, input);
+	survey_read_resources(survey, input);
 	return true;
 }
 
@@ -140,7 +143,7 @@ collect(assay_step *step, GError **error)
 	if (!read_namespaces(step->settings, error))
 		return false;
 
-	g_autoptr(sandbox_survey) survey = survey_new(step, "kubernetes", error);
+	g_autoptr(sandbox_survey) survey = survey_new(step, formats, error);
 
 	if (survey == NULL || assay_step_checking(step))
 		return survey != NULL;

@@ -3,8 +3,8 @@
 #include "pages.h"
 
 #include <assay/kit.h>
-#include <collectors/deployment/readers.h>
-#include <collectors/runtime-config/cluster/cluster.h>
+#include <common/survey/cluster/cluster.h>
+#include <common/workers/pods.h>
 
 #include <string.h>
 
@@ -117,7 +117,7 @@ read_page(struct listing *listing, const struct list *list, char *name, const st
 	if (input.id == NULL || page->count == 0)
 		return;
 	if (list->kind != &node_kind)
-		survey_read(listing->survey, &input);
+		survey_read_resources(listing->survey, &input);
 	if ((is_core(list->kind, "Pod") || is_core(list->kind, "Node")) &&
 	    !capture_read(step, &input, read_running, listing->workers, &error))
 		assay_step_fail(step, "%s", error->message);

@@ -4,8 +4,8 @@
 
 #include "api.h"
 
-#include <collectors/deployment/workers.h>
-#include <collectors/runtime-config/survey.h>
+#include <common/survey/survey.h>
+#include <common/workers/workers.h>
 
 struct listing {
 	assay_step *step;

@@ -18,8 +18,8 @@ plugins_kubernetes_la_SOURCES = \
 	plugins/collectors/kubernetes/pages.h
 plugins_kubernetes_la_LDFLAGS = $(AS_PLUGIN)
 plugins_kubernetes_la_LIBADD = plugins/collectors/kubernetes/libaccess.la \
-	plugins/collectors/deployment/libworkers.la plugins/common/libdeployed.la \
-	plugins/common/libhttp.la plugins/common/libprogram.la $(SANDBOX_FORMATS)
+	plugins/common/libworkers.la plugins/common/libdeployed.la \
+	plugins/common/libhttp.la plugins/common/libprogram.la $(SURVEY)
 MANUALS += plugins/collectors/kubernetes/README.md examples/cluster/README.md examples/cluster/cronjob.yaml
 SHELL_TESTS += tests/plugins/kubernetes.sh
 RUNTIME_TESTS += tests/runtimes/kubernetes-api.sh tests/runtimes/kubernetes-node.sh \

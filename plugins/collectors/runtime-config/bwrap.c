@@ -1,9 +1,9 @@
 /* bwrap's arguments. Where they conflict the later one wins, as in bwrap. */
 #include "arguments.h"
-#include "confinement.h"
 #include "formats.h"
 
 #include <assay/text.h>
+#include <common/survey/confinement.h>
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_CONFIG_COMPOSE_LAYERS_H
 #define RUNTIME_CONFIG_COMPOSE_LAYERS_H
 
-#include "reader.h"
+#include <common/survey/reader.h>
 
 /* In the source of a mount, this stands for the project's folder. */
 #define PROJECT_FOLDER "/<project>"

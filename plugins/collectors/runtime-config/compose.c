@@ -2,11 +2,11 @@
 #include "compose.h"
 
 #include "compose-peers.h"
-#include "confinement.h"
 #include "engine.h"
 #include "formats.h"
 
 #include <assay/text.h>
+#include <common/survey/confinement.h>
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CONFIG_DESTINATIONS_H
 #define RUNTIME_CONFIG_DESTINATIONS_H
 
-#include "reader.h"
+#include <common/survey/reader.h>
 
 #define INTERNAL_BLOCKS "10.0.0.0/8 100.64.0.0/10 169.254.0.0/16 172.16.0.0/12 192.168.0.0/16"
 

@@ -1,5 +1,7 @@
 #include "engine-info.h"
 
+#include "files.h"
+
 #include <assay/text.h>
 
 #include <string.h>
@@ -156,7 +158,7 @@ engine_info_read(struct survey *survey, const struct capture_item *item, GError 
 		engine_free(engine);
 		return false;
 	}
-	g_ptr_array_add(survey->engines, engine);
+	g_ptr_array_add(survey->files->engines, engine);
 	return true;
 }
 
@@ -198,8 +200,8 @@ engine_find(const struct survey *survey, bool podman, const char *path)
 {
 	const struct engine *found = NULL;
 
-	for (guint i = 0; i < survey->engines->len; i++) {
-		const struct engine *engine = survey->engines->pdata[i];
+	for (guint i = 0; i < survey->files->engines->len; i++) {
+		const struct engine *engine = survey->files->engines->pdata[i];
 
 		if (engine->podman != podman ||
 		    (path && *path && engine->folder && !g_str_has_prefix(path, engine->folder)))

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CONFIG_ENGINE_INFO_H
 #define RUNTIME_CONFIG_ENGINE_INFO_H
 
-#include "reader.h"
+#include <common/survey/reader.h>
 
 struct engine_setting {
 	enum {

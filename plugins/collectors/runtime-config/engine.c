@@ -1,6 +1,6 @@
 #include "engine.h"
 
-#include "confinement.h"
+#include <common/survey/confinement.h>
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "held.h"
 
+#include "files.h"
 #include "formats.h"
 
 struct held *
@@ -11,7 +12,7 @@ held_add(struct survey *survey, const struct format *format, const struct captur
 	held->input = (assay_input){ item->input->id, g_strdup(item->input->path), "" };
 	held->item = (struct capture_item){ item->step, &held->input,
 					    json_incref((json_t *)item->value), item->line };
-	g_ptr_array_add(survey->held, held);
+	g_ptr_array_add(survey->files->held, held);
 	return held;
 }
 
@@ -32,15 +33,15 @@ held_finish(struct survey *survey)
 	for (const struct format *const *format = survey->formats; *format; format++) {
 		g_autoptr(GPtrArray) own = g_ptr_array_new();
 
-		for (guint i = 0; i < survey->held->len; i++)
-			if (((struct held *)survey->held->pdata[i])->format == *format)
-				g_ptr_array_add(own, survey->held->pdata[i]);
+		for (guint i = 0; i < survey->files->held->len; i++)
+			if (((struct held *)survey->files->held->pdata[i])->format == *format)
+				g_ptr_array_add(own, survey->files->held->pdata[i]);
 		if (own->len == 0)
 			continue;
 		g_ptr_array_add(own, NULL);
 		(*format)->finish(survey, (struct held *const *)own->pdata);
 	}
-	g_ptr_array_set_size(survey->held, 0);
+	g_ptr_array_set_size(survey->files->held, 0);
 }
 
 void

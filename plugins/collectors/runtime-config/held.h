@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CONFIG_HELD_H
 #define RUNTIME_CONFIG_HELD_H
 
-#include "reader.h"
+#include <common/survey/reader.h>
 
 struct held {
 	const struct format *format;

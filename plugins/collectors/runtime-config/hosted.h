@@ -3,7 +3,7 @@
 #ifndef RUNTIME_CONFIG_HOSTED_H
 #define RUNTIME_CONFIG_HOSTED_H
 
-#include "reader.h"
+#include <common/survey/reader.h>
 
 /* Adds the names in a mapping of variables. The one that holds the provider's API key would let the
  * workload change its own settings. */

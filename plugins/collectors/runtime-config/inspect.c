@@ -1,11 +1,11 @@
 /* What "docker inspect" and "podman inspect" print for a container. Both print every field, so one
  * that is missing was cut out, and has no default. podman's is Docker's with more fields. */
-#include "confinement.h"
 #include "engine.h"
 #include "formats.h"
 #include "podman-command.h"
 
 #include <assay/text.h>
+#include <common/survey/confinement.h>
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "layers.h"
 
+#include "files.h"
 #include "syntaxes.h"
 
 #include <assay/text.h>
@@ -59,7 +60,8 @@ common_format(const GPtrArray *inputs, GError **error)
 static bool
 read_inputs(struct survey *survey, const GPtrArray *inputs, GError **error)
 {
-	const struct format *format = survey->named_format[0] ?: common_format(inputs, error);
+	const struct format *format =
+		survey->files->named_format[0] ?: common_format(inputs, error);
 	g_autoptr(GPtrArray) documents =
 		g_ptr_array_new_with_free_func((GDestroyNotify)assay_document_free);
 	struct capture_item layers[LAYERS_LIMIT];

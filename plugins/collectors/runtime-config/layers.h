@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CONFIG_LAYERS_H
 #define RUNTIME_CONFIG_LAYERS_H
 
-#include "survey.h"
+#include <common/survey/survey.h>
 
 #define LAYERS_LIMIT 64
 

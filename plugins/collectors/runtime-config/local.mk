@@ -6,12 +6,13 @@ plugins_collectors_runtime_config_libformats_la_SOURCES = \
 	plugins/collectors/runtime-config/compose-peers.c \
 	plugins/collectors/runtime-config/compose-peers.h \
 	plugins/collectors/runtime-config/compose.c \
-	plugins/collectors/runtime-config/confinement.c \
-	plugins/collectors/runtime-config/confinement.h \
 	plugins/collectors/runtime-config/engine-info.c \
 	plugins/collectors/runtime-config/engine-info.h \
 	plugins/collectors/runtime-config/engine.c \
 	plugins/collectors/runtime-config/engine.h \
+	plugins/collectors/runtime-config/files.c \
+	plugins/collectors/runtime-config/files.h \
+	plugins/collectors/runtime-config/formats.c \
 	plugins/collectors/runtime-config/formats.h \
 	plugins/collectors/runtime-config/held.c \
 	plugins/collectors/runtime-config/held.h \
@@ -19,25 +20,10 @@ plugins_collectors_runtime_config_libformats_la_SOURCES = \
 	plugins/collectors/runtime-config/layers.c \
 	plugins/collectors/runtime-config/layers.h \
 	plugins/collectors/runtime-config/oci.c \
-	plugins/collectors/runtime-config/other-kinds.c \
-	plugins/collectors/runtime-config/other-kinds.h \
-	plugins/collectors/runtime-config/pod-extract.c \
-	plugins/collectors/runtime-config/pod-extract.h \
-	plugins/collectors/runtime-config/pod-fields.c \
-	plugins/collectors/runtime-config/pod-fields.h \
-	plugins/collectors/runtime-config/pod-siblings.c \
-	plugins/collectors/runtime-config/pod-siblings.h \
-	plugins/collectors/runtime-config/pod.c \
 	plugins/collectors/runtime-config/podman-command.c \
 	plugins/collectors/runtime-config/podman-command.h \
-	plugins/collectors/runtime-config/reader.c \
-	plugins/collectors/runtime-config/reader.h \
-	plugins/collectors/runtime-config/survey.c \
-	plugins/collectors/runtime-config/survey.h \
 	plugins/collectors/runtime-config/syntaxes.c \
-	plugins/collectors/runtime-config/syntaxes.h \
-	plugins/collectors/runtime-config/unknown-fields.c \
-	plugins/collectors/runtime-config/unknown-fields.h
+	plugins/collectors/runtime-config/syntaxes.h
 plugins_collectors_runtime_config_libformats_la_SOURCES += \
 	plugins/collectors/runtime-config/agentcore.c \
 	plugins/collectors/runtime-config/compose-layers.c \
@@ -58,12 +44,10 @@ plugins_collectors_runtime_config_libformats_la_SOURCES += \
 nobase_dist_pkgdata_DATA += plugins/collectors/runtime-config/devcontainer-features.json
 SHELL_TESTS += tests/plugins/devcontainer.sh tests/plugins/hosted.sh tests/plugins/own-kernel.sh
 include plugins/collectors/runtime-config/agents/local.mk
-include plugins/collectors/runtime-config/cluster/local.mk
 include plugins/collectors/runtime-config/firecracker/local.mk
 include plugins/collectors/runtime-config/nsjail/local.mk
 include plugins/collectors/runtime-config/systemd/local.mk
-SANDBOX_FORMATS = plugins/collectors/runtime-config/libformats.la plugins/common/libkube.la \
-	plugins/common/libnet.la plugins/common/libtoml.la sdk/libassay-yaml.la sdk/libassay-sandbox.la $(KIT)
+SANDBOX_FORMATS = plugins/collectors/runtime-config/libformats.la plugins/common/libtoml.la $(SURVEY)
 
 plugin_LTLIBRARIES += plugins/runtime-config.la
 plugins_runtime_config_la_SOURCES = \
@@ -75,7 +59,9 @@ plugins_runtime_config_la_SOURCES = \
 	plugins/collectors/runtime-config/runtime-config.c
 plugins_runtime_config_la_LDFLAGS = $(AS_PLUGIN)
 plugins_runtime_config_la_LIBADD = $(SANDBOX_FORMATS)
-MANUALS += plugins/collectors/runtime-config/README.md
+MANUALS += plugins/collectors/runtime-config/README.md \
+	plugins/collectors/runtime-config/cluster/README.md \
+	plugins/collectors/runtime-config/cluster/network/README.md
 SHELL_TESTS += tests/plugins/runtime-config.sh tests/plugins/yaml.sh
 BENCHMARKS += tests/bench/fleet.sh tests/bench/pods.sh
 SHELL_TESTS += tests/plugins/runtime-fields.sh

@@ -1,9 +1,9 @@
 /* An OCI bundle's config.json, as runc, crun and runsc take it. */
-#include "confinement.h"
 #include "engine.h"
 #include "formats.h"
 
 #include <assay/text.h>
+#include <common/survey/confinement.h>
 
 #include <string.h>
 

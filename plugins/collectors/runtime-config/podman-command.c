@@ -1,7 +1,8 @@
 #include "podman-command.h"
 
-#include "confinement.h"
 #include "engine.h"
+
+#include <common/survey/confinement.h>
 
 #include <string.h>
 

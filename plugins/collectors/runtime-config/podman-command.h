@@ -3,7 +3,7 @@
 #ifndef RUNTIME_CONFIG_PODMAN_COMMAND_H
 #define RUNTIME_CONFIG_PODMAN_COMMAND_H
 
-#include "reader.h"
+#include <common/survey/reader.h>
 
 /* The options that stand alone, and those that take a value. */
 extern const struct assay_field_rule podman_switches[], podman_options[];

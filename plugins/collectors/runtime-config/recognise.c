@@ -4,12 +4,12 @@
 
 #include "engine-info.h"
 #include "keys.h"
-#include "other-kinds.h"
 #include "syntaxes.h"
 
 #include <assay/recognise.h>
 #include <assay/text.h>
 #include <common/kube/kube.h>
+#include <common/survey/cluster/other-kinds.h>
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* How a sandbox is configured, from whichever format its runtime uses. */
 #include "engine-info.h"
+#include "files.h"
 #include "layers.h"
 #include "recognise.h"
-#include "survey.h"
 
 #include <assay/kit.h>
 
@@ -24,36 +24,35 @@ static const struct assay_option options[] = {
 };
 
 static void
-read_path(struct survey *survey, const char *path)
+read_path(struct files *files, const char *path)
 {
 	g_autoptr(assay_input) input =
-		assay_input_read(survey->step, path, ASSAY_DOCUMENTS_FILE_LIMIT);
+		assay_input_read(files->survey->step, path, ASSAY_DOCUMENTS_FILE_LIMIT);
 
 	if (input != NULL)
-		survey_read(survey, input);
+		files_read(files, input);
 }
 
 /* An engine's defaults must be known before its containers are read. */
 static void
-read_paths(struct survey *survey, const json_t *paths)
+read_paths(struct files *files, const json_t *paths)
 {
 	json_auto_t *later = json_array();
 
 	assay_json_each (path, paths)
 		if (json_array_size(paths) > 1 && engine_info_is_in(json_string_value(path)))
-			read_path(survey, json_string_value(path));
+			read_path(files, json_string_value(path));
 		else
 			json_array_append(later, path);
 	assay_json_each (path, later)
-		read_path(survey, json_string_value(path));
+		read_path(files, json_string_value(path));
 }
 
 static bool
 collect(assay_step *step, GError **error)
 {
-	g_autoptr(sandbox_survey) survey =
-		survey_new(step, assay_json_string(step->settings, "format"), error);
-
+	g_autoptr(sandbox_files) files = files_new(step, error);
+	struct survey *survey = files ? files->survey : NULL;
 	const json_t *paths = json_object_get(step->settings, "path");
 	const json_t *layers = json_object_get(step->settings, "layers");
 
@@ -63,14 +62,14 @@ collect(assay_step *step, GError **error)
 			"the plugin \"runtime-config\" needs the setting \"path\" or \"layers\"");
 	if (survey == NULL || assay_step_checking(step))
 		return survey != NULL;
-	read_paths(survey, paths);
+	read_paths(files, paths);
 	layers_read(survey, layers);
-	if (!survey_finish(survey, error))
+	if (!files_finish(files, error))
 		return false;
 	if (survey->sandboxes + survey->idle_pods == 0 && survey->other_resources > 0)
 		return assay_fail(error, "none of the resources under \"path\" has a pod or a pod "
 					 "template; supply the workloads");
-	if (survey->sandboxes == 0 && survey->engines->len > 0)
+	if (survey->sandboxes == 0 && files->engines->len > 0)
 		return assay_fail(error,
 				  "\"path\" has an engine's \"info\" output but none of its "
 				  "containers; supply their \"inspect\" output in this step");

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CONFIG_NSJAIL_NETWORK_H
 #define RUNTIME_CONFIG_NSJAIL_NETWORK_H
 
-#include "../reader.h"
+#include <common/survey/reader.h>
 
 #define NSJAIL_NETWORK (ASSAY_FACT_NETWORK | ASSAY_FACT_EGRESS)
 

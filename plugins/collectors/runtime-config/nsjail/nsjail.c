@@ -1,5 +1,4 @@
 /* nsjail's configuration, in protobuf text or JSON, as of nsjail 3.6. */
-#include "../confinement.h"
 #include "../formats.h"
 #include "kafel.h"
 #include "nsjail-network.h"
@@ -7,6 +6,7 @@
 #include "protobuf-text.h"
 
 #include <assay/text.h>
+#include <common/survey/confinement.h>
 
 #include <string.h>
 

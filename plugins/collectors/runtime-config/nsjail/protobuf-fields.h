@@ -3,7 +3,7 @@
 #ifndef RUNTIME_CONFIG_PROTOBUF_FIELDS_H
 #define RUNTIME_CONFIG_PROTOBUF_FIELDS_H
 
-#include "../reader.h"
+#include <common/survey/reader.h>
 
 /* The table's row for a key in either spelling, or NULL. */
 const struct assay_field_rule *protobuf_rule(const struct assay_field_rule *table, const char *key);

@@ -1,7 +1,7 @@
 /* A service's commands, user, capabilities and system call filter. */
 #include "unit.h"
 
-#include "../confinement.h"
+#include <common/survey/confinement.h>
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Reading a document into a sandbox. Whatever looks at a field also cites it, so a fact that is set
  * next keeps that field as its place. */
-#ifndef RUNTIME_CONFIG_READER_H
-#define RUNTIME_CONFIG_READER_H
+#ifndef COMMON_SURVEY_READER_H
+#define COMMON_SURVEY_READER_H
 
 #include "survey.h"
 

@@ -1,6 +1,6 @@
 /* A pod as the cluster knows it: where it runs, who controls it, and whether it runs at all. */
-#ifndef RUNTIME_CONFIG_WORKLOADS_H
-#define RUNTIME_CONFIG_WORKLOADS_H
+#ifndef COMMON_SURVEY_WORKLOADS_H
+#define COMMON_SURVEY_WORKLOADS_H
 
 #include "cluster.h"
 

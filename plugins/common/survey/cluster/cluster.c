@@ -1,7 +1,7 @@
 #include "cluster.h"
 
-#include "../pod-siblings.h"
 #include "parts.h"
+#include "pod-siblings.h"
 #include "workloads.h"
 
 #include <assay/text.h>

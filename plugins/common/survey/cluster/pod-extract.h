@@ -1,6 +1,6 @@
 /* The "runtime.pod" record: what the Pod Security Standards read of a pod. */
-#ifndef RUNTIME_CONFIG_POD_EXTRACT_H
-#define RUNTIME_CONFIG_POD_EXTRACT_H
+#ifndef COMMON_SURVEY_POD_EXTRACT_H
+#define COMMON_SURVEY_POD_EXTRACT_H
 
 #include <assay/yaml.h>
 #include <common/kube/kube.h>

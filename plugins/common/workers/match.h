@@ -1,6 +1,6 @@
 /* Which containers the conclusion is about. */
-#ifndef DEPLOYMENT_MATCH_H
-#define DEPLOYMENT_MATCH_H
+#ifndef COMMON_WORKERS_MATCH_H
+#define COMMON_WORKERS_MATCH_H
 
 #include "workers.h"
 

@@ -1,7 +1,7 @@
 /* The resources that pods refer to by name, kept until the end of the step. A kind is stored if its
  * struct cluster_kind has a field table. */
-#ifndef RUNTIME_CONFIG_STORED_H
-#define RUNTIME_CONFIG_STORED_H
+#ifndef COMMON_SURVEY_STORED_H
+#define COMMON_SURVEY_STORED_H
 
 #include "cluster.h"
 

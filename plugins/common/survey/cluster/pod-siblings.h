@@ -1,8 +1,8 @@
 /* What the containers of a pod can reach through each other. */
-#ifndef RUNTIME_CONFIG_POD_SIBLINGS_H
-#define RUNTIME_CONFIG_POD_SIBLINGS_H
+#ifndef COMMON_SURVEY_POD_SIBLINGS_H
+#define COMMON_SURVEY_POD_SIBLINGS_H
 
-#include "cluster/cluster.h"
+#include "cluster.h"
 
 /* A new set of the containers that a debug container has joined; NULL if there are none. */
 json_t *pod_siblings_targeted(const json_t *spec);

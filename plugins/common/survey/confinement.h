@@ -1,6 +1,6 @@
 /* Capabilities, seccomp profiles and the masks on /proc, which several formats write alike. */
-#ifndef RUNTIME_CONFIG_CONFINEMENT_H
-#define RUNTIME_CONFIG_CONFINEMENT_H
+#ifndef COMMON_SURVEY_CONFINEMENT_H
+#define COMMON_SURVEY_CONFINEMENT_H
 
 #include "reader.h"
 

@@ -1,6 +1,6 @@
 /* The subjects of a cluster that rest on stored resources. */
-#ifndef RUNTIME_CONFIG_PARTS_H
-#define RUNTIME_CONFIG_PARTS_H
+#ifndef COMMON_SURVEY_PARTS_H
+#define COMMON_SURVEY_PARTS_H
 
 #include "stored.h"
 

@@ -1,7 +1,7 @@
 /* What the readers gather. Records are held back until every file is read, since a node or an image
  * that says more about a container may come after it. */
-#ifndef DEPLOYMENT_WORKERS_H
-#define DEPLOYMENT_WORKERS_H
+#ifndef COMMON_WORKERS_H
+#define COMMON_WORKERS_H
 
 #include <common/kube/capture.h>
 #include <common/kube/select.h>

@@ -1,8 +1,8 @@
 /* Fields that are in no table, and the owner's word that some of them do not matter. */
-#ifndef RUNTIME_CONFIG_UNKNOWN_FIELDS_H
-#define RUNTIME_CONFIG_UNKNOWN_FIELDS_H
+#ifndef COMMON_SURVEY_UNKNOWN_FIELDS_H
+#define COMMON_SURVEY_UNKNOWN_FIELDS_H
 
-#include "formats.h"
+#include "format.h"
 
 /* The step's ignore_fields, for the survey. NULL if one is a field of these formats. */
 GPtrArray *unknown_fields_ignored(const assay_step *step, const struct format *const *formats,

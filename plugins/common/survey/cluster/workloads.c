@@ -1,6 +1,6 @@
 #include "workloads.h"
 
-#include "../pod-siblings.h"
+#include "pod-siblings.h"
 
 #include <assay/text.h>
 

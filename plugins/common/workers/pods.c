@@ -1,6 +1,6 @@
 /* What "kubectl get pods" prints. The spec says what was asked for; only the status says what the
  * node resolved. */
-#include "readers.h"
+#include "pods.h"
 
 #include <assay/text.h>
 #include <common/deployed/deployed.h>

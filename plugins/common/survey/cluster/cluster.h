@@ -1,7 +1,7 @@
 /* The Kubernetes resources of one step, joined. A pod's containers are read as it goes by, and wait
  * here until every input has been read. Then each part adds what its own resources say of them. */
-#ifndef RUNTIME_CONFIG_CLUSTER_H
-#define RUNTIME_CONFIG_CLUSTER_H
+#ifndef COMMON_SURVEY_CLUSTER_H
+#define COMMON_SURVEY_CLUSTER_H
 
 #include "../reader.h"
 

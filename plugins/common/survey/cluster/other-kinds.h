@@ -1,9 +1,9 @@
 /* Kubernetes resources that hold no pod. Those known to start none lie outside the conclusion; any
  * other may stand for pods that are missing. */
-#ifndef RUNTIME_CONFIG_OTHER_KINDS_H
-#define RUNTIME_CONFIG_OTHER_KINDS_H
+#ifndef COMMON_SURVEY_OTHER_KINDS_H
+#define COMMON_SURVEY_OTHER_KINDS_H
 
-#include "reader.h"
+#include "../reader.h"
 
 void other_kinds_note(struct survey *survey, const struct capture_item *item);
 

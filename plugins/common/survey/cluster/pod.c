@@ -1,11 +1,11 @@
 /* A Kubernetes pod or pod template. A container's own setting overrides its pod's. */
-#include "cluster/parts.h"
-#include "confinement.h"
-#include "formats.h"
+#include "../confinement.h"
+#include "../format.h"
+#include "../unknown-fields.h"
 #include "other-kinds.h"
+#include "parts.h"
 #include "pod-fields.h"
 #include "pod-siblings.h"
-#include "unknown-fields.h"
 
 #include <assay/text.h>
 

@@ -1,9 +1,9 @@
 /* The field tables of a Kubernetes pod. */
-#ifndef RUNTIME_CONFIG_POD_FIELDS_H
-#define RUNTIME_CONFIG_POD_FIELDS_H
+#ifndef COMMON_SURVEY_POD_FIELDS_H
+#define COMMON_SURVEY_POD_FIELDS_H
 
+#include "../reader.h"
 #include "pod-extract.h"
-#include "reader.h"
 
 /* What an unknown field doubts, by where it lies. */
 #define CREDENTIALS (ASSAY_FACT_SECRETS | ASSAY_FACT_CLUSTER_RIGHTS)

@@ -1,6 +1,6 @@
 #include "pod-fields.h"
 
-#include "confinement.h"
+#include "../confinement.h"
 
 #define SHARED_SECURITY_FIELDS                                                                     \
 	ASSAY_FIELD_READ("runAsNonRoot", "runAsUser"),                                             \
