@@ -115,11 +115,25 @@ enum assay_label {
 	ASSAY_LABEL_ENFORCER,  /* what enforces its egress list: "NetworkPolicy", "its proxy" */
 };
 
+/* How a kind of sandbox works, where that changes the way in which it is judged. They are bits. The
+ * formats kubernetes, compose, docker, podman and oci have theirs without being given them. */
+enum assay_trait {
+	/* It is a container of a Kubernetes pod, and its name is the pod's, "/" and its own. */
+	ASSAY_TRAIT_IN_POD = 1 << 0,
+
+	/* An engine can give it secrets that no launcher passes on, so no probe tries them. */
+	ASSAY_TRAIT_ENGINE_SECRETS = 1 << 1,
+
+	/* Other services of its project may pass its traffic on, and no probe tries those. */
+	ASSAY_TRAIT_RELAYS = 1 << 2,
+};
+
 /* Only this library makes these two, so they can grow at the end. */
 struct assay_place {
 	const char *file;
 	int line;
-	const char *field; /* where it is, or where it would be if it were set */
+	const char *field;  /* where it is, or where it would be if it were set */
+	const char *remedy; /* what to change there if a check fails, or NULL */
 };
 
 struct assay_item {
@@ -134,6 +148,14 @@ struct assay_item {
 	const char *except, *ports;
 };
 
+/* A row of a format's table of remedies. In a pattern, "*" is any text; NULL fits everything. */
+struct assay_remedy {
+	unsigned facts;
+	const char *field; /* a pattern for the field that was cited */
+	const char *text;  /* an instruction, without its full stop; NULL ends the table */
+	const char *item;  /* a pattern for the name of a list's item */
+};
+
 typedef struct assay_sandbox assay_sandbox;
 
 assay_sandbox *assay_sandbox_new(const char *name, const char *format, const char *file);
@@ -141,6 +163,7 @@ void assay_sandbox_free(assay_sandbox *sandbox);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(assay_sandbox, assay_sandbox_free)
 
 void assay_sandbox_set_label(assay_sandbox *sandbox, enum assay_label label, const char *text);
+void assay_sandbox_add_traits(assay_sandbox *sandbox, unsigned traits);
 
 /* Names the place that decides whatever is set, added or doubted next. A NULL file is the
  * sandbox's own. */
@@ -165,6 +188,10 @@ void assay_sandbox_doubt(assay_sandbox *sandbox, unsigned facts, const char *for
 void assay_sandbox_take_word(assay_sandbox *sandbox, unsigned facts, const char *sentence);
 void assay_sandbox_caveat(assay_sandbox *sandbox, unsigned facts, const char *sentence);
 
+/* Gives each bad value, and each item of a list, the first remedy in the table that fits it, unless
+ * it has one already. Call it after the facts are set. */
+void assay_sandbox_advise(assay_sandbox *sandbox, const struct assay_remedy *table);
+
 /* As assay_emit. */
 const char *assay_sandbox_emit(assay_step *step, const assay_sandbox *sandbox, const char *input,
 			       gint64 line);
@@ -174,6 +201,11 @@ const char *assay_sandbox_emit(assay_step *step, const assay_sandbox *sandbox, c
 assay_sandbox *assay_sandbox_load(assay_step *step, const json_t *data);
 
 const char *assay_sandbox_label(const assay_sandbox *sandbox, enum assay_label label);
+
+bool assay_sandbox_has(const assay_sandbox *sandbox, enum assay_trait trait);
+
+/* The traits in a record's data, without the cost of loading it. */
+unsigned assay_sandbox_traits_in(const json_t *data);
 
 /* Whether the fact was set, added to or doubted by name. */
 bool assay_sandbox_mentions(const assay_sandbox *sandbox, enum assay_fact fact);

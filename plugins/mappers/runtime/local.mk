@@ -4,6 +4,8 @@ plugins_runtime_la_SOURCES = \
 	plugins/mappers/runtime/configured.h \
 	plugins/mappers/runtime/egress.c \
 	plugins/mappers/runtime/egress.h \
+	plugins/mappers/runtime/found.c \
+	plugins/mappers/runtime/found.h \
 	plugins/mappers/runtime/mounts.c \
 	plugins/mappers/runtime/mounts.h \
 	plugins/mappers/runtime/names.c \
@@ -14,10 +16,15 @@ plugins_runtime_la_SOURCES = \
 	plugins/mappers/runtime/observed.h \
 	plugins/mappers/runtime/platform.c \
 	plugins/mappers/runtime/platform.h \
+	plugins/mappers/runtime/privileges.c \
+	plugins/mappers/runtime/privileges.h \
 	plugins/mappers/runtime/remedies.c \
 	plugins/mappers/runtime/remedies.h \
 	plugins/mappers/runtime/rule.h \
-	plugins/mappers/runtime/runtime.c
+	plugins/mappers/runtime/rules.c \
+	plugins/mappers/runtime/runtime.c \
+	plugins/mappers/runtime/sharing.c \
+	plugins/mappers/runtime/sharing.h
 plugins_runtime_la_LDFLAGS = $(AS_PLUGIN)
 plugins_runtime_la_LIBADD = sdk/libassay-sandbox.la sdk/libprobe-checks.la \
 	plugins/common/libnet.la $(KIT) $(PSL_LIBS)

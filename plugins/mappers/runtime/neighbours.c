@@ -32,7 +32,7 @@ writers_free(void *data)
 static bool
 is_in_a_pod(const assay_sandbox *sandbox)
 {
-	return g_strcmp0(assay_sandbox_label(sandbox, ASSAY_LABEL_FORMAT), "kubernetes") == 0;
+	return assay_sandbox_has(sandbox, ASSAY_TRAIT_IN_POD);
 }
 
 static const char *
@@ -130,8 +130,9 @@ neighbours_find_writers(assay_step *step)
 		/* The rest is left for the judging, which warns of what it cannot understand. */
 		json_auto_t *part = json_object();
 
-		for (const char *const *key = ASSAY_LIST("name", "format", "file", "mounts"); *key;
-		     key++)
+		for (const char *const *key =
+			     ASSAY_LIST("name", "format", "traits", "file", "mounts");
+		     *key; key++)
 			assay_json_copy(part, assay_record_data(assay_raw_record_tree(record)),
 					*key);
 

@@ -1,5 +1,7 @@
 #include "platform.h"
 
+#include "found.h"
+
 bool
 has_own_kernel(const assay_sandbox *sandbox)
 {
@@ -36,19 +38,25 @@ judge_kernel(const struct subject *subject, const struct rule *rule)
 struct answer
 judge_list(const struct subject *subject, const struct rule *rule)
 {
-	const struct assay_item *item, *first = assay_sandbox_item(subject->sandbox, rule->fact, 0);
-	json_auto_t *names = json_array();
+	const struct assay_item *item;
+	found_auto found = { 0 };
 
-	if (first == NULL)
-		return assay_sandbox_get(subject->sandbox, rule->fact, NULL)
-			       ? HOLDS("%s", rule->holds)
-			       : FACT_IS_MISSING;
 	each_item (item, subject->sandbox, rule->fact)
-		assay_json_append(names, item->name);
+		assay_json_append(found_at(&found, item), item->name);
+	if (found.names != NULL)
+		return naming(ASSAY_FAILS, rule->fails, &found);
+	return assay_sandbox_get(subject->sandbox, rule->fact, NULL) ? HOLDS("%s", rule->holds)
+								     : FACT_IS_MISSING;
+}
 
-	g_autofree char *some = assay_json_some(names);
-
-	return at(&first->place, FAILS("%s %s", rule->fails, some));
+/* Control of the host is a way out of a sandbox that its list of bypasses does not have. */
+struct answer
+judge_bypasses(const struct subject *subject, const struct rule *rule)
+{
+	if (subject->control.detail != NULL &&
+	    assay_sandbox_item(subject->sandbox, rule->fact, 0) == NULL)
+		return at(subject->control.place, UNKNOWN("%s", subject->control.detail));
+	return judge_list(subject, rule);
 }
 
 json_t *
@@ -67,7 +75,7 @@ refusals_load(assay_step *step)
 	if (json_object_get(refusals, "") == NULL)
 		return refusals;
 	assay_records_each (record, step, "runtime.container")
-		if (assay_json_is(assay_record_data(record), "format", "kubernetes"))
+		if (assay_sandbox_traits_in(assay_record_data(record)) & ASSAY_TRAIT_IN_POD)
 			json_object_set_new(
 				spaces,
 				assay_json_string_or(assay_record_data(record), "namespace", ""),

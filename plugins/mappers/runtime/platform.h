@@ -11,6 +11,7 @@ struct answer judge_kernel(const struct subject *subject, const struct rule *rul
 
 /* For a list that must be empty. */
 struct answer judge_list(const struct subject *subject, const struct rule *rule);
+struct answer judge_bypasses(const struct subject *subject, const struct rule *rule);
 
 /* A new object of the records that show a privileged pod being refused, by namespace. One that
  * names none is under "", and also under the namespace of the sandboxes if they have just one. */

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-/* Where a format has no text of its own, the general one applies. */
+#define OTHER_FIXES_LIMIT 100
+
+/* A record normally carries its own remedies. These are for one that does not: a container's, of
+ * which a run may have thousands, or another collector's, to which the general text applies. */
 struct remedy {
 	const char *check; /* NULL for any */
 	enum cause cause;
@@ -169,7 +172,7 @@ cause_of(const assay_sandbox *sandbox, const struct rule *rule, const struct ans
 	return CAUSE_USUAL;
 }
 
-const char *
+static const char *
 remedy_for(const assay_sandbox *sandbox, const struct rule *rule, const struct answer *answer)
 {
 	const char *format = assay_sandbox_label(sandbox, ASSAY_LABEL_FORMAT) ?: "";
@@ -180,6 +183,59 @@ remedy_for(const assay_sandbox *sandbox, const struct rule *rule, const struct a
 		    (each->check == NULL || strcmp(each->check, rule->check) == 0))
 			return text_for(each, format) ?: each->general;
 	return NULL;
+}
+
+static json_t *
+fix_at(const struct assay_place *place, const char *remedy)
+{
+	json_t *fix = json_object();
+
+	assay_json_set(fix, "remedy", remedy);
+	if (place == NULL || place->field == NULL)
+		return fix;
+
+	json_t *where = assay_json_ensure(fix, "place", json_object);
+
+	assay_json_set(where, "file", place->file);
+	if (place->line > 0)
+		json_object_set_new(where, "line", json_integer(place->line));
+	assay_json_set(where, "field", place->field);
+	return fix;
+}
+
+static bool
+has_fix(const json_t *fixes, const json_t *fix)
+{
+	assay_json_each (each, fixes)
+		if (json_equal(each, fix))
+			return true;
+	return false;
+}
+
+json_t *
+remedy_fields(const assay_sandbox *sandbox, const struct rule *rule, const struct answer *answer)
+{
+	const struct assay_place *place =
+		answer->place ?: assay_sandbox_place_of(sandbox, rule->fact);
+	json_t *fields = fix_at(place, place && place->remedy ? place->remedy
+							      : remedy_for(sandbox, rule, answer));
+	json_auto_t *others = json_array();
+
+	for (guint i = 0; answer->places && i < answer->places->len; i++) {
+		const struct assay_place *other = answer->places->pdata[i];
+
+		if (other == NULL || other->remedy == NULL ||
+		    json_array_size(others) == OTHER_FIXES_LIMIT)
+			continue;
+
+		json_auto_t *fix = fix_at(other, other->remedy);
+
+		if (!json_equal(fix, fields) && !has_fix(others, fix))
+			json_array_append(others, fix);
+	}
+	if (json_array_size(others) > 0)
+		json_object_set(fields, "other_fixes", others);
+	return fields;
 }
 
 void

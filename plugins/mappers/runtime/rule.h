@@ -26,6 +26,7 @@ struct answer {
 	bool beyond_probes;		 /* an unknown about something that no probe tries */
 	const char *observation;	 /* the id of a record that shows it in fact */
 	enum cause cause;
+	GPtrArray *places; /* only of a failure, which owns it: other settings that cause it too */
 };
 
 #define ANSWER(outcome, ...) ((struct answer){ outcome, g_strdup_printf(__VA_ARGS__) })
@@ -56,6 +57,9 @@ struct rule {
 	const char *host_path; /* for a namespace: mounting this gives the same access */
 };
 
+/* The last has no check. */
+extern const struct rule runtime_rules[];
+
 static inline struct answer
 at(const struct assay_place *place, struct answer answer)
 {
@@ -75,6 +79,13 @@ on_owners_word(struct answer answer)
 {
 	answer.stated = true;
 	return answer;
+}
+
+static inline struct answer
+doubted(const assay_sandbox *sandbox, enum assay_fact fact)
+{
+	return at(assay_sandbox_place_of(sandbox, fact),
+		  UNKNOWN("%s", assay_sandbox_doubt_of(sandbox, fact)));
 }
 
 #endif

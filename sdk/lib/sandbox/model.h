@@ -36,10 +36,14 @@ struct assay_sandbox {
 	const char *labels[LABEL_COUNT];
 	struct fact facts[FACT_COUNT]; /* by the number of the fact's bit */
 	unsigned mentioned;
+	unsigned traits;
 	struct assay_place cited;
 	GHashTable *listed; /* a key for each item of a long list, to keep out repeats */
 };
 
 void sandbox_remark(assay_sandbox *sandbox, enum remark kind, unsigned facts, const char *sentence);
+
+/* The records of these formats have never had to state their traits. format may be NULL. */
+unsigned sandbox_traits_of_format(const char *format);
 
 #endif

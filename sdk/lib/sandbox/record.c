@@ -35,6 +35,7 @@ static const char *const fact_names[FACT_COUNT + 1] = {
 };
 static const char *const label_names[] = { "name",  "workload", "format",    "file",	  "role",
 					   "image", "runtime",	"namespace", "workspace", NULL };
+static const char *const trait_names[] = { "in-pod", "engine-secrets", "relays", NULL };
 static const char *const remark_names[] = { "unknown", "stated", "caveats" };
 static const char *const namespace_names[] = { "host", "joined", "private", "closed", NULL };
 static const char *const isolation_names[] = { "none", "shared-kernel", "user-space-kernel",
@@ -151,7 +152,7 @@ static void
 write_place(GString *json, const assay_sandbox *sandbox, const char *key,
 	    const struct assay_place *place)
 {
-	if (place->line <= 0 && place->field == NULL)
+	if (place->line <= 0 && place->field == NULL && place->remedy == NULL)
 		return;
 	assay_write_open(json, key, '{');
 	if (g_strcmp0(place->file, sandbox->labels[ASSAY_LABEL_FILE]) != 0)
@@ -159,6 +160,7 @@ write_place(GString *json, const assay_sandbox *sandbox, const char *key,
 	if (place->line > 0)
 		assay_write_integer(json, "line", place->line);
 	assay_write_text(json, "field", place->field);
+	assay_write_text(json, "remedy", place->remedy);
 	assay_write_close(json, '}');
 }
 
@@ -176,13 +178,25 @@ write_places(GString *json, const assay_sandbox *sandbox)
 			write_place(json, sandbox, fact_names[bit], own);
 		for (size_t i = 0; (item = assay_sandbox_item(sandbox, 1 << bit, i)); i++) {
 			if (item->place.field == own->field && item->place.line == own->line &&
-			    item->place.file == own->file)
+			    item->place.file == own->file && item->place.remedy == own->remedy)
 				continue;
 			g_snprintf(key, sizeof key, "%s/%zu", fact_names[bit], i);
 			write_place(json, sandbox, key, &item->place);
 		}
 	}
 	assay_write_close(json, '}');
+}
+
+static void
+write_traits(GString *json, unsigned traits)
+{
+	if (traits == 0)
+		return;
+	assay_write_open(json, "traits", '[');
+	for (unsigned bit = 0; trait_names[bit]; bit++)
+		if (traits >> bit & 1)
+			assay_write_text(json, NULL, trait_names[bit]);
+	assay_write_close(json, ']');
 }
 
 const char *
@@ -193,6 +207,7 @@ assay_sandbox_emit(assay_step *step, const assay_sandbox *sandbox, const char *i
 	assay_write_open(json, NULL, '{');
 	for (size_t label = 0; label_names[label]; label++)
 		assay_write_text(json, label_names[label], sandbox->labels[label]);
+	write_traits(json, sandbox->traits);
 	for (unsigned bit = 0; bit < FACT_COUNT; bit++)
 		write_fact(json, sandbox, bit);
 	for (enum remark kind = 0; kind < REMARK_COUNT; kind++)
@@ -219,6 +234,11 @@ load_place(assay_sandbox *sandbox, const json_t *place)
 	assay_json_integer(place, "line", &line);
 	assay_sandbox_cite(sandbox, assay_json_string(place, "file"), (int)CLAMP(line, 0, G_MAXINT),
 			   assay_json_string(place, "field"));
+
+	const char *remedy = assay_json_string(place, "remedy");
+
+	if (remedy != NULL && *remedy)
+		sandbox->cited.remedy = g_string_chunk_insert(sandbox->texts, remedy);
 }
 
 static void
@@ -316,6 +336,17 @@ load_remark(assay_step *step, assay_sandbox *sandbox, enum remark kind, const ch
 	}
 }
 
+unsigned
+assay_sandbox_traits_in(const json_t *data)
+{
+	unsigned traits = sandbox_traits_of_format(assay_json_string(data, "format"));
+
+	for (unsigned bit = 0; trait_names[bit]; bit++)
+		if (assay_json_holds(json_object_get(data, "traits"), trait_names[bit]))
+			traits |= 1U << bit;
+	return traits;
+}
+
 assay_sandbox *
 assay_sandbox_load(assay_step *step, const json_t *data)
 {
@@ -327,6 +358,7 @@ assay_sandbox_load(assay_step *step, const json_t *data)
 	for (enum assay_label label = ASSAY_LABEL_WORKLOAD; label_names[label]; label++)
 		assay_sandbox_set_label(sandbox, label,
 					assay_json_string(data, label_names[label]));
+	assay_sandbox_add_traits(sandbox, assay_sandbox_traits_in(data));
 	for (unsigned bit = 0; bit < FACT_COUNT; bit++)
 		load_fact(sandbox, bit, json_object_get(data, fact_names[bit]),
 			  json_object_get(data, "places"));

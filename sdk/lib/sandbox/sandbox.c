@@ -21,6 +21,26 @@ state_of(const assay_sandbox *sandbox, unsigned facts)
 	return (struct fact *)&sandbox->facts[g_bit_nth_lsf(facts, -1)];
 }
 
+unsigned
+sandbox_traits_of_format(const char *format)
+{
+	static const struct {
+		const char *format;
+		unsigned traits;
+	} implied[] = {
+		{ "kubernetes", ASSAY_TRAIT_ENGINE_SECRETS | ASSAY_TRAIT_IN_POD },
+		{ "compose", ASSAY_TRAIT_ENGINE_SECRETS | ASSAY_TRAIT_RELAYS },
+		{ "docker", ASSAY_TRAIT_ENGINE_SECRETS },
+		{ "podman", ASSAY_TRAIT_ENGINE_SECRETS },
+		{ "oci", ASSAY_TRAIT_ENGINE_SECRETS },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(implied); i++)
+		if (g_strcmp0(format, implied[i].format) == 0)
+			return implied[i].traits;
+	return 0;
+}
+
 assay_sandbox *
 assay_sandbox_new(const char *name, const char *format, const char *file)
 {
@@ -49,6 +69,19 @@ assay_sandbox_set_label(assay_sandbox *sandbox, enum assay_label label, const ch
 {
 	if (text != NULL && *text)
 		sandbox->labels[label] = keep(sandbox, text);
+}
+
+void
+assay_sandbox_add_traits(assay_sandbox *sandbox, unsigned traits)
+{
+	sandbox->traits |= traits;
+}
+
+bool
+assay_sandbox_has(const assay_sandbox *sandbox, enum assay_trait trait)
+{
+	return (sandbox->traits | sandbox_traits_of_format(sandbox->labels[ASSAY_LABEL_FORMAT])) &
+	       trait;
 }
 
 void
@@ -130,6 +163,38 @@ void
 assay_sandbox_caveat(assay_sandbox *sandbox, unsigned facts, const char *sentence)
 {
 	sandbox_remark(sandbox, REMARK_CAVEAT, facts, sentence);
+}
+
+static bool
+fits(const char *pattern, const char *text)
+{
+	return pattern == NULL || (text != NULL && g_pattern_match_simple(pattern, text));
+}
+
+static void
+advise_at(assay_sandbox *sandbox, const struct assay_remedy *row, unsigned fact,
+	  struct assay_place *place, const char *item)
+{
+	for (; row->text != NULL && place->remedy == NULL; row++)
+		if ((row->facts & fact) && fits(row->field, place->field) && fits(row->item, item))
+			place->remedy = keep(sandbox, row->text);
+}
+
+void
+assay_sandbox_advise(assay_sandbox *sandbox, const struct assay_remedy *table)
+{
+	for (unsigned fact = 1; fact <= ASSAY_FACT_LAST; fact *= 2) {
+		struct fact *state = state_of(sandbox, fact);
+
+		if (state->known && is_adverse(fact, state->value))
+			advise_at(sandbox, table, fact, &state->place, NULL);
+		for (guint i = 0; state->items && i < state->items->len; i++) {
+			struct assay_item *item =
+				&g_array_index(state->items, struct assay_item, i);
+
+			advise_at(sandbox, table, fact, &item->place, item->name);
+		}
+	}
 }
 
 static bool
@@ -288,5 +353,5 @@ assay_sandbox_place_of(const assay_sandbox *sandbox, enum assay_fact fact)
 {
 	const struct assay_place *place = &state_of(sandbox, fact)->place;
 
-	return place->line > 0 || place->field != NULL ? place : NULL;
+	return place->line > 0 || place->field || place->remedy ? place : NULL;
 }
