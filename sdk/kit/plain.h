@@ -2,6 +2,7 @@
 #ifndef KIT_PLAIN_H
 #define KIT_PLAIN_H
 
+#include <glib.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -13,13 +14,17 @@ plain_end(const char *at, const char *end)
 {
 	for (uint64_t eight; end - at >= 8; at += 8) {
 		memcpy(&eight, at, sizeof eight);
+		eight = GUINT64_FROM_LE(eight);
 
 		/* Subtracting sets the top bit of a byte that is too small, or that was just
-		 * zeroed. */
-		if ((eight | (eight - EACH_BYTE(' ')) | ((eight ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
-		     ((eight ^ EACH_BYTE('\\')) - EACH_BYTE(1))) &
-		    EACH_BYTE(0x80))
-			break;
+		 * zeroed. It can set those of later bytes too, but never of earlier ones. */
+		uint64_t stops = (eight | (eight - EACH_BYTE(' ')) |
+				  ((eight ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
+				  ((eight ^ EACH_BYTE('\\')) - EACH_BYTE(1))) &
+				 EACH_BYTE(0x80);
+
+		if (stops != 0)
+			return at + __builtin_ctzll(stops) / 8;
 	}
 	while (at < end && (signed char)*at >= ' ' && *at != '"' && *at != '\\')
 		at++;

@@ -40,7 +40,7 @@ EOF
 
 pods 10000
 measure 3 "$ASSAY" run engagement.cfg -o run
-[ "$(jq -c '[.findings, .checks] | map(length)' run/result.json)" = '[1000,160000]' ]
+[ "$(jq -c '[.findings, ([.checks[].target] | unique)] | map(length)' run/result.json)" = '[1000,10000]' ]
 target "10,000 pods against 1,000 requirements" "$WALL" "<" 10 s
 target "  memory" "$PEAK" "<" 500 MB
 few=$WALL

@@ -8,6 +8,7 @@ set -eu -o pipefail
 
 WORK=$(mktemp -d "${TMPDIR:-/tmp}/assay-bench.XXXXXX")
 trap 'rm -rf --one-file-system "$WORK"' EXIT
+trap 'echo "${BASH_SOURCE[0]}:$LINENO: the benchmark stopped, because this failed: $BASH_COMMAND" >&2' ERR
 cd "$WORK"
 export XDG_CACHE_HOME=$WORK/cache
 MISSED=0
