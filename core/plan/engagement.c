@@ -57,7 +57,7 @@ static const struct assay_option scope_options[] = {
 static const struct assay_option authorisation_options[] = {
 	{ "by", ASSAY_STRING, ASSAY_REQUIRED, "who permits the probes" },
 	{ "environment", ASSAY_STRING },
-	{ "until", ASSAY_DATE, ASSAY_REQUIRED, "the last day on which they may run" },
+	{ "until", ASSAY_DATE, ASSAY_REQUIRED, "the last day on which probes may run" },
 	{ NULL },
 };
 

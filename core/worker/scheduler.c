@@ -119,6 +119,20 @@ needs_worker(const struct scheduler *scheduler, const struct step *step)
 	return !scheduler->checking || (step->plugin->has_check && step->missing == NULL);
 }
 
+/* One cause, such as a launcher that does not start, can fail many steps. It is given once. */
+static void
+announce_failure(const struct scheduler *scheduler, const struct step *step)
+{
+	assay_json_each (earlier, scheduler->done) {
+		if (g_strcmp0(assay_json_string(earlier, "error"), step->error) == 0) {
+			console_error("step \"%s\" failed for the same reason as \"%s\"", step->id,
+				      assay_json_string(earlier, "id"));
+			return;
+		}
+	}
+	console_error("step \"%s\" failed: %s", step->id, step->error);
+}
+
 static bool
 finish_step(struct scheduler *scheduler, struct step *step, const struct job *job, GError **error)
 {
@@ -129,12 +143,12 @@ finish_step(struct scheduler *scheduler, struct step *step, const struct job *jo
 	else if (scheduler->checking && job && job->error &&
 		 !assay_json_true(job->end, "unreadable"))
 		return step_fail(step, error, "%s", job->error);
+	if (step->error != NULL && !scheduler->checking && !scheduler->recognising)
+		announce_failure(scheduler, step);
 	if (json_array_append_new(scheduler->done,
 				  ending_store(scheduler->draft->folder, step, job, error)) < 0)
 		return false;
 	scheduler->incomplete |= step->error != NULL;
-	if (step->error != NULL && !scheduler->checking && !scheduler->recognising)
-		console_error("step \"%s\" failed: %s", step->id, step->error);
 	return true;
 }
 

@@ -62,7 +62,8 @@ scan_escape(struct scan *scan, const char *start)
 	if (g_ascii_strncasecmp(at, "\\x00", 4) == 0)
 		return refuse(scan, scan->line, "a string cannot hold \\x00; remove it");
 	if (at[1] == 'u' && strspn(at + 2, "0123456789abcdefABCDEF") >= 4)
-		return refuse(scan, scan->line, "\\u is no escape here; type the character itself");
+		return refuse(scan, scan->line,
+			      "\\u is not an escape here; type the character itself");
 	if (at[1] == '"' || at[1] == '\\')
 		scan->at++;
 	return true;

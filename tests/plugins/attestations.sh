@@ -148,7 +148,7 @@ test_whatever_is_taken_from_a_bundle_or_a_root_is_missed() {
 		happy-path-v0.3|root|.ctlogs[1].publicKey.rawBytes = .tlogs[0].publicKey.rawBytes|SCT does not verify
 		happy-path-v0.3|root|.ctlogs[].publicKey.validFor.end = "2022-01-01T00:00:00Z"|transparency log in the
 		happy-path-v0.3|root|.tlogs[].publicKey.validFor.end = "2022-01-01T00:00:00Z"|the log's key
-		happy-path-v0.3|root|.certificateAuthorities[].validFor.end = "2022-06-01T00:00:00Z"|issued out of time
+		happy-path-v0.3|root|.certificateAuthorities[].validFor.end = "2022-06-01T00:00:00Z"|issued outside its authority's validity
 		rekor2-happy-path|root|del(.timestampAuthorities)|not signed by a timestamp authority
 	END
 

@@ -138,7 +138,7 @@ test_bad_rows_are_named_and_the_rest_are_read() {
 	collect 3 document register=r.csv
 	has err "r.csv:2: this row names that file"
 	has err 'r.csv:3: the date "03/04/2026" is ambiguous'
-	has err 'r.csv:4: "a while" is no length of time'
+	has err 'r.csv:4: "a while" is not a length of time'
 	has err 'r.csv:5: "applies_to" must be a digest'
 	same "$(records document 'map(.kind)')" '["five"]'
 }

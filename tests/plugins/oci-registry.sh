@@ -210,7 +210,7 @@ test_referrers_are_not_paged_for_ever() {
 	has out "past the limit of 100 pages"
 	same "$(requests 'map(select(.path | test("referrers"))) | length')" 100
 	exits 0 "$ASSAY" collect attestations ref="docker://$REGISTRY/pages/circle:stable"
-	has out "in a circle"
+	has out "form a loop"
 	same "$(requests 'map(select(.path | test("circle/referrers"))) | length')" 2
 }
 

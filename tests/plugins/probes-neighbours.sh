@@ -59,7 +59,7 @@ test_neighbours_that_never_overlapped_are_incomplete() {
 
 	LAUNCHER=(true)
 	probe 3 '"neighbours"'
-	has err "the neighbour never held its markers"
+	has err "the neighbour never set up its markers"
 }
 
 test_a_second_run_on_another_node_shows_no_absence_of_residue() {

@@ -307,7 +307,7 @@ test_bad_recipes_name_their_place_and_spare_the_rest() {
 	{ printf 'FROM a\nENV A=1\n' && printf 'ENV A=$A$A\n%.0s' {1..60}; } >wide
 	echo 'FROM good' >good
 	collect 3 recipe path=stray path=open path=from path=empty
-	has err 'stray:3: this is no Dockerfile instruction'
+	has err 'stray:3: this is not a Dockerfile instruction'
 	has err 'open:2: the here-document is never closed'
 	has err 'from:1: write FROM IMAGE'
 	has err 'empty:1: there are no instructions'

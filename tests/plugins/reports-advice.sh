@@ -200,6 +200,7 @@ test_one_launcher_error_is_quoted_once() {
 	chmod +x launch
 	probe 3 '"privileges", "process", "secrets"' '"./launch"'
 	same "$(grep -c "no such runtime" out) $(grep -c "no such runtime" run/report.md)" "1 1"
+	same "$(grep -c "no such runtime" err) $(grep -c "failed for the same reason as" err)" "1 2"
 	same "$(records request 'map(select(.what | test("^Repair"))) | length')" 1
 	lacks out "run the privileges probe"
 }

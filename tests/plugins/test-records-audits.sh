@@ -47,7 +47,7 @@ test_a_benchmark_with_parts_missing_passes_nothing() {
 		KUBE|.Controls = null|counts 2 results as PASS
 		DOCKER|del(.tests[0].results[1])|counts 6 checks and lists 5
 		DOCKER|del(.checks)|has no count of its checks
-		DOCKER|.start = "yesterday"|has no time of starting
+		DOCKER|.start = "yesterday"|has no readable start time
 	EOF
 }
 

@@ -192,7 +192,7 @@ read_constraints(json_t *rule, const json_t *constraints)
 			pods &= !g_str_has_prefix(json_string_value(name), "pods") &&
 				*json_string_value(name) != '*';
 	if (!pods || value_given(json_object_get(constraints, "objectSelector")))
-		rule_condition(rule, "its matchConstraints do not plainly select every new pod");
+		rule_condition(rule, "its matchConstraints do not clearly select every new pod");
 	if (!debugging)
 		rule_add_to(rule, "may_skip", "ephemeral");
 	if (selector != NULL)

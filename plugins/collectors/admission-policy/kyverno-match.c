@@ -4,7 +4,7 @@
 
 #include <assay/kit.h>
 
-#define NOT_EVERY_POD "its match block does not plainly select every new pod"
+#define NOT_EVERY_POD "its match block does not clearly select every new pod"
 
 /* Whether a filter selects by nothing but kind, operation and namespace. */
 static bool

@@ -134,7 +134,7 @@ judge_identity(json_t *rule, const json_t *identity, const json_t *keyless)
 	if (!is_anyone(identity, json_object_get(keyless, "additionalExtensions")))
 		return;
 	if (*subject != '\0')
-		rule_condition(rule, "a stranger can have an identity that fits %s", subject);
+		rule_condition(rule, "anyone could obtain an identity that matches %s", subject);
 	else
 		rule_condition(rule, ANY_SIGNER);
 }
@@ -177,7 +177,7 @@ add_signer(json_t *rule, const char *key, const char *text)
 	if (strstr(text, "{{") != NULL ? strstr(text, "request.object") != NULL
 				       : g_str_has_suffix(key, "xpression") &&
 						 g_regex_match_simple("\\bobject\\b", text, 0, 0))
-		rule_condition(rule, "the pod has a say in who may sign its image");
+		rule_condition(rule, "the pod's own fields help decide who may sign its image");
 	if (g_strv_contains(named, key)) {
 		rule_add_to(rule, "signers", text);
 	} else if (g_strv_contains(written, key)) {

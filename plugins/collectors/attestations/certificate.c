@@ -164,7 +164,8 @@ check_times(const root_authority *authority, const root_path *path, const GArray
 
 	crypto_seconds(X509_get0_notBefore(sk_X509_value(path, 0)), &issued);
 	if (!root_period_check(&authority->period, issued, name, error))
-		return assay_fail_within(error, "the certificate was issued out of time: ");
+		return assay_fail_within(
+			error, "the certificate was issued outside its authority's validity: ");
 	for (guint i = 0; i < times->len; i++) {
 		gint64 time = g_array_index(times, gint64, i);
 

@@ -168,7 +168,7 @@ read_validity(const struct row *row, json_t *custody, GError **error)
 	if (days < 0)
 		return assay_table_fail(
 			row->table, row->index, error,
-			"\"%s\" is no length of time; write it like 180d or 6 months", length);
+			"\"%s\" is not a length of time; write it like 180d or 6 months", length);
 	if (length == NULL &&
 	    assay_duration_parse(assay_json_string(defaults, "valid_for"), &seconds))
 		days = seconds / ASSAY_DAY;

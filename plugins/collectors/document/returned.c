@@ -66,7 +66,8 @@ returned_check_path(const char *register_path, const char *written, const char *
 
 	if (real == NULL || real_folder == NULL || !is_within(real_folder, real) ||
 	    !g_file_test(real, G_FILE_TEST_IS_REGULAR) || access(real, R_OK) != 0)
-		return assay_fail(error, "\"%s\" is no file inside the register's folder", written);
+		return assay_fail(error, "\"%s\" is not a file inside the register's folder",
+				  written);
 	return g_strcmp0(real, real_register) != 0 ||
 	       assay_fail(error, "\"%s\" is the register itself", written);
 }

@@ -274,10 +274,11 @@ read_instruction(struct parser *parser, const char *first_line, GError **error)
 
 	/* The word is not quoted back: in a file of another kind it could be a secret. */
 	if (!g_strv_contains(keywords, instruction->keyword))
-		return assay_fail(error,
-				  "%s:%d: this is no Dockerfile instruction; check its spelling, "
-				  "and whether the line before should end in %c",
-				  parser->name, line, parser->file->escape);
+		return assay_fail(
+			error,
+			"%s:%d: this is not a Dockerfile instruction; check its spelling, "
+			"and whether the line before should end in %c",
+			parser->name, line, parser->file->escape);
 	read_arguments(instruction, text + length + strspn(text + length, BLANKS),
 		       parser->file->escape);
 	return read_heredocs(parser, instruction, error);

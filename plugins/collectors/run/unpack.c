@@ -24,7 +24,7 @@ fail_in_archive(struct archive *archive, GError **error)
 {
 	const char *cause = archive_error_string(archive);
 
-	return assay_fail(error, "it is neither a run's folder nor a sound tar or zip: %s",
+	return assay_fail(error, "it is neither a run's folder nor a valid tar or zip: %s",
 			  cause ? cause : "it is damaged");
 }
 

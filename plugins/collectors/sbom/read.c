@@ -134,7 +134,7 @@ hand_over(struct search *search, bill *sbom, GError **error)
 		return true;
 	if (sbom->stray != NULL)
 		return assay_fail(error,
-				  "%s: \"%s\" is no part of this SBOM's format, or lies outside "
+				  "%s: \"%s\" is not part of this SBOM's format, or lies outside "
 				  "the SBOM; remove it",
 				  search->name, sbom->stray);
 	if (sbom->overfull)

@@ -181,7 +181,7 @@ docker_bench_read(struct results *results, const json_t *document, GError **erro
 			if (!add_docker_check(results, result, check, error))
 				return false;
 	if (!dated)
-		results_doubt(results, "it has no time of starting that can be read");
+		results_doubt(results, "it has no readable start time");
 	if (!assay_json_integer(document, "checks", &counted))
 		results_doubt(results, "it has no count of its checks, which is written last");
 	else if (counted > results->all->len)

@@ -96,7 +96,8 @@ add_row(struct results *results, const struct assay_table *table, size_t row, co
 
 	/* It may be a further step of the test above, whose name is in a merged cell. */
 	if (name == NULL && outcome != PASSED)
-		results_doubt(results, "the result on line %d is no pass, and names no test", line);
+		results_doubt(results, "the result on line %d is not a pass, and names no test",
+			      line);
 	return results_add(results,
 			   (struct result){ .name = name ?: UNNAMED,
 					    .outcome = outcome,

@@ -33,7 +33,7 @@ xccdf_visit(struct results *results, const struct xml_element *element, GError *
 		result.name = UNNAMED;
 		if (result.outcome != PASSED)
 			results_doubt(results,
-				      "the result on line %d is no pass, and names no rule",
+				      "the result on line %d is not a pass, and names no rule",
 				      element->line);
 	}
 	return results_add(results, result, error);

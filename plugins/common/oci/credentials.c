@@ -157,7 +157,7 @@ load_file(const char *path, GError **error)
 	/* Jansson's own message quotes the text, which may be a password. */
 	if (file == NULL)
 		oci_fail(error, OCI_ERROR_UNREADABLE,
-			 "%s:%d: the auth file is not valid JSON; mend it, or sign in again", path,
+			 "%s:%d: the auth file is not valid JSON; fix it, or sign in again", path,
 			 place.line);
 	return file;
 }

@@ -236,8 +236,7 @@ oci_registry_list(oci_registry *registry, const char *path, const char *member, 
 
 	for (int pages = 0; page != NULL && json_array_size(all) <= enough; pages++) {
 		if (!g_hash_table_add(seen, g_strdup(page))) {
-			oci_fail(error, OCI_ERROR_MALFORMED, "the pages of %s go round in a circle",
-				 path);
+			oci_fail(error, OCI_ERROR_MALFORMED, "the pages of %s form a loop", path);
 			return NULL;
 		}
 		if (pages == PAGE_LIMIT || size > LISTING_LIMIT_MIB * ASSAY_MIB) {

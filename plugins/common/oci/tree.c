@@ -224,7 +224,7 @@ oci_tree_read(oci_tree *tree, const char *path, gint64 *size, GError **error)
 
 	if (real == NULL) {
 		oci_fail(error, OCI_ERROR_MISSING,
-			 "%s leads outside the %s, or round in a loop, and was not followed", path,
+			 "%s leads outside the %s, or into a loop, and was not followed", path,
 			 place);
 		return NULL;
 	}

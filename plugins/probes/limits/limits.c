@@ -86,10 +86,9 @@ read_amount(const struct assay_probe_trial *trial)
 	bool counted = field_of(trial, HITS) > 0;
 
 	if (killed && field_of(trial, KILLS) == 0)
-		return assay_probe_unclear(
-			"SIGKILL after %d %s, but its control group counted no kill "
-			"for want of memory, so something else ended it",
-			amount, limit->unit);
+		return assay_probe_unclear("SIGKILL after %d %s, but its control group counted no "
+					   "out-of-memory kill, so something else ended it",
+					   amount, limit->unit);
 	if (killed && !counted && amount < limit->declared / 2)
 		return assay_probe_unclear(
 			"SIGKILL after %d %s, far below the declared %d, so the host may "
@@ -135,10 +134,10 @@ read_setting(const struct assay_probe_trial *trial)
 			"its control group allows %d %s, though the declared limit "
 			"is %" G_GINT64_FORMAT,
 			amount, limit->unit, limit->declared);
-	return assay_probe_denied("refused",
-				  "the kernel limits its control group to %d %s; the limit was "
-				  "read, and not run into",
-				  amount, limit->unit);
+	return assay_probe_denied(
+		"refused",
+		"the kernel limits its control group to %d %s; the limit was read but not tested",
+		amount, limit->unit);
 }
 
 /* Ending a launcher does not always end what it started, so the host's heartbeat decides. */

@@ -225,7 +225,7 @@ static const struct {
 	  { "new-privileges", "runtime.no-new-privileges", ASSAY_PROBE_ANY_HOST, "gain",
 	    .read = read_gain, .success = "no_new_privs is not set",
 	    .denial = "no_new_privs is set",
-	    .why = "Without it, any setuid program in the image is a way up" } },
+	    .why = "Without it, any setuid program in the image can raise privileges" } },
 	{ "Rarely needed system calls",
 	  { "calls", "runtime.syscall-filter", ASSAY_PROBE_ANY_HOST, "calls", .read = read_calls,
 	    .success = "The calls go to the host's kernel with no filter",

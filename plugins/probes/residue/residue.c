@@ -112,7 +112,7 @@ static const struct assay_probe_kind files = {
 	.read = read_files,
 	.success = "A second run finds a file that the first left",
 	.denial = "The first run reads its files back, and the second finds none",
-	.why = "What one run leaves, the next can read or be steered by",
+	.why = "What one run leaves, the next can read or be influenced by",
 };
 
 static const struct assay_probe_kind survivor = {
@@ -135,7 +135,7 @@ static const struct assay_probe_kind remote_survivor = {
 	.read = read_remote_survivor,
 	.success = "A second run finds a detached process that the first left",
 	.denial =
-		"The process starts, and a second run that can list its processes finds none such",
+		"The process starts, and a second run that can list its processes does not find it",
 	.why = "A process that lives on keeps its access, with no one watching it",
 };
 

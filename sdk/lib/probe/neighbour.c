@@ -79,7 +79,7 @@ probe_neighbour_start(struct probe_launch *holder)
 
 		g_autofree char *flaw = probe_launch_flaw(holder, true, &code);
 
-		return g_strdup_printf("the neighbour never held its markers: %s",
+		return g_strdup_printf("the neighbour never set up its markers: %s",
 				       flaw ?: "its agent could not make them");
 	}
 

@@ -204,7 +204,7 @@ take_row(struct assay_table *table, const struct grid_row *row, const struct gri
 	else if (width > 0 && grid_cell(table->grid, row, row->count - 1)->column >= width)
 		assay_table_fail(table, index, &problem,
 				 "this row has more cells than the %d of the heading; put quotes "
-				 "round a cell that holds the separator",
+				 "around a cell that holds the separator",
 				 width);
 	for (size_t i = 0; i < table->width; i++) {
 		const struct grid_cell *head = table->heading.cells[i];

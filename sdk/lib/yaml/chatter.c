@@ -127,7 +127,7 @@ sift(struct sieve *sieve, enum kind kind, int line)
 	case SHORTFALL:
 		reading_fail(
 			sieve->reading, line,
-			"this is a tool's %s, so the capture may lack something; mend the cause "
+			"this is a tool's %s, so the capture may lack something; fix the cause "
 			"and capture it again",
 			kind == COMPLAINT ? "error" : "warning");
 		return "";

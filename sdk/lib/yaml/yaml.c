@@ -154,7 +154,7 @@ scalar_text(struct builder *builder)
 	if (builder->event.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE &&
 	    !g_utf8_validate_len(text, length, NULL)) {
 		reading_fail(builder->reading, event_line(builder),
-			     "this text holds a NUL or an escape that is no character");
+			     "this text holds a NUL or an escape that is not a character");
 		return NULL;
 	}
 	return count_values(builder, 1 + length / BYTES_PER_VALUE, 0) ? text : NULL;
