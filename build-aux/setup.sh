@@ -71,7 +71,7 @@ surroundings() {
 build() {
 	local folder=$1 options=("${@:2}") now
 	mkdir -p "$folder"
-	echo "Building in $folder" >&2
+	echo "Building in $folder; the first build takes a few minutes" >&2
 	[ -x "$SRC/configure" ] || logged "$folder/autoreconf.log" autoreconf -i "$SRC"
 	if [ ${#options[@]} = 0 ] && [ -x "$folder/config.status" ]; then
 		eval "options=($("$folder/config.status" --config))"

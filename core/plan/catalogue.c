@@ -67,9 +67,13 @@ catalogue_find(const GPtrArray *catalogue, const char *name, GError **error)
 		return plugin;
 
 	g_autofree const char **names = g_new0(const char *, catalogue->len + 1);
+	const char *longer = NULL; /* "cis" is nearer to "cis-docker" than to "scan" */
 
-	for (guint i = 0; i < catalogue->len; i++)
+	for (guint i = 0; i < catalogue->len; i++) {
 		names[i] = ((struct plugin *)catalogue->pdata[i])->name;
+		if (longer == NULL && *name != '\0' && g_str_has_prefix(names[i], name))
+			longer = names[i];
+	}
 	if (*names == NULL)
 		assay_fail(error, "no plugin is installed in %s; set ASSAY_PLUGIN_PATH",
 			   PLUGIN_DIR);
@@ -78,7 +82,7 @@ catalogue_find(const GPtrArray *catalogue, const char *name, GError **error)
 			error,
 			"there is no plugin \"%s\"; the nearest is \"%s\". 'assay plugins' lists "
 			"them, and --plugin-dir adds a folder",
-			name, assay_text_nearest(name, names));
+			name, longer ?: assay_text_nearest(name, names));
 	return NULL;
 }
 

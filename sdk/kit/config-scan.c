@@ -11,7 +11,8 @@
 #define MAX_NAMES 2000 /* libconfig's time grows with the square of a group's size */
 
 struct scan {
-	const char *at;
+	char *at;
+	char *comma; /* the last one */
 	const char *name;
 	GError **error;
 	int line;
@@ -198,9 +199,10 @@ scan_punctuation(struct scan *scan, char token)
 		scan->open[scan->depth].names = 0;
 	} else if (strchr("}])", token) && scan->depth > 0) {
 		if (scan->previous == ',' && token != '}')
-			return refuse(scan, scan->previous_line,
-				      "a list cannot end with a comma; remove it");
+			*scan->comma = ' ';
 		scan->depth--;
+	} else if (token == ',') {
+		scan->comma = scan->at - 1;
 	} else if (token == '=' && ++scan->open[scan->depth].names > MAX_NAMES) {
 		return refuse(scan, scan->line,
 			      "a group holds at most " G_STRINGIFY(MAX_NAMES) " names; use a list");
@@ -230,7 +232,7 @@ scan_token(struct scan *scan)
 }
 
 bool
-assay_config_scan(const char *text, const char *name, GError **error)
+assay_config_scan(char *text, const char *name, GError **error)
 {
 	struct scan scan = { .at = text, .name = name, .error = error, .line = 1 };
 

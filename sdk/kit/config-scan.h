@@ -4,7 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Refuses decoded text that libconfig would misread, exit on, or take minutes over. */
-bool assay_config_scan(const char *text, const char *name, GError **error);
+/* Refuses decoded text that libconfig would misread, exit on, or take minutes over. Blanks the
+ * comma after a list's last item, which libconfig 1.5 refuses. */
+bool assay_config_scan(char *text, const char *name, GError **error);
 
 #endif

@@ -17,6 +17,7 @@ test_a_bad_engagement_is_refused_with_its_place_and_remedy() {
 	refuses 'engagement = { scope = { enviroment = "x"; }; };' '"environment"'
 	refuses 'engagement = { purpose = "certify"; };' readiness
 	refuses 'mappers = [ "gapmap" ];' '"gap-map"'
+	refuses 'schemes = [ "cis" ];' 'the nearest is "cis-'
 	refuses 'collectors = [ "json" ];' 'list it under "reporters"'
 	refuses 'collectors = ( { plugin = "runtime-config"; pth = "x"; } );' '"path"'
 	refuses 'collectors = ( { plugin = "runtime-config"; path = 7; } );' path

@@ -120,7 +120,7 @@ test_a_bad_file_gives_its_place_and_no_packages() {
 	: >empty.json
 	jq '{predicate: ., components}' good.json >stray.json
 	collect 3 sbom path={cut,twice,mistyped,other,stray}.json
-	has err 'stray.json: "components" is no part'
+	has err 'stray.json: "components" is not part'
 	has err 'cut.json:18: not valid JSON'
 	has err 'twice.json:16: "purl" is given twice'
 	has err 'mistyped.json:11: "components" must be an array'

@@ -40,6 +40,7 @@ nothing_is_dropped_silently(void **state)
 		{ "a = 1;\nb\0 = 2;\n", "e.cfg:2:", "NUL", 15 },
 		{ "a = 1;\nb = \"x\\x00y\";\n", "e.cfg:2:" },
 		{ "a = 1;\na = 2;\n", "e.cfg:2:" },
+		{ "a = ( [ 1, 2, ], { b = \",)\"; }, # c\n);", "{\"a\":[[1,2],{\"b\":\",)\"}]}" },
 		{ "a = \"/* # //\"; # \"\nb = 1; // /*\n", "{\"a\":\"/* # //\",\"b\":1}" },
 		{ NULL } });
 }
@@ -101,7 +102,7 @@ files_are_read_however_they_were_saved(void **state)
 static void
 syntax_errors_get_a_hint(void **state)
 {
-	expect((const struct sample[]){ { "\na = [ 1, 2, ];", "e.cfg:2:", "comma" },
+	expect((const struct sample[]){ { "\na = [ 1, 2,, ];", "e.cfg:2:", "comma" },
 					{ "\na = \xe2\x80\x9cx\xe2\x80\x9d;", "e.cfg:2:", "quote" },
 					{ "\na = yes;", "e.cfg:2:", "true" },
 					{ "\na\xc2\xa0= 1;", "e.cfg:2:", "no-break" },
