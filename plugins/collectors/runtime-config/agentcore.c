@@ -3,6 +3,7 @@
 #include "destinations.h"
 #include "formats.h"
 #include "hosted.h"
+#include "remedies.h"
 
 #include <assay/text.h>
 
@@ -38,6 +39,22 @@ static const struct assay_field_rule resource_fields[] = {
 			       "CreationPolicy", "DeletionPolicy", "DependsOn", "Metadata",
 			       "UpdatePolicy", "UpdateReplacePolicy"),
 	{ NULL },
+};
+
+static const struct assay_remedy remedies[] = {
+	{ ASSAY_FACT_EGRESS, "*NetworkMode",
+	  "Set NetworkMode to \"VPC\", with a VpcConfig whose security groups allow only the "
+	  "destinations that are needed" },
+	{ ASSAY_FACT_EGRESS, NULL,
+	  "Set networkMode to \"VPC\", with a vpcConfig whose security groups allow only the "
+	  "destinations that are needed" },
+	{ ASSAY_FACT_SECRETS, "*ExecutionRoleArn",
+	  "Remove ExecutionRoleArn, since any code in the interpreter can fetch that role's "
+	  "credentials" },
+	{ ASSAY_FACT_SECRETS, NULL,
+	  "Remove executionRoleArn, since any code in the interpreter can fetch that role's "
+	  "credentials" },
+	{ 0 },
 };
 
 static bool
@@ -122,6 +139,7 @@ read_interpreter(struct survey *survey, const struct capture_item *item, const c
 	reader_account(&reader, resource ? resource_fields : interpreter_fields,
 		       resource ? resource : settings, ASSAY_FACTS_ALL);
 	hosted_finish(&reader, "AWS");
+	assay_sandbox_advise(reader.sandbox, remedies);
 	reader_emit(&reader, resource ? assay_document_line(item->document, resource) : item->line);
 }
 

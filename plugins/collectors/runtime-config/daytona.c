@@ -3,6 +3,7 @@
 #include "destinations.h"
 #include "formats.h"
 #include "hosted.h"
+#include "remedies.h"
 
 #include <assay/text.h>
 
@@ -30,6 +31,17 @@ static const struct assay_field_rule sandbox_fields[] = {
 			       "daemonVersion", "desiredState", "errorReason", "lastActivityAt",
 			       "recoverable", "runnerId", "state", "updatedAt"),
 	{ NULL },
+};
+
+static const struct assay_remedy remedies[] = {
+	{ ASSAY_FACT_EGRESS, NULL,
+	  "Set networkBlockAll to true, or keep in networkAllowList only the single addresses that "
+	  "are needed" },
+	{ ASSAY_FACT_ENVIRONMENT | ASSAY_FACT_BYPASSES, NULL,
+	  "Remove the variable from env" USE_A_PROXY },
+	{ ASSAY_FACT_ISOLATION, NULL,
+	  "Set sandboxClass to \"linux-vm\" on a new snapshot, and create the sandbox from that" },
+	{ 0 },
 };
 
 static bool
@@ -117,6 +129,7 @@ read_sandbox(struct survey *survey, const struct capture_item *item, GError **er
 			"Daytona runs containers in privileged mode and relies on Sysbox "
 			"to confine them; ask it for an independent test of that");
 	hosted_finish(reader, "Daytona");
+	assay_sandbox_advise(reader->sandbox, remedies);
 	reader_emit(reader, item->line);
 	return true;
 }

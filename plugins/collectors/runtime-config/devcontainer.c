@@ -4,6 +4,7 @@
 #include "docker-run.h"
 #include "engine.h"
 #include "formats.h"
+#include "remedies.h"
 #include "syntaxes.h"
 
 #include <assay/text.h>
@@ -502,6 +503,9 @@ read_file(struct survey *survey, const struct capture_item *item, GError **error
 		return false;
 	read_container(&container,
 		       container.composed ? assay_json_string(file, "service") : "main");
+	assay_sandbox_advise(reader.sandbox, container.composed ? devcontainer_compose_remedies
+								: devcontainer_run_remedies);
+	assay_sandbox_advise(reader.sandbox, devcontainer_remedies);
 	reader_emit(&reader, item->line);
 	return true;
 }

@@ -4,6 +4,7 @@
 #include "destinations.h"
 #include "formats.h"
 #include "hosted.h"
+#include "remedies.h"
 
 #include <assay/text.h>
 
@@ -49,6 +50,19 @@ static const struct assay_field_rule template_fields[] = {
 	ASSAY_FIELD_IRRELEVANT("They say what runs, not what confines it", "cpu_count",
 			       "dockerfile", "ready_cmd", "start_cmd", "team_id", "template_name"),
 	{ NULL },
+};
+
+static const struct assay_remedy remedies[] = {
+	{ ASSAY_FACT_EGRESS, "network.allowOut[*",
+	  "Remove the entry from network.allowOut, and list only the names or addresses that are "
+	  "needed" },
+	{ ASSAY_FACT_EGRESS, NULL,
+	  "Set allow_internet_access to false in the request that creates the sandbox, and list "
+	  "the destinations that it needs in network.allowOut" },
+	{ ASSAY_FACT_ENVIRONMENT | ASSAY_FACT_BYPASSES, NULL,
+	  "Remove the variable from envVars" USE_A_PROXY },
+	{ ASSAY_FACT_SECRETS, NULL, "Remove iam.tokens from the request that creates the sandbox" },
+	{ 0 },
 };
 
 static bool
@@ -153,6 +167,7 @@ finish(struct reader *reader, const char *template)
 	assay_sandbox_set_label(reader->sandbox, ASSAY_LABEL_RUNTIME, "Firecracker");
 	assay_sandbox_set(reader->sandbox, ASSAY_FACT_ISOLATION, ASSAY_ISOLATION_VIRTUAL_MACHINE);
 	hosted_finish(reader, "E2B");
+	assay_sandbox_advise(reader->sandbox, remedies);
 	reader_emit(reader, reader->item->line);
 }
 

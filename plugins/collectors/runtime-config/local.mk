@@ -34,12 +34,14 @@ plugins_collectors_runtime_config_libformats_la_SOURCES += \
 	plugins/collectors/runtime-config/destinations.h \
 	plugins/collectors/runtime-config/devcontainer-project.c \
 	plugins/collectors/runtime-config/devcontainer-project.h \
+	plugins/collectors/runtime-config/devcontainer-remedies.c \
 	plugins/collectors/runtime-config/devcontainer.c \
 	plugins/collectors/runtime-config/docker-run.c \
 	plugins/collectors/runtime-config/docker-run.h \
 	plugins/collectors/runtime-config/e2b.c \
 	plugins/collectors/runtime-config/hosted.c \
 	plugins/collectors/runtime-config/hosted.h \
+	plugins/collectors/runtime-config/remedies.h \
 	plugins/collectors/runtime-config/openshell.c
 nobase_dist_pkgdata_DATA += plugins/collectors/runtime-config/devcontainer-features.json
 SHELL_TESTS += tests/plugins/devcontainer.sh tests/plugins/hosted.sh tests/plugins/own-kernel.sh

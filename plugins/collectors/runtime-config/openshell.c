@@ -2,6 +2,7 @@
  * or virtual machine that a compute driver sets up and that the policy does not describe. */
 #include "destinations.h"
 #include "formats.h"
+#include "remedies.h"
 
 #include <assay/text.h>
 
@@ -61,6 +62,16 @@ static const struct assay_field_rule capture_fields[] = {
 			       "load_error", "loaded_at_ms", "policy_source", "provenance", "scope",
 			       "version"),
 	{ NULL },
+};
+
+static const struct assay_remedy remedies[] = {
+	{ ASSAY_FACT_BYPASSES, NULL, "Set landlock.compatibility to \"hard_requirement\"" },
+	{ ASSAY_FACT_EGRESS, "*.allowed_ips[*",
+	  "Remove the block from allowed_ips, and list only the single addresses that are needed" },
+	{ ASSAY_FACT_EGRESS, NULL,
+	  "Set host to \"api.example.com\", or whichever exact name is needed, in place of the "
+	  "pattern or range" },
+	{ 0 },
 };
 
 static bool
@@ -252,6 +263,7 @@ read_policy(struct survey *survey, const struct capture_item *item, GError **err
 				"This assumes that no provider, approval or later update adds a "
 				"destination");
 	doubt_the_driver(&reader, policy);
+	assay_sandbox_advise(reader.sandbox, remedies);
 	reader_emit(&reader, item->line);
 	return true;
 }

@@ -34,3 +34,4 @@ tests_unit_runtime_LDADD = $(plugins_runtime_la_OBJECTS) sdk/libassay-test.la \
 	$(plugins_runtime_la_LIBADD) $(CMOCKA_LIBS)
 EXTRA_tests_unit_runtime_DEPENDENCIES = plugins/runtime.la
 SHELL_TESTS += tests/plugins/runtime-neighbours.sh
+SHELL_TESTS += tests/plugins/runtime-remedies.sh

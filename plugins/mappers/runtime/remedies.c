@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define OTHER_FIXES_LIMIT 100
+#define OR_PERMIT "; if it is meant to be shared, name it in the runtime mapper's \"permitted\""
 
 /* A record normally carries its own remedies. These are for one that does not: a container's, of
  * which a run may have thousands, or another collector's, to which the general text applies. */
@@ -31,7 +32,10 @@ static const struct remedy remedies[] = {
 	  "Add --cap-drop ALL, and remove the --cap-add options" },
 	{ NULL, CAUSE_ENGINE_SOCKET, "Remove the mount of the container engine's socket",
 	  "Remove the hostPath volume of the container engine's socket, and its volumeMounts entry",
-	  "Remove the container engine's socket from volumes" },
+	  "Remove the container engine's socket from volumes",
+	  "Start the container without the --volume or --mount for the container engine's socket",
+	  "Remove the container engine's socket from mounts",
+	  "Remove the --bind or --ro-bind for the container engine's socket" },
 	{ NULL, CAUSE_HOST_MOUNT,
 	  "Remove the mount of the host's folder, so that the sandbox has its own" },
 	{ NULL, CAUSE_SHARED_FILES,
@@ -78,8 +82,7 @@ static const struct remedy remedies[] = {
 	  "Remove the seccomp entry from security_opt, so that the engine's default profile "
 	  "applies",
 	  "Start the container without --security-opt seccomp, so that the engine's default "
-	  "profile "
-	  "applies",
+	  "profile applies",
 	  "Give linux.seccomp a profile whose defaultAction is SCMP_ACT_ERRNO",
 	  "Pass a compiled filter with --seccomp" },
 	{ "runtime.read-only-root", CAUSE_USUAL, NULL,
@@ -90,10 +93,12 @@ static const struct remedy remedies[] = {
 	  "Set root.readonly to true, and mount a tmpfs where the workload must write",
 	  "Mount the root with --ro-bind, or add --remount-ro / after the other mounts" },
 	{ "runtime.host-files-protected", CAUSE_USUAL, NULL,
-	  "Remove the volume that comes from the host, or replace it with an emptyDir; if it is "
-	  "meant to be shared, name it in the runtime mapper's \"permitted\"",
-	  "Remove the host's path from the service; if it is meant to be shared, name it in the "
-	  "runtime mapper's \"permitted\"" },
+	  "Remove the volume that comes from the host, or replace it with an emptyDir" OR_PERMIT,
+	  "Remove the host's path from the service" OR_PERMIT,
+	  "Start the container without the --volume, --mount or --device for the host's "
+	  "path" OR_PERMIT,
+	  "Remove the host's path from mounts or linux.devices" OR_PERMIT,
+	  "Remove the option that binds the host's path" OR_PERMIT },
 	{ "runtime.egress-restricted", CAUSE_USUAL, NULL,
 	  "Select the pod with a NetworkPolicy that has Egress in policyTypes, narrow every egress "
 	  "rule to the destinations that it needs, and use a network plugin that enforces policies",
@@ -102,10 +107,8 @@ static const struct remedy remedies[] = {
 	  "Start the container with --network none, or on a network made with --internal" },
 	{ "runtime.internal-network-blocked", CAUSE_USUAL, NULL,
 	  "Select the pod with a NetworkPolicy that has Egress in policyTypes, and keep "
-	  "10.0.0.0/8, "
-	  "172.16.0.0/12, 192.168.0.0/16, 169.254.0.0/16, 100.64.0.0/10, fc00::/7 and fe80::/10 "
-	  "out "
-	  "of its rules, with ipBlock.except",
+	  "10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 169.254.0.0/16, 100.64.0.0/10, fc00::/7 and "
+	  "fe80::/10 out of its rules, with ipBlock.except",
 	  "Set network_mode to none, or attach the service only to networks that have internal: "
 	  "true",
 	  "Start the container with --network none, or on a network made with --internal" },
@@ -134,7 +137,10 @@ static const struct remedy remedies[] = {
 	{ "runtime.no-residue", CAUSE_USUAL,
 	  "Make the mount read-only, or replace it with storage that is discarded after each run",
 	  "Set readOnly to true on the volume's mount, or replace the volume with an emptyDir",
-	  "Add :ro to the entry in volumes, or replace it with an entry in tmpfs" },
+	  "Add :ro to the entry in volumes, or replace it with an entry in tmpfs",
+	  "Add :ro to the --volume, or replace it with --tmpfs",
+	  "Add ro to the mount's options, or change its type to tmpfs",
+	  "Replace the --bind with --ro-bind or --tmpfs" },
 	{ "runtime.own-kernel", CAUSE_USUAL,
 	  "Run the workload under gVisor, Kata Containers or a microVM",
 	  "Set runtimeClassName to a RuntimeClass for gVisor or Kata Containers",

@@ -213,6 +213,10 @@ agent_finish(struct agent *agent,
 		g_free(layer->path);
 	}
 	state_basis(agent);
+	if (agent->remedies != NULL)
+		assay_sandbox_advise(reader->sandbox, agent->remedies);
+	assay_sandbox_advise(reader->sandbox, agent->product->remedies);
+	assay_sandbox_advise(reader->sandbox, agent_remedies);
 	reader_emit(reader, reader->item->line);
 	reader_clear(reader);
 	g_array_unref(agent->doubts);

@@ -4,6 +4,7 @@
 #define RUNTIME_CONFIG_AGENTS_AGENT_H
 
 #include "../formats.h"
+#include "../remedies.h"
 
 #define FACTS_NETWORK (ASSAY_FACT_NETWORK | ASSAY_FACT_EGRESS | ASSAY_FACT_NEIGHBOURS)
 
@@ -23,6 +24,7 @@ struct product {
 	const char *title;  /* with the version that the reader follows */
 	const char *folder; /* in which a project keeps its settings, or NULL */
 	const char *others; /* what else could change the settings, as the subject of a sentence */
+	const struct assay_remedy *remedies;
 };
 
 struct layer {
@@ -42,6 +44,8 @@ struct agent {
 	int line;
 
 	bool sockets; /* it can connect to the sockets among the files that it is shown */
+
+	const struct assay_remedy *remedies; /* NULL, or those of the mode that it is in */
 
 	/* Private. */
 	GArray *doubts;

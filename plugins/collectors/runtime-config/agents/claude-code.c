@@ -370,7 +370,7 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 	    G_GNUC_UNUSED GError **error)
 {
 	static const struct product product = { &claude_code_format, "Claude Code 2.1", ".claude",
-						"another layer or a flag" };
+						"another layer or a flag", claude_code_remedies };
 	struct agent agent;
 
 	agent_start(&agent, survey, &product, layers, count);
@@ -385,6 +385,7 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 		read_files(top);
 	} else {
 		agent_state_unconfined(&agent);
+		view_value(view_in(view_in(top, "sandbox"), "credentials"), "envVars");
 		reader_add_secret(&agent.reader, "its launcher's whole environment");
 	}
 	assay_json_each (name, view_keys(variables))

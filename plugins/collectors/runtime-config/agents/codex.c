@@ -243,8 +243,11 @@ read_files(struct codex *codex)
 		if (view_item_text(&root) != NULL)
 			share(agent, view_item_text(&root), true);
 	if (view_value(files, ":slash_tmp") == NULL &&
-	    !view_flag(legacy, "exclude_slash_tmp", false))
+	    !view_flag(legacy, "exclude_slash_tmp", false)) {
+		if (codex->profile != NULL)
+			view_value(codex->config, "default_permissions");
 		share(agent, "/tmp", true);
+	}
 	if (view_value(files, ":tmpdir") == NULL &&
 	    !view_flag(legacy, "exclude_tmpdir_env_var", false))
 		agent_caveat(agent, ASSAY_FACT_MOUNTS, "It can write wherever TMPDIR points");
@@ -439,7 +442,7 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 	    G_GNUC_UNUSED GError **error)
 {
 	static const struct product product = { &codex_format, "Codex 0.177", ".codex",
-						"another layer or a flag" };
+						"another layer or a flag", codex_remedies };
 	struct codex codex = { .mode = CUSTOM };
 	struct agent *agent = &codex.agent;
 
@@ -448,15 +451,13 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 	choose_mode(&codex);
 	bound_profile(&codex);
 	bound_mode(&codex);
-
-	bool everywhere = writes_everywhere(&codex);
-
 	cite_mode(&codex);
 	if (codex.mode == FULL_ACCESS) {
 		agent_state_unconfined(agent);
+		agent->remedies = codex_unconfined_remedies;
 	} else {
 		agent_state_confined(agent, ASSAY_NAMESPACE_PRIVATE);
-		if (everywhere)
+		if (writes_everywhere(&codex))
 			agent_bypass(agent, FACTS_CONFINEMENT | FACTS_POWERS,
 				     "it can write everywhere, its own settings included");
 		read_network(&codex);

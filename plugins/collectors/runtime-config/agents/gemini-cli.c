@@ -107,6 +107,7 @@ read_container(const struct view *tools, enum command command)
 	struct agent *agent = tools->agent;
 	assay_sandbox *sandbox = agent->reader.sandbox;
 
+	agent->remedies = gemini_container_remedies;
 	assay_sandbox_set(sandbox, ASSAY_FACT_ISOLATION,
 			  command == RUNSC ? ASSAY_ISOLATION_USER_SPACE_KERNEL
 					   : ASSAY_ISOLATION_SHARED_KERNEL);
@@ -146,6 +147,7 @@ read_seatbelt(const struct view *tools)
 	struct agent *agent = tools->agent;
 	assay_sandbox *sandbox = agent->reader.sandbox;
 
+	agent->remedies = gemini_seatbelt_remedies;
 	assay_sandbox_set(sandbox, ASSAY_FACT_ISOLATION, ASSAY_ISOLATION_SHARED_KERNEL);
 	assay_sandbox_set_label(sandbox, ASSAY_LABEL_RUNTIME, "Seatbelt");
 	assay_sandbox_set(sandbox, ASSAY_FACT_NETWORK | ASSAY_FACT_PID | ASSAY_FACT_IPC,
@@ -166,6 +168,7 @@ read_host_process(const struct view *top)
 	struct agent *agent = top->agent;
 	const struct view *security = view_in(top, "security");
 
+	agent->remedies = gemini_host_remedies;
 	if (view_flag(security, "toolSandboxing", false)) {
 		agent_state_confined(agent, ASSAY_NAMESPACE_PRIVATE);
 		agent_state_network(agent, ASSAY_NAMESPACE_CLOSED);
@@ -188,7 +191,7 @@ read_layers(struct survey *survey, const struct capture_item *layers, size_t cou
 {
 	static const struct product product = {
 		&gemini_cli_format, "Gemini CLI 0.56", ".gemini",
-		"another layer, a flag or a variable such as GEMINI_SANDBOX"
+		"another layer, a flag or a variable such as GEMINI_SANDBOX", gemini_remedies
 	};
 	struct agent agent;
 

@@ -1,6 +1,7 @@
 plugins_collectors_runtime_config_libformats_la_SOURCES += \
 	plugins/collectors/runtime-config/agents/agent.c \
 	plugins/collectors/runtime-config/agents/agent.h \
+	plugins/collectors/runtime-config/agents/agent-remedies.c \
 	plugins/collectors/runtime-config/agents/claude-code.c \
 	plugins/collectors/runtime-config/agents/codex-environment.c \
 	plugins/collectors/runtime-config/agents/codex-fields.c \

@@ -221,7 +221,7 @@ static bool
 read_settings(struct survey *survey, const struct capture_item *item, GError **error)
 {
 	static const struct product product = { &sandbox_runtime_format, "sandbox-runtime 0.0.84",
-						NULL, "the program that starts it" };
+						NULL, "the program that starts it", srt_remedies };
 	struct agent agent;
 
 	if (!json_is_object(item->value))

@@ -2,6 +2,7 @@
  * is held until the step's commands are known, since one of them may be its own. */
 #include "../arguments.h"
 #include "../formats.h"
+#include "../remedies.h"
 #include "firecracker-command.h"
 
 #include <assay/text.h>
@@ -74,6 +75,23 @@ static const char *const kernel_parameters[] = {
 	"iommu",   "ip",	  "loglevel", "mem",	      "mitigations", "panic",
 	"pci",	   "rdinit",	  "reboot",   "root",	      "rootflags",   "rootfstype",
 	"selinux", "swiotlb",	  "tsc",      "cgroup_no_v1", NULL,
+};
+
+static const struct assay_remedy remedies[] = {
+	{ ASSAY_FACT_READ_ONLY_ROOT, "pmem*",
+	  "Set read_only to true for the root device, and give the guest a tmpfs or an overlay "
+	  "where it must write" },
+	{ ASSAY_FACT_READ_ONLY_ROOT, NULL,
+	  "Set is_read_only to true for the root drive, and give the guest a tmpfs or an overlay "
+	  "where it must write" },
+	{ ASSAY_FACT_MOUNTS, NULL,
+	  "Set path_on_host to \"/srv/vm/disk.ext4\", or to another image file that only this "
+	  "machine uses" OR_PERMIT },
+	{ ASSAY_FACT_ENVIRONMENT, NULL,
+	  "Remove the variable from boot-source.boot_args" USE_A_PROXY },
+	{ ANY_FACT, "--no-seccomp", "Remove --no-seccomp from the command" },
+	{ ANY_FACT, "--uid", "Give the jailer --uid 10001, or another uid that is not 0" },
+	{ 0 },
 };
 
 static bool
@@ -284,6 +302,7 @@ emit(struct survey *survey, const struct held *machine, const struct held *comma
 		assay_sandbox_caveat(reader.sandbox, FILES | NETWORK,
 				     "Without --no-api, the host can change its devices later");
 	reader.item = &first->item;
+	assay_sandbox_advise(reader.sandbox, remedies);
 	reader_emit(&reader, first->item.line);
 }
 

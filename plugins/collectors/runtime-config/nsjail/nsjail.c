@@ -1,5 +1,6 @@
 /* nsjail's configuration, in protobuf text or JSON, as of nsjail 3.6. */
 #include "../formats.h"
+#include "../remedies.h"
 #include "kafel.h"
 #include "nsjail-network.h"
 #include "protobuf-fields.h"
@@ -443,6 +444,7 @@ read_config(struct survey *survey, const struct capture_item *item, GError **err
 	protobuf_account(reader, fields, config, ASSAY_FACTS_ALL);
 	assay_sandbox_caveat(reader->sandbox, ASSAY_FACTS_ALL,
 			     "Options on nsjail's command line can override this file");
+	assay_sandbox_advise(reader->sandbox, nsjail_remedies);
 	reader_emit(reader, item->line);
 	return true;
 }

@@ -1,5 +1,6 @@
 /* systemd services, from their files or from "systemctl show". The field tables are in unit.c. */
 #include "../formats.h"
+#include "../remedies.h"
 #include "unit-drop-ins.h"
 #include "unit.h"
 
@@ -90,7 +91,7 @@ has_read_only_root(struct unit *unit, const char *empty_root)
 
 	g_autofree char *closed = find_root(unit, folder, "ReadOnlyPaths", "ReadOnlyDirectories");
 
-	if (empty_root != NULL)
+	if (empty_root != NULL && unit_text(unit, "TemporaryFileSystem") != NULL)
 		return strstr(empty_root, ",ro,") != NULL && strstr(empty_root, ",rw,") == NULL;
 	return closed != NULL || unit_flag(unit, UNIT_FILES, "DynamicUser") ||
 	       !strcmp(unit_choice(unit, UNIT_FILES, "ProtectSystem", ASSAY_LIST("full", "strict")),
@@ -319,6 +320,9 @@ read_unit(struct unit *unit)
 				    "Its main command starts with \"+\", which lifts most of the "
 				    "sandbox");
 	unit_account(unit);
+	if (unit->exempt)
+		assay_sandbox_advise(sandbox, systemd_exempt_remedies);
+	assay_sandbox_advise(sandbox, systemd_remedies);
 	unit->reader->item = &unit->file->item;
 }
 
