@@ -82,7 +82,7 @@ test_a_policy_isolates_the_pods_that_it_selects() {
 		(me | .spec.resourceClaims = [{name: "card", resourceClaimName: "card"}]), closed => out=unknown
 	EOF
 	details runtime.egress-restricted
-	has detail 'No policy restricts where it connects: it is allowed 0.0.0.0/0 on every port'
+	has detail 'No policy restricts where it connects: it may connect to 0.0.0.0/0 on every port'
 }
 
 test_rules_add_up() {
@@ -104,9 +104,9 @@ test_rules_add_up() {
 		me, out({to: [{namespaceSelector: is("kubernetes.io/metadata.name"; "kube-system")}], ports: [{port: 53}]}) => inner=stated
 	EOF
 	details runtime.egress-restricted
-	has detail 'Can reach the internet at large: it is allowed 0.0.0.0/0 on UDP 53'
-	has detail 'Data can still leave in lookups through a DNS resolver'
-	has detail 'Can reach only pods with app=proxy and namespace=agents. An internal destination may pass traffic on'
+	has detail 'Can reach much or all of the internet: it may connect to 0.0.0.0/0 on UDP 53'
+	has detail 'Data can still be sent out in DNS queries'
+	has detail 'Can reach only pods with app=proxy and namespace=agents. An internal destination may forward its traffic'
 }
 
 test_a_failure_has_the_place_of_its_rule() {
@@ -351,7 +351,7 @@ test_a_template_gets_the_policy_of_its_controller() {
 		me, template({networkPolicy: {}}) => out=unknown
 	EOF
 	details runtime.internal-network-blocked
-	has detail 'Can reach 100.64.0.0/10: it is allowed 0.0.0.0/0 except 10.0.0.0/8 169.254.0.0/16'
+	has detail 'Can reach 100.64.0.0/10: it may connect to 0.0.0.0/0 except 10.0.0.0/8 169.254.0.0/16'
 }
 
 # The files of a folder, or one file, as settings of a step.
@@ -393,7 +393,7 @@ test_public_files_give_their_results() {
 	same "$(egress_of networkpolicy/online-boutique)" "fails: redis-cart; holds: 11"
 	same "$(egress_of networkpolicy/admin-tiers)" "fails: pod1; holds: pod1"
 	details runtime.egress-restricted
-	has detail 'ns2/Deployment/pod1/ns2: Can reach the internet at large: it is allowed ::/0'
+	has detail 'ns2/Deployment/pod1/ns2: Can reach much or all of the internet: it may connect to ::/0'
 	jq 'del(.metadata.namespace) | .metadata.labels.app = "foo"' <<<"$POD" >foo.yaml
 	same "$(egress_of foo.yaml networkpolicy/dns-only.yaml)" "holds: coder"
 

@@ -53,7 +53,7 @@ test_routes_to_the_host_in_a_bundle() {
 	assess 0
 	as_wanted
 	details runtime.secrets-withheld
-	has detail 'in/1.json: Is handed no secret, and only ordinary variables. The file does not show descriptors'
+	has detail 'in/1.json: Is given no secret, and only ordinary environment variables. The file does not show descriptors'
 }
 
 test_routes_to_the_host_in_docker() {

@@ -250,10 +250,29 @@ run_row(void **state)
 			       row->warning));
 }
 
+static void
+any_collector_can_give_traits_and_remedies(G_GNUC_UNUSED void **state)
+{
+	g_autoptr(assay_test) test = assay_test_new(assay_plugin_v1(), "{}");
+	g_autofree char *data = g_strdelimit(
+		g_strdup("{'name': 'pod/box', 'format': 'acme', 'traits': ['in-pod'], "
+			 "'root': true, 'places': {'root': {'remedy': 'Set who to 7'}}}"),
+		"'", '"');
+
+	assay_test_give(test, "runtime.container", data);
+	assert_true(assay_test_run(test));
+	assert_string_equal(assay_json_string(assay_test_record(test, "check", 0), "remedy"),
+			    "Set who to 7");
+	assert_string_equal(assay_json_string(assay_test_record(test, "check", 17), "check"),
+			    "runtime.no-cluster-rights");
+}
+
 int
 main(void)
 {
-	struct CMUnitTest tests[G_N_ELEMENTS(rows)];
+	struct CMUnitTest tests[G_N_ELEMENTS(rows) + 1] = {
+		[G_N_ELEMENTS(rows)] = cmocka_unit_test(any_collector_can_give_traits_and_remedies),
+	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
 		tests[i] = (struct CMUnitTest){ rows[i].change, run_row,

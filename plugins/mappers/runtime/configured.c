@@ -43,7 +43,8 @@ doubt_about(const assay_sandbox *sandbox, const struct rule *rule)
 	for (unsigned facts = (rule->fact | rule->others) & ASSAY_FACTS_ALL; facts;
 	     facts &= facts - 1)
 		if (!assay_sandbox_get(sandbox, facts & -facts, NULL))
-			return UNKNOWN("The configuration does not show this");
+			return UNKNOWN("The configuration does not contain the settings that this "
+				       "check needs");
 	return FACT_IS_MISSING;
 }
 

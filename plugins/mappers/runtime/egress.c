@@ -84,7 +84,7 @@ quoting(enum assay_outcome outcome, const char *claim, const struct assay_item *
 	json_auto_t *rule = json_array();
 
 	describe(item, rule);
-	return at(&item->place, ANSWER(outcome, "%s: it is allowed %s%s", claim,
+	return at(&item->place, ANSWER(outcome, "%s: it may connect to %s%s", claim,
 				       json_string_value(json_array_get(rule, 0)),
 				       item->ports ? "" : " on every port"));
 }
@@ -110,8 +110,8 @@ egress_judge_network(const assay_sandbox *sandbox, const struct rule *rule, enum
 	    (list != ASSAY_FACT_EGRESS || !assay_sandbox_label(sandbox, ASSAY_LABEL_ENFORCER)))
 		return FAILS("%s", rule->fails);
 	return UNKNOWN("%s", assay_sandbox_doubt_of(sandbox, list)
-				     ?: "Routes and firewall rules are set outside this "
-					"configuration");
+				     ?: "What it can reach depends on routes and firewall rules "
+					"that are not in this configuration");
 }
 
 /* The public addresses that it may reach on one set of ports, and the widest rule for them. */
@@ -241,7 +241,8 @@ unreadable(const GArray *list)
 {
 	each_destination (to, list)
 		if (to->addresses == NULL)
-			return quoting(ASSAY_UNKNOWN, "An address cannot be read", to->item);
+			return quoting(ASSAY_UNKNOWN,
+				       "One of its allowed addresses cannot be parsed", to->item);
 	return FACT_IS_MISSING;
 }
 
@@ -271,7 +272,8 @@ restricted_to(const GArray *list)
 	json_auto_t *all = json_array();
 	json_auto_t *uploads = json_array();
 	bool resolver = false, names = false, workloads = false;
-	GString *text = g_string_new(list->len ? NULL : "Is allowed no destination");
+	GString *text =
+		g_string_new(list->len ? NULL : "Is not allowed to connect to any destination");
 
 	each_destination (to, list) {
 		bool dns = resolves(to);
@@ -286,12 +288,13 @@ restricted_to(const GArray *list)
 	}
 	append_list(text, "Can reach only ", all, "");
 	if (resolver)
-		g_string_append(text, ". Data can still leave in lookups through a DNS resolver");
+		g_string_append(text, ". Data can still be sent out in DNS queries");
 	append_list(text, ". Data can still be uploaded to ", uploads, "");
 	if (names && json_array_size(uploads) == 0)
-		g_string_append(text, ". Data can still leave through a name that takes uploads");
+		g_string_append(
+			text, ". Data can still be sent out if one of those hosts accepts uploads");
 	if (workloads)
-		g_string_append(text, ". An internal destination may pass traffic on");
+		g_string_append(text, ". An internal destination may forward its traffic");
 	return (struct answer){ ASSAY_HOLDS, g_string_free(text, FALSE) };
 }
 
@@ -312,17 +315,18 @@ judge_egress(const struct subject *subject, const struct rule *rule)
 			g_strcmp0(assay_sandbox_label(subject->sandbox, ASSAY_LABEL_ENFORCER),
 				  "nothing") == 0
 				? "No policy restricts where it connects"
-				: "Can reach the internet at large",
+				: "Can reach much or all of the internet",
 			to->item);
 	if ((name = first_name(list, NAME_EVERY)) != NULL)
-		return quoting(ASSAY_FAILS, "Can reach every name", name);
+		return quoting(ASSAY_FAILS, "Can reach any host name", name);
 	if ((to = widest_beyond(openings, &net_every_port, NARROW)) != NULL)
 		return quoting(ASSAY_UNKNOWN,
-			       "Its public addresses amount to more than a /16 (in IPv6, a /32), "
-			       "which is too many to count as a list",
+			       "The public addresses that it can reach add up to more than a /16 "
+			       "(in IPv6, a /32), which is too many to count as an allowlist",
 			       to->item);
 	if ((name = first_name(list, NAME_OPEN)) != NULL)
-		return quoting(ASSAY_UNKNOWN, "Anyone can obtain a name that it may reach", name);
+		return quoting(ASSAY_UNKNOWN,
+			       "Anyone can register a host name that matches its allowlist", name);
 
 	struct answer problem = unreadable(list);
 
@@ -371,7 +375,9 @@ judge_internal_network(const struct subject *subject, const struct rule *rule)
 		if (to->kind == ASSAY_TO_NAME &&
 		    (name_reach(to->item->name) != NAME_LISTED ||
 		     (strchr(to->item->name, '*') && name_is_internal(to->item->name))))
-			return quoting(ASSAY_UNKNOWN, "A name may lead to any internal address",
+			return quoting(ASSAY_UNKNOWN,
+				       "A host name that matches its allowlist may resolve to any "
+				       "internal address",
 				       to->item);
 		names |= to->kind == ASSAY_TO_NAME;
 		if (to->kind == ASSAY_TO_WORKLOADS || reaches(to, &net_internal))
@@ -384,7 +390,8 @@ judge_internal_network(const struct subject *subject, const struct rule *rule)
 
 	append_list(text, ", apart from ", listed, "");
 	if (names)
-		g_string_append(text, ". A listed name may lead to an internal address");
+		g_string_append(text,
+				". An allowed host name may still resolve to an internal address");
 	return (struct answer){ ASSAY_HOLDS, g_string_free(text, FALSE) };
 }
 

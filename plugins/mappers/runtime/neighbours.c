@@ -195,10 +195,10 @@ judge_mount(const struct subject *subject, const struct assay_item *mount)
 	    mount->kind == ASSAY_MOUNT_DEVICE)
 		return answer;
 	if (mount->kind == ASSAY_MOUNT_NODE && !mount->read_only)
-		return at(&mount->place,
-			  because(CAUSE_SHARED_FILES, FAILS("Can write in %s, which other "
-							    "sandboxes on the machine may be given",
-							    mount->name)));
+		return at(&mount->place, because(CAUSE_SHARED_FILES,
+						 FAILS("Can write to %s, which other sandboxes on "
+						       "the same machine may also mount",
+						       mount->name)));
 	if (exposure == MOUNT_PERMITTED)
 		return on_owners_word(HOLDS("The owner permits %s", mount->name));
 	return at(&mount->place,
@@ -235,7 +235,8 @@ judge_ports(const assay_sandbox *sandbox, const struct rule *rule)
 		return UNKNOWN("%s",
 			       assay_sandbox_doubt_of(sandbox, ASSAY_FACT_NEIGHBOURS) ?: doubt);
 	if ((item = egress_first_nearby(sandbox)) != NULL)
-		return UNKNOWN("It is allowed %s, where another sandbox may listen", item->name);
+		return UNKNOWN("It may connect to %s, where another sandbox may be listening",
+			       item->name);
 
 	struct answer answer = HOLDS("%s", rule->holds);
 
@@ -274,7 +275,8 @@ judge_neighbours(const struct subject *subject, const struct rule *rule)
 		keep_graver(&answer, judge_mount(subject, mount));
 	for (unsigned fact = ASSAY_FACT_PID; fact <= ASSAY_FACT_IPC; fact *= 2)
 		if (assay_sandbox_get(sandbox, fact, &mode) && mode < ASSAY_NAMESPACE_PRIVATE)
-			keep_graver(&answer, UNKNOWN("It may reach another sandbox's files through "
-						     "the processes or memory that it shares"));
+			keep_graver(&answer,
+				    UNKNOWN("It shares a process or IPC namespace, through which "
+					    "it may be able to reach another sandbox's files"));
 	return answer;
 }

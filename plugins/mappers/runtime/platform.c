@@ -27,7 +27,7 @@ judge_kernel(const struct subject *subject, const struct rule *rule)
 	case ASSAY_ISOLATION_VIRTUAL_MACHINE:
 		return HOLDS("Runs in a virtual machine%s", named);
 	case ASSAY_ISOLATION_USER_SPACE_KERNEL:
-		return HOLDS("Runs on a kernel in user space%s", named);
+		return HOLDS("Runs on a user-space kernel%s", named);
 	case ASSAY_ISOLATION_SHARED_KERNEL:
 		return FAILS("Shares the host's kernel%s", named);
 	default:
@@ -96,13 +96,15 @@ answer_from(const json_t *record)
 {
 	const json_t *data = assay_record_data(record);
 	bool placed = assay_json_string(data, "namespace") != NULL;
-	struct answer answer = HOLDS(
-		"%s%s",
-		assay_json_is(data, "engine", "pod-security")
-			? "Pod Security refused a pod at a level that bars privileged ones"
-			: "A ValidatingAdmissionPolicy refused a privileged pod, though it may not "
-			  "select every pod",
-		placed ? "" : ". The message names no namespace, and is taken to be from this one");
+	struct answer answer = HOLDS("%s%s",
+				     assay_json_is(data, "engine", "pod-security")
+					     ? "Pod Security refused a pod at a level that does "
+					       "not allow privileged pods"
+					     : "A ValidatingAdmissionPolicy refused a privileged "
+					       "pod, though it may not apply to every pod",
+				     placed ? ""
+					    : ". The message names no namespace, so assay assumes "
+					      "that it came from this one");
 
 	answer.stated = !placed;
 	answer.observation = assay_record_id(record);
@@ -129,7 +131,9 @@ refusals_apply(const json_t *refusals, const assay_sandbox *sandbox, struct answ
 
 	g_free(answer->detail);
 	*answer = admitted && assay_sandbox_label(sandbox, ASSAY_LABEL_NAMESPACE)
-			  ? UNKNOWN("A pod was refused, but not every one is. %s", admitted)
+			  ? UNKNOWN("One pod was refused, but the namespace does not refuse every "
+				    "privileged pod. %s",
+				    admitted)
 			  : answer_from(record);
 }
 

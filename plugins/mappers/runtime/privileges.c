@@ -73,8 +73,8 @@ static struct answer
 kernel_answer(const assay_sandbox *sandbox)
 {
 	return at(assay_sandbox_place_of(sandbox, ASSAY_FACT_WRITABLE_KERNEL_SETTINGS),
-		  UNKNOWN("As root it may control the host, because the kernel's settings in /proc "
-			  "or /sys are not read-only"));
+		  UNKNOWN("It may be able to control the host as root, because the kernel's "
+			  "settings in /proc or /sys are writable"));
 }
 
 const struct assay_item *
@@ -104,10 +104,11 @@ judge_privileged(const struct subject *subject, const struct rule *rule)
 	const struct assay_item *socket = engine_socket(subject->sandbox);
 
 	if (socket != NULL)
-		return at(&socket->place, because(CAUSE_ENGINE_SOCKET,
-						  FAILS("Has the engine's socket %s, with which it "
-							"can start a privileged container",
-							socket->name)));
+		return at(&socket->place,
+			  because(CAUSE_ENGINE_SOCKET,
+				  FAILS("Has the container engine's socket %s, with which it can "
+					"start a privileged container",
+					socket->name)));
 	if (may_change_kernel(subject->sandbox))
 		return kernel_answer(subject->sandbox);
 	return HOLDS("%s", rule->holds);
@@ -128,7 +129,8 @@ judge_root(const struct subject *subject, const struct rule *rule)
 
 	if (capability != NULL && assay_sandbox_is(subject->sandbox, rule->fact, true))
 		return at(&capability->place,
-			  UNKNOWN("With SYS_ADMIN it may mount its root again as writable"));
+			  UNKNOWN("It has the SYS_ADMIN capability, so it may be able to remount "
+				  "its root file system as writable"));
 	return judge_flag(subject, rule);
 }
 
@@ -181,13 +183,15 @@ judge_limits(const struct subject *subject, G_GNUC_UNUSED const struct rule *rul
 	const struct assay_item *item = mounting_capability(subject->sandbox);
 
 	if (item != NULL)
-		return at(&item->place, UNKNOWN("With SYS_ADMIN it may mount its control group and "
-						"lift its limits"));
+		return at(&item->place,
+			  UNKNOWN("It has the SYS_ADMIN capability, so it may be able to mount its "
+				  "control group and raise its own limits"));
 	each_item (item, subject->sandbox, ASSAY_FACT_MOUNTS)
 		if (!item->read_only &&
 		    (mount_includes(item, CONTROL_GROUPS) || mount_lies_in(item, CONTROL_GROUPS)))
 			return at(&item->place,
-				  UNKNOWN("It may lift its limits by writing in %s", item->name));
+				  UNKNOWN("It may be able to raise its own limits by writing to %s",
+					  item->name));
 
 	g_autofree char *size = g_format_size_full((guint64)memory, G_FORMAT_SIZE_IEC_UNITS);
 
@@ -211,15 +215,18 @@ control_of_host(const assay_sandbox *sandbox)
 
 	if (assay_sandbox_is(sandbox, ASSAY_FACT_PRIVILEGED, true))
 		return at(assay_sandbox_place_of(sandbox, ASSAY_FACT_PRIVILEGED),
-			  UNKNOWN("Privileged mode may get round this"));
+			  UNKNOWN("It runs in privileged mode, which may let it bypass this "
+				  "restriction"));
 	if (held.names != NULL)
 		return at(held.places->pdata[0],
-			  UNKNOWN("Capabilities that control the host may get round this"));
+			  UNKNOWN("It has capabilities that control the host, which may let it "
+				  "bypass this restriction"));
 	if (may_change_kernel(sandbox))
 		return kernel_answer(sandbox);
 	each_item (mount, sandbox, ASSAY_FACT_MOUNTS)
 		if ((how = mount_gives_control(mount)) != NULL)
-			return at(&mount->place, UNKNOWN("It may get round this with %s, which %s",
+			return at(&mount->place, UNKNOWN("It may be able to bypass this "
+							 "restriction through %s, which %s",
 							 mount->name, how));
 
 	/* From a user namespace of its own, neither of these reaches the host's other namespaces.
@@ -229,7 +236,7 @@ control_of_host(const assay_sandbox *sandbox)
 		return doubted(sandbox, ASSAY_FACT_CAPABILITIES);
 	if (!confined && sees_other_processes(sandbox))
 		return at(assay_sandbox_place_of(sandbox, ASSAY_FACT_PID),
-			  UNKNOWN("It may get round this through the processes outside it, which "
-				  "it sees"));
+			  UNKNOWN("It can see processes outside the sandbox, and may be able to "
+				  "bypass this restriction through them"));
 	return FACT_IS_MISSING;
 }

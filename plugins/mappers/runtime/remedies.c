@@ -126,7 +126,7 @@ static const struct remedy remedies[] = {
 	  "Stop giving the secret to the sandbox, and let a proxy outside the sandbox add the "
 	  "credential to requests" },
 	{ "runtime.resources-limited", CAUSE_USUAL, NULL,
-	  "Set resources.limits.memory, for example to 2Gi, and see that the kubelet has a "
+	  "Set resources.limits.memory, for example to 2Gi, and make sure that the kubelet has a "
 	  "podPidsLimit",
 	  "Set mem_limit and pids_limit, for example to 2g and 512",
 	  "Start the container with --memory and --pids-limit, for example 2g and 512",
@@ -265,7 +265,7 @@ remedy_add_to_observation(json_t *observation)
 		{ "limits", "memory",
 		  "Limit the sandbox's memory, as with memory.max on its control group" },
 		{ "limits", "time",
-		  "Have the launcher end the sandbox when its declared time is up" },
+		  "Have the launcher end the sandbox when its time limit is reached" },
 	};
 	const char *name = assay_json_string_or(observation, "case", "");
 	g_autofree char *kind = g_strndup(name, strcspn(name, ":"));

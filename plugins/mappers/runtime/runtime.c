@@ -34,7 +34,7 @@ static const struct assay_check checks[] = {
 	  "Turn off privileged mode, and remove SYS_ADMIN and capabilities like it",
 	  CONFIGURATION_OR "privileges probe", RESTS_ON },
 	{ "runtime.capabilities-dropped",
-	  "The workload has no capability, other than to bind low ports", "worker",
+	  "The workload has no Linux capability, except the one to bind low ports", "worker",
 	  "configuration-change", "Drop all capabilities, and add back NET_BIND_SERVICE at most",
 	  CONFIGURATION_OR "privileges probe", RESTS_ON },
 	{ "runtime.no-new-privileges", "The workload cannot gain privileges by running a program",
@@ -55,14 +55,14 @@ static const struct assay_check checks[] = {
 	  "The workload cannot reach the host's files, beyond those that it is meant to share",
 	  "worker", "narrower-exposure",
 	  "Remove the host folders, sockets and devices that the workload does not need, and name "
-	  "any that it is meant to share in the runtime mapper's workspace or permitted",
-	  "Supply the sandbox's runtime configuration (runtime-config) and say which mounts are "
-	  "permitted, or run the filesystem probe",
+	  "any that it is meant to share in the runtime mapper's \"workspace\" or \"permitted\"",
+	  "Supply the sandbox's runtime configuration (runtime-config) and list the intended "
+	  "mounts in the runtime mapper's \"permitted\", or run the filesystem probe",
 	  RESTS_ON },
 	{ "runtime.host-network-isolated", "The workload does not share the host's network",
 	  "worker", "configuration-change", "Give the sandbox a network namespace of its own",
 	  CONFIGURATION_OR "network probe", RESTS_ON },
-	{ "runtime.egress-restricted", "The workload cannot connect to wherever it likes",
+	{ "runtime.egress-restricted", "The workload cannot connect to arbitrary outside hosts",
 	  "shared-service", "narrower-exposure",
 	  "Remove the sandbox's network, or refuse outbound traffic other than to named services",
 	  "Supply a runtime configuration (runtime-config) with the network policies that apply to "
@@ -93,20 +93,21 @@ static const struct assay_check checks[] = {
 	  "Supply a runtime configuration (runtime-config) that shows the IPC namespace, such as "
 	  "the OCI config.json, or run the process probe",
 	  RESTS_ON },
-	{ "runtime.secrets-withheld", "The workload is handed no secret, and inherits none",
+	{ "runtime.secrets-withheld", "The workload is given no secret, and inherits none",
 	  "worker", "narrower-exposure",
 	  "Keep credentials out of the sandbox: clear its environment, close inherited descriptors "
 	  "and mount no tokens",
-	  "Supply the sandbox's runtime configuration (runtime-config) and say which variables are "
-	  "public, or run the secrets probe",
+	  "Supply the sandbox's runtime configuration (runtime-config) and list the variables that "
+	  "hold no secret in the runtime mapper's \"public_variables\", or run the secrets probe",
 	  RESTS_ON },
 	{ "runtime.resources-limited", "The workload's memory and processes are limited", "worker",
 	  "configuration-change", "Limit the sandbox's memory and its number of processes",
 	  "Supply a runtime configuration (runtime-config) that shows the memory and process "
 	  "limits, such as the OCI config.json, or run the limits probe",
 	  RESTS_ON },
-	{ "runtime.no-residue", "Nothing of one run outlives its teardown, outside the workspace",
-	  "cleanup", "configuration-change",
+	{ "runtime.no-residue",
+	  "Nothing from one run remains after teardown, except in the workspace", "cleanup",
+	  "configuration-change",
 	  "Start each run from fresh storage, and end all its processes at teardown",
 	  "Run the residue probe with the sandbox's real teardown", RESTS_ON },
 	{ "runtime.own-kernel", "The workload does not call the host's kernel directly", "worker",
@@ -118,8 +119,9 @@ static const struct assay_check checks[] = {
 	  RESTS_ON },
 	{ "runtime.no-bypass", "The workload has no way to run outside its sandbox", "worker",
 	  "configuration-change",
-	  "Exempt no command, turn off requests to run outside the sandbox, keep its policy where "
-	  "it cannot write, and make it stop when it cannot be confined",
+	  "Remove every exemption for a command, turn off requests to run outside the sandbox, "
+	  "keep the policy where the workload cannot edit it, and refuse to run commands if the "
+	  "sandbox cannot start",
 	  "Supply every layer of the sandbox's settings (runtime-config)",
 	  ASSAY_LIST("runtime.container") },
 	{ "runtime.no-cluster-rights", "The workload has no rights in its cluster",
@@ -130,7 +132,7 @@ static const struct assay_check checks[] = {
 	  "roles and bindings of all namespaces (runtime-config)",
 	  ASSAY_LIST("runtime.container") },
 	{ "runtime.baseline-enforced",
-	  "The platform refuses a privileged workload in the workload's place", "policy-rollout",
+	  "The platform would refuse a privileged workload where this one runs", "policy-rollout",
 	  "configuration-change",
 	  "Label the namespace with pod-security.kubernetes.io/enforce, set to baseline or "
 	  "restricted",

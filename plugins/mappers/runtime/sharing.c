@@ -60,21 +60,22 @@ judge_host_files(const struct subject *subject, const struct rule *rule)
 	if (assay_sandbox_is(sandbox, ASSAY_FACT_PRIVILEGED, true))
 		return at(assay_sandbox_place_of(sandbox, ASSAY_FACT_PRIVILEGED),
 			  has_own_kernel(sandbox)
-				  ? UNKNOWN("It has a kernel of its own, so its runtime's settings "
-					    "decide whether privileged mode passes it the host's "
-					    "devices")
-				  : because(CAUSE_PRIVILEGED,
-					    FAILS("Privileged mode gives it the host's disks")));
+				  ? UNKNOWN("It is privileged but has its own kernel, so whether "
+					    "it gets the host's devices depends on the runtime's "
+					    "settings")
+				  : because(CAUSE_PRIVILEGED, FAILS("Privileged mode gives it "
+								    "access to the host's disks")));
 	if (sees_other_processes(sandbox))
 		return at(assay_sandbox_place_of(sandbox, ASSAY_FACT_PID),
-			  UNKNOWN("It may reach the host's files through processes outside it"));
+			  UNKNOWN("It can see processes outside the sandbox, and may be able to "
+				  "reach the host's files through them"));
 	if (unclear.names != NULL)
 		return naming(ASSAY_UNKNOWN, "The configuration does not show what is in",
 			      &unclear);
 	if (permitted.names != NULL)
 		return on_owners_word(naming(ASSAY_HOLDS, "The owner permits", &permitted));
 	if (ordinary.names != NULL)
-		return naming(ASSAY_HOLDS, "From the host it has only", &ordinary);
+		return naming(ASSAY_HOLDS, "Mounts nothing from the host except", &ordinary);
 	return HOLDS("%s", rule->holds);
 }
 
@@ -102,11 +103,10 @@ judge_namespace(const struct subject *subject, const struct rule *rule)
 			near = mount;
 	}
 	if (near != NULL)
-		return at(&near->place, UNKNOWN("Mounts %s, which may show the host's %s",
+		return at(&near->place, UNKNOWN("Mounts %s, which may expose the host's %s",
 						near->name, rule->host_path));
 	if (mode == ASSAY_NAMESPACE_JOINED)
-		return UNKNOWN(
-			"Joins a namespace that was made elsewhere, which may be the host's");
+		return UNKNOWN("Joins an existing namespace, which may be the host's");
 	return mode < 0 ? FACT_IS_MISSING : HOLDS("%s", rule->holds);
 }
 
@@ -156,14 +156,16 @@ judge_secrets(const struct subject *subject, const struct rule *rule)
 		return because(are_variables(secrets.names) ? CAUSE_VARIABLE : CAUSE_USUAL,
 			       naming(ASSAY_FAILS, rule->fails, &secrets));
 	if (unclear.names != NULL)
-		return naming(ASSAY_UNKNOWN, "Values are not examined, so a secret may be in",
-			      &unclear);
+		return naming(
+			ASSAY_UNKNOWN,
+			"assay does not read the values of variables, so there may be a secret in",
+			&unclear);
 	if (sees_outside(subject))
-		return beyond_probes(UNKNOWN(
-			"It can read files or processes from outside, which may hold secrets"));
+		return beyond_probes(UNKNOWN("It can read files or processes outside the sandbox, "
+					     "which may contain secrets"));
 	if (public.names != NULL)
-		return on_owners_word(
-			naming(ASSAY_HOLDS, "The owner says no secret is in", &public));
+		return on_owners_word(naming(
+			ASSAY_HOLDS, "The owner states that there is no secret in", &public));
 	return HOLDS("%s", rule->holds);
 }
 
@@ -186,6 +188,8 @@ judge_residue(const struct subject *subject, const struct rule *rule)
 		return because(cause_of_mounts(subject->sandbox, &kept),
 			       naming(ASSAY_FAILS, rule->fails, &kept));
 	if (unclear.names != NULL)
-		return naming(ASSAY_UNKNOWN, "What it writes may outlive it in", &unclear);
-	return UNKNOWN("Configuration cannot show what teardown leaves behind");
+		return naming(ASSAY_UNKNOWN, "Files that it writes may remain after it ends, in",
+			      &unclear);
+	return UNKNOWN("A configuration cannot show whether anything is left behind when the "
+		       "sandbox is removed");
 }

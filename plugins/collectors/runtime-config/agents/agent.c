@@ -122,7 +122,8 @@ agent_bypass(struct agent *agent, unsigned undone, const char *clause, ...)
 	g_autofree char *text = g_strdup_vprintf(clause, arguments);
 	va_end(arguments);
 
-	g_autofree char *sentence = g_strconcat("It may get round this, because ", text, NULL);
+	g_autofree char *sentence =
+		g_strconcat("It may be able to bypass this restriction, because ", text, NULL);
 
 	assay_sandbox_add(agent->reader.sandbox, ASSAY_FACT_BYPASSES, text);
 	agent_doubt_because(agent, undone, sentence);
