@@ -3,8 +3,12 @@ plugins_collectors_runtime_config_libformats_la_SOURCES = \
 	plugins/collectors/runtime-config/arguments.c \
 	plugins/collectors/runtime-config/arguments.h \
 	plugins/collectors/runtime-config/bwrap.c \
+	plugins/collectors/runtime-config/compose-fields.c \
+	plugins/collectors/runtime-config/compose-fields.h \
 	plugins/collectors/runtime-config/compose-peers.c \
 	plugins/collectors/runtime-config/compose-peers.h \
+	plugins/collectors/runtime-config/compose-resources.c \
+	plugins/collectors/runtime-config/compose-resources.h \
 	plugins/collectors/runtime-config/compose.c \
 	plugins/collectors/runtime-config/engine-info.c \
 	plugins/collectors/runtime-config/engine-info.h \
