@@ -57,4 +57,21 @@ cluster 1000
 measure 1 "$ASSAY" run both.cfg -o run
 [ "$(outcomes neighbours-isolated holds)" = 50000 ]
 target "  ten times as many of each ($WALL s, $PEAK MB)" "$(ratio "$WALL" "$few")" "<=" 12 x
+
+# sets COUNT: each pod has a Calico policy that picks out a set of addresses of its own.
+sets() {
+	jq -nc --argjson count "$1" 'def calico(kind): {apiVersion: "projectcalico.org/v3", kind: kind,
+			metadata: {name: "coder-\(.)", labels: {to: "\(.)"}}};
+		range($count) | {apiVersion: "v1", kind: "Pod", metadata: {name: "coder-\(.)", namespace: "pool", labels: {app: "\(.)"}},
+			spec: {containers: [{name: "main", image: "registry.example/coder:stable"}]}},
+		calico("GlobalNetworkSet") + {spec: {nets: ["203.0.113.\(. % 256)/32"]}},
+		calico("GlobalNetworkPolicy") + {spec: {selector: "app == \"\(.)\"", types: ["Egress"],
+			egress: [{action: "Allow", destination: {selector: "to == \"\(.)\""}}]}}' | as_list >pods.json
+	measure 3 "$ASSAY" run alone.cfg -o run
+	[ "$(outcomes egress-restricted holds)" = "$1" ]
+}
+sets 500
+few=$WALL
+sets 5000
+target "5,000 Calico policies and sets ($WALL s), against 500" "$(ratio "$WALL" "$few")" "<=" 12 x
 finish

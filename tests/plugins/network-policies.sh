@@ -300,6 +300,9 @@ test_calico() {
 		me, other, cal(allow({selector: "app == \"other\""})) => out=stated inner=stated near=fails
 		me, cal(allow({selector: "role == \"set\""})), set("GlobalNetworkSet"; world) => out=fails
 		me, cal(allow({selector: "all()"})), set("NetworkSet"; world) => out=fails
+		me, cal(allow({selector: "role in {\"a\", \"set\"}"})), set("NetworkSet"; world), (set("GlobalNetworkSet"; []) | .metadata.labels.role = "b") => out=fails
+		me, cal(allow({selector: "role == \"a\""})), set("GlobalNetworkSet"; world) => out=stated
+		me, cal(allow({namespaceSelector: "team == \"a\""})), (set("NetworkSet"; world) | .metadata.namespace = "unseen"), set("GlobalNetworkSet"; []) => out=unknown
 		me, (cal(allow({selector: "all()"})) | .kind = "NetworkPolicy"), set("GlobalNetworkSet"; world) => out=stated
 		me, cal(allow({selector: "has(role)", namespaceSelector: "global()"})) => out=unknown
 		me, cal(allow({selector: "has(role)", namespaceSelector: "global()"})), set("GlobalNetworkSet"; ["192.0.2.0/24"]) => out=stated inner=stated

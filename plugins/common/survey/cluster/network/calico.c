@@ -1,6 +1,7 @@
 /* Calico's NetworkPolicy and GlobalNetworkPolicy, with the tiers and the sets of addresses that
  * they refer to. */
 #include "kinds.h"
+#include "label-index.h"
 
 #include <math.h>
 #include <string.h>
@@ -375,9 +376,58 @@ join_tier(struct policy *policy, const struct policy *tier)
 				    "Its Tier \"%.253s\" was not supplied", policy->tier);
 }
 
+static struct labelled
+labels_of_set(const struct policy *set, const json_t *spaces)
+{
+	return (struct labelled){ "", set->spec, set->space,
+				  set->space ? json_object_get(spaces, set->space) : NULL };
+}
+
+/* What is filed is the set's slot in the array of policies, since that gives its order too. */
+static void
+file_set(GHashTable *sets, void **slot, const json_t *spaces)
+{
+	struct labelled thing = labels_of_set(*slot, spaces);
+	g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+	const char *key;
+	json_t *unused;
+
+	g_ptr_array_add(keys, g_strdup(KEY_EVERY));
+	label_index_add_space_keys(keys, &thing);
+	json_object_foreach ((json_t *)thing.labels, key, unused)
+		label_index_add_key(keys, &thing, OF_POD, key);
+	label_index_file(sets, slot, keys);
+}
+
+static int
+compare_slots(const void *one, const void *other)
+{
+	void **const *first = one, **const *second = other;
+
+	return (*first > *second) - (*first < *second);
+}
+
+/* A new array of the sets that a selector may match, each once and in order. */
+static GPtrArray *
+find_sets(GHashTable *sets, const selector *chosen)
+{
+	g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) slots = g_ptr_array_new();
+	GPtrArray *found = g_ptr_array_new();
+
+	label_index_narrow(sets, chosen, NULL, keys);
+	each_of (const char, key, keys)
+		g_ptr_array_extend(slots, (GPtrArray *)label_index_under(sets, key), NULL, NULL);
+	g_ptr_array_sort(slots, compare_slots);
+	each_of (void *, slot, slots)
+		if (found->len == 0 || found->pdata[found->len - 1] != *slot)
+			g_ptr_array_add(found, *slot);
+	return found;
+}
+
 /* A selector picks out sets of addresses just as it does pods. */
 static void
-join_sets(struct policy *policy, enum direction direction, struct rule *rule, const GPtrArray *sets,
+join_sets(struct policy *policy, enum direction direction, struct rule *rule, GHashTable *sets,
 	  const json_t *spaces, bool complete)
 {
 	const selector *chosen =
@@ -386,9 +436,11 @@ join_sets(struct policy *policy, enum direction direction, struct rule *rule, co
 
 	if (chosen == NULL)
 		return;
-	each_of (const struct policy, set, sets) {
-		struct labelled thing = { "", set->spec, set->space,
-					  set->space ? json_object_get(spaces, set->space) : NULL };
+
+	g_autoptr(GPtrArray) candidates = find_sets(sets, chosen);
+
+	each_of (const struct policy, set, candidates) {
+		struct labelled thing = labels_of_set(set, spaces);
 		enum truth truth = selector_matches(chosen, &thing);
 		const struct rule *blocks = set->rules[EGRESS]->pdata[0];
 
@@ -412,7 +464,7 @@ void
 calico_join(struct cluster *cluster, const GPtrArray *policies, const json_t *spaces)
 {
 	g_autoptr(GHashTable) tiers = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GPtrArray) sets = g_ptr_array_new();
+	g_autoptr(GHashTable) sets = label_index_new();
 	bool complete = cluster_coverage(cluster, CALICO_STORE, "GlobalNetworkSet", NULL) ==
 			CLUSTER_COMPLETE;
 
@@ -420,7 +472,7 @@ calico_join(struct cluster *cluster, const GPtrArray *policies, const json_t *sp
 		if (policy->kind->read == read_tier)
 			g_hash_table_insert(tiers, (void *)policy->name, policy);
 		else if (policy->kind->read == read_set)
-			g_ptr_array_add(sets, policy);
+			file_set(sets, &policies->pdata[policy_index], spaces);
 		else
 			continue;
 		policy->governs[INGRESS] = policy->governs[EGRESS] = false;

@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-/* A key of the index is "SCOPE KEY=VALUE", or "SCOPE KEY" for the groups in which that label's
- * value is not known. The second stands for every label of a namespace that was not supplied. */
-#define UNKNOWN_SPACE "1"
-
 /* What the policies look at. */
 struct sight {
 	GHashTable *labels;   /* the keys of pods' labels */
@@ -72,33 +68,6 @@ sign(GString *signature, const struct cluster_pod *pod, const struct sight *sigh
 		}
 }
 
-static char *
-key_of(enum scope scope, const char *key, const char *value)
-{
-	return g_strdup_printf("%d %s%s%s", scope, key, value ? "=" : "", value ?: "");
-}
-
-/* Takes over the key. */
-static void
-file_under(struct groups *groups, struct group *group, char *key)
-{
-	GPtrArray *filed = g_hash_table_lookup(groups->index, key);
-
-	if (filed == NULL)
-		g_hash_table_insert(groups->index, key, filed = g_ptr_array_new());
-	g_ptr_array_add(filed, group);
-	g_ptr_array_add(group->keys, key);
-}
-
-static void
-file_label(struct groups *groups, struct group *group, enum scope scope, const char *key)
-{
-	const char *value;
-
-	if (labelled_find(&group->labelled, scope, key, &value) != NO)
-		file_under(groups, group, key_of(scope, key, value));
-}
-
 static void
 file_group(struct groups *groups, struct group *group, const struct sight *sight)
 {
@@ -106,28 +75,24 @@ file_group(struct groups *groups, struct group *group, const struct sight *sight
 	const char *key;
 	json_t *unused;
 
-	file_under(groups, group, g_strdup(KEY_EVERY));
+	g_ptr_array_add(group->keys, g_strdup(KEY_EVERY));
 	if (pod->host_network)
-		file_under(groups, group, g_strdup(KEY_HOST));
-	file_label(groups, group, OF_SPACE, NAME_KEY);
+		g_ptr_array_add(group->keys, g_strdup(KEY_HOST));
+	label_index_add_space_keys(group->keys, &group->labelled);
 	if (!pod->space_given)
-		file_under(groups, group, key_of(OF_SPACE, NAME_KEY, NULL));
+		g_ptr_array_add(group->keys, label_index_key(OF_SPACE, NAME_KEY, NULL));
 	if (sight->accounts)
-		file_label(groups, group, OF_ACCOUNT, NAME_KEY);
-	if (group->labelled.space_labels == NULL)
-		file_under(groups, group, g_strdup(UNKNOWN_SPACE));
-	json_object_foreach ((json_t *)group->labelled.space_labels, key, unused)
-		if (strcmp(key, NAME_KEY) != 0)
-			file_label(groups, group, OF_SPACE, key);
+		label_index_add_key(group->keys, &group->labelled, OF_ACCOUNT, NAME_KEY);
 	json_object_foreach (pod->labels, key, unused)
 		if (g_hash_table_contains(sight->labels, key))
-			file_label(groups, group, OF_POD, key);
+			label_index_add_key(group->keys, &group->labelled, OF_POD, key);
 
 	const GPtrArray *added = controller_is_known(pod->kind) ? sight->generated : sight->keys;
 
 	each_of (const char, generated, added)
 		if (json_object_get(pod->labels, generated) == NULL)
-			file_label(groups, group, OF_POD, generated);
+			label_index_add_key(group->keys, &group->labelled, OF_POD, generated);
+	label_index_file(groups->index, group, group->keys);
 }
 
 static void
@@ -177,62 +142,6 @@ addresses_of(const struct group *group)
 		}
 	}
 	return net_sets_union(all);
-}
-
-const GPtrArray *
-groups_under(const struct groups *groups, const char *key)
-{
-	static const GPtrArray none = { 0 };
-
-	return g_hash_table_lookup(groups->index, key) ?: &none;
-}
-
-struct narrowing {
-	const struct groups *groups;
-	GPtrArray *keys; /* the best so far */
-	size_t count;
-};
-
-static void
-try_test(const selector *test, void *state)
-{
-	struct narrowing *best = state;
-	bool of_name = strcmp(test->key, NAME_KEY) == 0;
-
-	if (test->test != TEST_IN || (test->scope == OF_ACCOUNT && !of_name))
-		return;
-
-	g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-	size_t count = 0;
-
-	g_ptr_array_add(keys, key_of(test->scope, test->key, NULL));
-	if (test->scope == OF_SPACE && !of_name)
-		g_ptr_array_add(keys, g_strdup(UNKNOWN_SPACE));
-	assay_json_each (value, test->values)
-		g_ptr_array_add(keys, key_of(test->scope, test->key, json_string_value(value)));
-	each_of (const char, key, keys)
-		count += groups_under(best->groups, key)->len;
-	if (count >= best->count)
-		return;
-	g_clear_pointer(&best->keys, g_ptr_array_unref);
-	best->keys = g_steal_pointer(&keys);
-	best->count = count;
-}
-
-void
-groups_narrow(const struct groups *groups, const selector *chosen, const char *space,
-	      GPtrArray *keys)
-{
-	g_autoptr(selector) within = space ? selector_equals(OF_SPACE, NAME_KEY, space) : NULL;
-	struct narrowing best = { groups, NULL, groups->all->len };
-
-	if (within != NULL)
-		try_test(within, &best);
-	selector_visit_required(chosen, try_test, &best);
-	if (best.keys != NULL)
-		g_ptr_array_extend_and_steal(keys, best.keys);
-	else
-		g_ptr_array_add(keys, g_strdup(KEY_EVERY));
 }
 
 /* Why a policy may or may not select a group, or NULL if it surely does. */
@@ -295,9 +204,10 @@ select_groups(const struct groups *groups, struct cluster *cluster, const struct
 {
 	g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
 
-	groups_narrow(groups, policy->subject, policy->space_given ? policy->space : NULL, keys);
+	label_index_narrow(groups->index, policy->subject,
+			   policy->space_given ? policy->space : NULL, keys);
 	each_of (const char, key, keys) {
-		const GPtrArray *candidates = groups_under(groups, key);
+		const GPtrArray *candidates = label_index_under(groups->index, key);
 
 		each_of (struct group, group, candidates)
 			select_group(cluster, policy, group);
@@ -318,8 +228,7 @@ groups_make(struct groups *groups, struct cluster *cluster, const GPtrArray *pod
 	struct sight sight = { labels, keys, generated };
 
 	groups->all = g_ptr_array_new_with_free_func(group_free);
-	groups->index = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-					      (GDestroyNotify)g_ptr_array_unref);
+	groups->index = label_index_new();
 	each_of (const struct policy, policy, policies)
 		note_policy(&sight, policy);
 	each_of (struct cluster_pod, pod, pods) {
@@ -342,7 +251,8 @@ groups_make(struct groups *groups, struct cluster *cluster, const GPtrArray *pod
 			g_ptr_array_add(known, group->addresses);
 	groups->addresses = net_sets_union(known);
 	each_of (const struct policy, policy, policies)
-		select_groups(groups, cluster, policy);
+		if (policy->governs[INGRESS] || policy->governs[EGRESS])
+			select_groups(groups, cluster, policy);
 }
 
 void

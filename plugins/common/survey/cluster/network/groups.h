@@ -4,6 +4,7 @@
 #define NETWORK_GROUPS_H
 
 #include "flow.h"
+#include "label-index.h"
 
 struct group {
 	GPtrArray *pods;		/* of struct cluster_pod */
@@ -20,21 +21,12 @@ struct groups {
 	net_set *addresses; /* those that are known */
 };
 
-/* The keys for every group, and for those on the host's network. */
-#define KEY_EVERY "*"
+/* The key for the groups on the host's network. */
 #define KEY_HOST "host"
 
 /* spaces has the labels of each namespace. The policies are in order. */
 void groups_make(struct groups *groups, struct cluster *cluster, const GPtrArray *pods,
 		 const GPtrArray *policies, const json_t *spaces);
 void groups_clear(struct groups *groups);
-
-/* Never NULL. */
-const GPtrArray *groups_under(const struct groups *groups, const char *key);
-
-/* Adds the keys, for g_free, of as few groups as it can, among which are all that a selector may
- * match. space narrows that to one namespace, unless it is NULL. */
-void groups_narrow(const struct groups *groups, const selector *chosen, const char *space,
-		   GPtrArray *keys);
 
 #endif

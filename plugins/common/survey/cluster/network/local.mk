@@ -13,6 +13,8 @@ plugins_common_libsurvey_la_SOURCES += \
 	plugins/common/survey/cluster/network/groups.h \
 	plugins/common/survey/cluster/network/kinds.h \
 	plugins/common/survey/cluster/network/kubernetes.c \
+	plugins/common/survey/cluster/network/label-index.c \
+	plugins/common/survey/cluster/network/label-index.h \
 	plugins/common/survey/cluster/network/neighbours.c \
 	plugins/common/survey/cluster/network/neighbours.h \
 	plugins/common/survey/cluster/network/network.c \

@@ -222,12 +222,12 @@ note_opening(const struct rule *rule, const struct traffic *traffic, void *state
 
 		anyone = peer->kind == PEER_SERVICE;
 		if (peer->kind == PEER_PODS)
-			groups_narrow(survey->groups, peer->pods, NULL, keys);
+			label_index_narrow(survey->groups->index, peer->pods, NULL, keys);
 	}
 	if (anyone)
 		g_ptr_array_add(keys, g_strdup(KEY_EVERY));
 	each_of (const char, key, keys) {
-		if (groups_under(survey->groups, key)->len == 0)
+		if (label_index_under(survey->groups->index, key)->len == 0)
 			continue;
 
 		struct opening opening = { g_strdup(key), net_set_ref(traffic->ports) };
@@ -347,7 +347,7 @@ pairs_visit(const struct pairs *pairs, const struct group *from, pair_visitor *v
 
 	for (guint i = 0; i < openings->len; i++) {
 		const struct opening *opening = &g_array_index(openings, struct opening, i);
-		const GPtrArray *groups = groups_under(pairs->groups, opening->key);
+		const GPtrArray *groups = label_index_under(pairs->groups->index, opening->key);
 
 		g_ptr_array_add(outward, (void *)groups);
 		count += groups->len;
@@ -358,7 +358,7 @@ pairs_visit(const struct pairs *pairs, const struct group *from, pair_visitor *v
 	 * host's network is reached by rules about nodes too. */
 	GPtrArray *lists = find_entrances(pairs, from, ports, count, inward) ? inward : outward;
 
-	g_ptr_array_add(lists, (void *)groups_under(pairs->groups, KEY_HOST));
+	g_ptr_array_add(lists, (void *)label_index_under(pairs->groups->index, KEY_HOST));
 	each_of (const GPtrArray, groups, lists)
 		each_of (const struct group, to, groups)
 			if (g_hash_table_add(seen, (void *)to) && !visit(to, state))
