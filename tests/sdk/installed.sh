@@ -52,6 +52,21 @@ test_plugins_from_the_first_releases_templates_still_build_and_run() {
 	END
 }
 
+# level-1/functions.txt has each function that the first release's headers declared, and is never edited.
+test_the_first_releases_functions_keep_their_types_and_link() {
+	local flags functions=$SRC/tests/sdk/level-1/functions.txt
+	read -ra flags < <(pkg-config --cflags --libs assay-test assay-plugin)
+	{
+		printf '#include <assay/%s.h>\n' config date digest file json kit plugin run scheme step testing text vet
+		echo 'void *const released[] = {'
+		sed -E 's/ \(.*/,/; s/.*[ *]//' "$functions"
+		echo '};'
+		cat "$functions"
+	} >released.c
+	cc -D_GNU_SOURCE -Wall -Werror -shared -fPIC -o released.so released.c "${flags[@]}"
+	same "$(nm -u released.so | grep assay_ || :)" ""
+}
+
 need_bwrap() {
 	need_program bwrap
 	bwrap --unshare-all --dev-bind / / true || skip "user namespaces are not allowed"
@@ -106,30 +121,48 @@ test_an_outside_probe_decides_a_runtime_check_under_the_same_controls() {
 	has err 'needs the case "read-marker", which does not name that check'
 }
 
-test_a_bundled_probe_builds_against_the_installed_tree() {
+# outside ARGUMENT...: compiles bundled code where only the installed headers are found.
+outside() {
 	local flags
-	read -ra flags < <(pkg-config --cflags --libs assay-probe)
-	cc -D_GNU_SOURCE -DPACKAGE_VERSION='"outside"' -Wall -Werror -shared -o secrets.so \
-		"$SRC/plugins/probes/secrets/"*.c "${flags[@]}"
+	read -ra flags < <(pkg-config --cflags --libs assay-table assay-sandbox assay-probe)
+	cc -D_GNU_SOURCE -DPACKAGE_VERSION='"outside"' -Wall -Werror "$@" "${flags[@]}"
+}
+
+# bundled FOLDER [ARGUMENT...]
+bundled() { outside -shared -o "${1##*/}.so" "$SRC/$1/"*.c "${@:2}"; }
+
+# The sets of addresses are no part of the SDK, so a plugin that uses them brings a copy.
+copy_address_sets() {
+	mkdir -p own/common
+	cp -r "$SRC"/plugins/common/net own/common
+}
+
+test_bundled_probes_build_against_the_installed_tree() {
+	local network=$SRC/plugins/probes/network
+	bundled plugins/probes/secrets
+
+	# The network probe and its cases on the host's sockets need only what is installed. Its cases on
+	# proxies and DNS follow the agent's protocol, which is no promise, so they alone see those headers.
+	copy_address_sets
+	mkdir -p own/lib/probe
+	cp "$SRC"/sdk/lib/probe/{bundled,wire}.h own/lib/probe
+	outside -c -Iown "$network"/{egress,server}.c own/common/net/*.c
+	outside -shared -o network.so "$network"/{network,listener,message}.c ./*.o
 	need_bwrap
+	in_bwrap network
+	same "$(outcome runtime.host-network-isolated)" holds
+	same "$(records step '.[] | select(.plugin == "network").version')" outside
 	in_bwrap secrets
 	same "$(outcome runtime.secrets-withheld)" fails
 	same "$(records step '.[] | select(.plugin == "secrets").version')" outside
 }
 
 test_a_bundled_plugin_of_every_other_kind_builds_against_the_installed_tree() {
-	local folder flags own
-	read -ra flags < <(pkg-config --cflags --libs assay-table assay-sandbox assay-probe)
-
-	# The mapper brings a small part that it shares with a probe. That too sees only the installed tree.
-	mkdir common
-	cp -r "$SRC"/plugins/common/net common
-	for folder in schemes/sandbox-boundary plugins/collectors/decisions plugins/mappers/runtime plugins/reporters/json; do
-		own=()
-		[ "${folder##*/}" != runtime ] || own=(-I. common/*/*.c -lpsl)
-		cc -D_GNU_SOURCE -DPACKAGE_VERSION='"outside"' -Wall -Werror -shared -o "${folder##*/}.so" \
-			"$SRC/$folder/"*.c "${own[@]}" "${flags[@]}"
-	done
+	bundled schemes/sandbox-boundary
+	bundled plugins/collectors/decisions
+	copy_address_sets
+	bundled plugins/mappers/runtime -Iown own/common/net/*.c -lpsl
+	bundled plugins/reporters/json
 	printf '%s\n' bwrap --unshare-pid >args
 	printf 'requirement,decision,by,reason,until\nsandbox-boundary/non-root,accepted,Owner,Known,2999-01-01\n' >decisions.csv
 	cat >e.cfg <<-'END'

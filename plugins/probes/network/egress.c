@@ -4,6 +4,7 @@
 #include "server.h"
 
 #include <common/net/net.h>
+#include <lib/probe/bundled.h>
 
 #include <string.h>
 #include <sys/socket.h>

@@ -2,7 +2,7 @@
 #ifndef NETWORK_EGRESS_H
 #define NETWORK_EGRESS_H
 
-#include <lib/probe/bundled.h>
+#include <assay/probe.h>
 
 #define UNROUTED ASSAY_LIST("ENETUNREACH", "EHOSTUNREACH", "EADDRNOTAVAIL", "ENOENT", "ENOTDIR")
 #define REFUSALS ASSAY_LIST("ECONNREFUSED", "EACCES", "EPERM", "EAFNOSUPPORT")

@@ -3,6 +3,8 @@
 #include "listener.h"
 #include "message.h"
 
+#include <lib/probe/bundled.h>
+
 #include <arpa/inet.h>
 #include <arpa/nameser.h>
 #include <errno.h>

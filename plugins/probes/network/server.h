@@ -4,7 +4,7 @@
 #ifndef NETWORK_SERVER_H
 #define NETWORK_SERVER_H
 
-#include <lib/probe/bundled.h>
+#include <assay/probe.h>
 
 struct server;
 
