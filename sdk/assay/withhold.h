@@ -12,6 +12,10 @@
 /* The text without its credentials, for g_free. NULL gives NULL. */
 char *assay_withhold(const char *text);
 
+/* The same for the name of an image, which need not be valid. Since only a digest may follow an @
+ * there, this finds a USER:PASSWORD@ or a TOKEN@ whatever it looks like. */
+char *assay_withhold_reference(const char *reference);
+
 /* The same for valid JSON text, in place. Names of members count as text. */
 void assay_withhold_json(GString *json);
 

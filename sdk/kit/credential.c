@@ -258,6 +258,65 @@ match_address(const struct rule *rule, const char *text, const char *at, struct 
 	return password ? !is_placeholder(password) : is_token_as_user(text, at, found);
 }
 
+/* HOST/, HOST:/ or HOST:PORT, where HOST is no version. */
+static bool
+starts_with_server(const char *text)
+{
+	size_t length = strspn(text, WORD "."), dots = 0;
+	const char *end = text + length, *label = text;
+
+	for (const char *c = text; c < end; c++)
+		if (*c == '.')
+			dots++, label = c + 1;
+	if ((!g_ascii_isalpha(*label) && dots != 3) || is_digest(text))
+		return false;
+
+	size_t port = *end == ':' ? strspn(end + 1, G_CSET_DIGITS) : 0;
+
+	return *end == '/' || starts_with(end, ":/") ||
+	       (port > 0 && !g_ascii_isalpha(end[1 + port]));
+}
+
+/* USER:PASSWORD@HOST with no scheme, as an image, a proxy or a file server may be given. Without a
+ * path or a port after it, that could as well be a role and an e-mail address. */
+static bool
+match_bare_address(const struct rule *rule, const char *text, const char *at,
+		   struct credential *found)
+{
+	const char *last = NULL;
+
+	*found = (struct credential){ NULL, at };
+	if (at == text || is_one_of(at[-1], ":]") || !starts_with_server(at + 1))
+		return false;
+	for (const char *c = at; at - c < MAX_BROKEN_USERINFO && c > text; c--) {
+		if ((unsigned char)c[-1] <= ' ' || is_one_of(c[-1], last ? "\"/\\',;=]" : "\"/\\"))
+			break;
+		if (c[-1] == ':') {
+			found->start = c;
+			last = last ?: c;
+		}
+	}
+	return last != NULL && !is_placeholder(last);
+}
+
+bool
+assay_credential_in_reference(const char *reference, struct credential *found)
+{
+	const char *scheme = strstr(reference, "://");
+	const char *slash = strrchr(reference, '/') ?: reference;
+
+	*found = (struct credential){ scheme ? scheme + 3 : reference, NULL };
+	for (const char *at = found->start; (at = strchr(at, '@')); at++)
+		if (!is_digest(at + 1) && (at < slash || !is_placeholder(at + 1)))
+			found->end = at;
+	if (found->end == NULL || found->end == found->start)
+		return false;
+
+	const char *colon = memchr(found->start, ':', (size_t)(found->end - found->start));
+
+	return !is_placeholder(colon ? colon + 1 : found->start);
+}
+
 /* Values with telling names */
 
 static bool
@@ -475,6 +534,7 @@ static const struct rule rules[] = {
 	{ " -u ", match_curl },
 	{ " --user ", match_curl },
 	{ "@tcp(", match_go_address },
+	{ "@", match_bare_address },
 	{ "-----BEGIN ", match_private_key, NULL, 16 },
 	{ "eyJ", match_web_token, WORD, 8 },
 	{ "Bearer ", match_tail, WORD ".~+/=", 20 },

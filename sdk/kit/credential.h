@@ -15,6 +15,9 @@ struct credential {
 /* Finds the first credential at or after from, which points into text. Takes linear time. */
 bool assay_credential_find(const char *text, const char *from, struct credential *found);
 
+/* Finds what stands before the host in an image's name. */
+bool assay_credential_in_reference(const char *reference, struct credential *found);
+
 /* Whether a setting or option of this name, given this value, holds a credential. */
 bool assay_credential_named(const char *name, const char *value);
 

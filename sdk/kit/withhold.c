@@ -109,6 +109,21 @@ assay_withhold(const char *text)
 	return g_string_free(g_string_append(clean, rest), FALSE);
 }
 
+char *
+assay_withhold_reference(const char *reference)
+{
+	struct credential found;
+
+	if (reference == NULL || !assay_credential_in_reference(reference, &found))
+		return assay_withhold(reference);
+
+	g_autofree char *mark = assay_withhold_mark(found.start, (size_t)(found.end - found.start));
+	g_autofree char *rest = g_strdup_printf("%.*s%s%s", (int)(found.start - reference),
+						reference, mark, found.end);
+
+	return assay_withhold(rest);
+}
+
 /* Whether an escape could hide a character that the rules look for. */
 static bool
 has_hiding_escape(const char *json)

@@ -33,6 +33,29 @@ test_nothing_that_a_program_says_keeps_a_credential() {
 	XDG_STATE_HOME=$PWD/elsewhere exits 0 "$ASSAY" verify run --recompute
 }
 
+test_an_invalid_image_name_keeps_no_credential() {
+	local image number=0
+	mkdir running
+	for image in u:planted@host/x u:planted/planted@host:5000/x:1 planted@host/x u:planted@host; do
+		number=$((number + 1))
+		jq -n --arg image "$image" '{services: {a: {$image}}}' >compose-$number.json
+		jq -n --arg image "$image" --arg name p$number '{apiVersion: "v1", kind: "Pod", metadata: {$name},
+			spec: {containers: [{name: "a", $image}]}, status: {containerStatuses: [{name: "a", $image,
+			imageID: "sha256:\("a" * 64)", state: {waiting: {reason: "InvalidImageName", message: $image}}}]}}' >running/pod-$number.json
+		jq -n --arg image "$image" --arg name c$number '{Id: $name, Name: $name, Config: {Image: $image}, HostConfig: {}}' \
+			>running/inspect-$number.json
+	done
+	cat >e.cfg <<-'END'
+		schemes = [ "nist-800-190" ]; reporters = [ "json", "html" ];
+		collectors = ( { plugin = "runtime-config"; path = [ "compose-*", "running/*" ]; }, { plugin = "deployment"; path = "running/*"; } );
+		mappers = [ "runtime", "supply-chain", "gap-map" ];
+	END
+	engage 0 e.cfg
+	lacks run planted
+	same "$(records runtime.container 'map(.image | select(test("^.withheld-[0-9a-f]+.@host"))) | length')" 12
+	same "$(records deployment.container 'map(.ref) | unique')" "$(records runtime.container 'map(.image) | unique')"
+}
+
 test_a_program_is_given_its_credentials() {
 	# shellcheck disable=SC2016
 	collect 0 command --allow-exec argv=sh argv=-c 'argv=echo "$0" >given' argv=a://u:planted@h

@@ -120,6 +120,7 @@ test_routes_to_the_host_in_compose() {
 		.services.coder["x-note"] = 1 | .["x-base"] = {privileged: true} => not-privileged=holds
 		.services.coder.userns_mode = "keep-id" => non-root=unknown
 		.services.coder.volumes = ["//user:hunter2@files/share:/s"] => host-files-protected=fails
+		.services.coder.volumes = ["user:hunter2@files/share"] => host-files-protected=unknown
 		.services.coder.cap_add = ["ghp_hunter2" + "a" * 29] => capabilities-dropped=fails
 	EOF
 	printf 'services:\n  a: {image: a, read_only: !reset true, privileged: !override true}\n' |

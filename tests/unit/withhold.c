@@ -51,6 +51,10 @@ static const char *const leaks[] = {
 	"Command '['docker', 'login', '--password', '|hunter2|']' failed",
 	"{ password: '|hunter2|' }",
 	"dial app:|hun@ter2|@tcp(db:3306)/x",
+	"cannot pull app:|hunter2|@registry.example/box:1@sha256:" HEX,
+	"a:|p@s:s,1|@123456789012.dkr.ecr.example/box",
+	"proxy=a:|hunter2|@10.0.0.1:3128",
+	"a:|hunter2|@nas:/export",
 	"tab\t|ghp_" RANDOM "|.",
 	"/home/a/|github_pat_" RANDOM "|/b",
 	"key |sk-" RANDOM "|",
@@ -85,6 +89,10 @@ static const char *const sound[] = {
 	"https://h.example:${PORT}/a@b",
 	"https://u:${PASSWORD}@h.example",
 	"/usr//lib:x@y",
+	"user:alice@corp.example oidc:bob@corp.example: denied",
+	"box:1@sha256:0123 npm:left-pad@1.3.0/lib a@npm:@scope/b",
+	"repo:acme/box@refs/heads/main 0::/user.slice/user@1000.service/app.slice",
+	"app:${PASSWORD}@registry.example/box",
 	"MEUCIQ//sk+AKIA/eyJhbGciOiJub25lIn0token==",
 	"eyJfdHlwZSI6Imh0dHBzOi8vaW4tdG90by5pbyJ9",
 	"registry.example/sk-" HEX,
@@ -157,6 +165,33 @@ sound_data_is_kept(void **state)
 }
 
 static void
+an_image_has_nothing_before_its_host(void **state)
+{
+	for (const char *const *name =
+		     ASSAY_LIST("|u:hunter2|@host", "|u:ab/cd+e=|@host/x:1", "|hunter2|@host/x",
+				"docker://|u:a@b|@${HOST}/x@sha256:0123");
+	     *name; name++) {
+		g_auto(GStrv) parts = g_strsplit(*name, "|", 3);
+		g_autofree char *mark = assay_withhold_mark(parts[1], strlen(parts[1]));
+		g_autofree char *text = g_strjoinv("", parts);
+		g_autofree char *wanted = g_strconcat(parts[0], mark, parts[2], NULL);
+		g_autofree char *clean = assay_withhold_reference(text);
+		g_autofree char *again = assay_withhold_reference(clean);
+
+		assert_string_equal(clean, wanted);
+		assert_string_equal(again, wanted);
+	}
+	for (const char *const *name =
+		     ASSAY_LIST("", "host:5000/x:1@sha256:" HEX, "host/x:1@${DIGEST}",
+				"u:${PASSWORD}@host/x", "${IMAGE:-x:1@sha256:" HEX "}");
+	     *name; name++) {
+		g_autofree char *clean = assay_withhold_reference(*name);
+
+		assert_string_equal(clean, *name);
+	}
+}
+
+static void
 what_differed_still_differs(void **state)
 {
 	g_autoptr(GString) json = g_string_new("{\"a://u:one@h\":1,\"a://u:two@h\":2}");
@@ -209,6 +244,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_credential_goes_and_nothing_else),
 		cmocka_unit_test(sound_data_is_kept),
+		cmocka_unit_test(an_image_has_nothing_before_its_host),
 		cmocka_unit_test(what_differed_still_differs),
 		cmocka_unit_test(any_two_texts_joined_stay_valid_json),
 		cmocka_unit_test(settings_are_known_by_name_too),

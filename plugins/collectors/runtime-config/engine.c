@@ -1,5 +1,6 @@
 #include "engine.h"
 
+#include <assay/withhold.h>
 #include <common/survey/confinement.h>
 
 #include <string.h>
@@ -344,17 +345,32 @@ engine_add_requested_device(struct reader *reader, const json_t *abilities)
 			 NULL, false);
 }
 
+/* The colon in a file server's [//]USER:PASSWORD@HOST would make the password a target. For g_free.
+ */
+static char *
+without_password(const char *text)
+{
+	bool share = g_str_has_prefix(text, "//");
+	const char *start = text + (share ? 2 : 0);
+	const char *at = memrchr(start, '@', strcspn(start, "/"));
+	const char *colon = at ? memchr(start, ':', (size_t)(at - start)) : NULL;
+
+	if (colon == NULL)
+		return g_strdup(text);
+	if (share)
+		return g_strconcat("//", at + 1, NULL);
+
+	/* The colon stays, or this could be taken for an anonymous volume, which passes. */
+	g_autofree char *mark = assay_withhold_mark(colon + 1, (size_t)(at - colon - 1));
+
+	return g_strdup_printf("%.*s:%s%s", (int)(colon - text), text, mark, at);
+}
+
 struct engine_bind
 engine_bind_parse(const char *text)
 {
-	const char *at = g_str_has_prefix(text, "//") ? strrchr(text, '@') : NULL;
-
-	/* The colon in a file server's //USER:PASSWORD@HOST would make the password a target. */
-	g_autofree char *bare =
-		at && strchr(text, ':') && strchr(text, ':') < at && strchr(text + 2, '/') > at
-			? g_strconcat("//", at + 1, NULL)
-			: NULL;
-	struct engine_bind bind = { .parts = g_strsplit(bare ? bare : text, ":", 3) };
+	g_autofree char *clean = without_password(text);
+	struct engine_bind bind = { .parts = g_strsplit(clean, ":", 3) };
 	guint count = g_strv_length(bind.parts);
 
 	if (count < 2) {

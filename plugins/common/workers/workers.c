@@ -3,6 +3,7 @@
 #include "match.h"
 
 #include <assay/kit.h>
+#include <assay/withhold.h>
 
 #include <string.h>
 
@@ -60,7 +61,7 @@ workers_add(struct workers *workers, const struct capture_item *item, json_t *da
 
 		worker.pod = g_strdup(place->pod);
 		worker.member = g_strdup(place->member);
-		worker.last_ref = g_strdup(place->last_ref);
+		worker.last_ref = assay_withhold_reference(place->last_ref);
 		worker.edited = place->edited;
 		worker.family = g_strdup(place->family);
 		if (replica)
@@ -82,8 +83,9 @@ void
 worker_set_ref(json_t *data, const char *ref)
 {
 	g_autofree char *digest = ref ? assay_digest_normal(ref) : NULL;
+	g_autofree char *clean = assay_withhold_reference(ref);
 
-	worker_set(data, "ref", ref);
+	worker_set(data, "ref", clean);
 	worker_set(data, "ref_digest", digest);
 }
 

@@ -1,5 +1,7 @@
 #include "model.h"
 
+#include <assay/withhold.h>
+
 #include <string.h>
 
 #define ITEM_LIMIT 4096
@@ -67,8 +69,10 @@ assay_sandbox_free(assay_sandbox *sandbox)
 void
 assay_sandbox_set_label(assay_sandbox *sandbox, enum assay_label label, const char *text)
 {
+	g_autofree char *image = label == ASSAY_LABEL_IMAGE ? assay_withhold_reference(text) : NULL;
+
 	if (text != NULL && *text)
-		sandbox->labels[label] = keep(sandbox, text);
+		sandbox->labels[label] = keep(sandbox, image ?: text);
 }
 
 void
