@@ -228,6 +228,14 @@ assessment_manifest(const struct assessment *assessment)
 }
 
 void
+assessment_name_stored_run(struct assessment *assessment, const char *folder)
+{
+	g_autofree char *path = g_canonicalize_filename(folder, NULL);
+
+	json_object_set_new(assessment->scheduler.context, "stored_run", assay_json_text(path));
+}
+
+void
 assessment_resume(struct assessment *assessment, assay_run *run)
 {
 	json_t *manifest = assay_run_manifest(run);

@@ -53,6 +53,10 @@ bool assessment_store(struct assessment *assessment, const char *id, const json_
 /* What run.json holds for the steps so far, as a new object. */
 json_t *assessment_manifest(const struct assessment *assessment);
 
+/* Tells the steps where the stored run is, so that a reporter can read a file that it left there.
+ */
+void assessment_name_stored_run(struct assessment *assessment, const char *folder);
+
 /* Readies an assessment, whose draft is begun, to run more steps as of the stored run's day. */
 void assessment_resume(struct assessment *assessment, assay_run *run);
 

@@ -91,8 +91,10 @@ command_report(const struct options *options, GError **error)
 		options->sign && key == NULL ? NULL : saved_run_open(folder, error);
 	g_auto(assessment_t) assessment = { 0 };
 
-	if (run == NULL || !assessment_open(&assessment, options, error) ||
-	    !assessment_plan(&assessment,
+	if (run == NULL || !assessment_open(&assessment, options, error))
+		return EXIT_USAGE;
+	assessment_name_stored_run(&assessment, folder);
+	if (!assessment_plan(&assessment,
 			     engagement_of_reporters(&assessment, assay_run_manifest(run), error),
 			     error) ||
 	    !baseline_open(&assessment, error) || !assessment_permit(&assessment, error) ||

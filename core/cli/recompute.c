@@ -197,6 +197,7 @@ recompute(struct assessment *assessment, assay_run *run, const char *folder, jso
 	catalogue_describe(used, assessment->options->jobs);
 	if (!assessment_begin(assessment, draft_begin_temporary(error)))
 		return false;
+	assessment_name_stored_run(assessment, folder);
 	assessment_resume(assessment, run);
 	assessment->scheduler.working_folder = assessment->draft->scratch;
 	assessment->steps = step_array_new();

@@ -7,6 +7,7 @@ check_PROGRAMS += tests/fuzz/image-layer tests/fuzz/image-packages tests/fuzz/pl
 check_PROGRAMS += tests/fuzz/auth-file tests/fuzz/sign-in tests/fuzz/withhold
 check_PROGRAMS += tests/fuzz/kubeconfig
 check_PROGRAMS += tests/fuzz/listener
+check_PROGRAMS += tests/fuzz/logo
 check_PROGRAMS += tests/fuzz/calico-selector
 endif
 
@@ -25,6 +26,10 @@ tests_fuzz_listener_SOURCES = tests/fuzz/listener.c plugins/probes/network/messa
 tests_fuzz_listener_CFLAGS = $(AM_CFLAGS)
 tests_fuzz_listener_LDFLAGS = $(AS_FUZZER)
 tests_fuzz_listener_LDADD = $(KIT)
+tests_fuzz_logo_SOURCES = tests/fuzz/logo.c plugins/reporters/html/logo.c
+tests_fuzz_logo_CFLAGS = $(AM_CFLAGS)
+tests_fuzz_logo_LDFLAGS = $(AS_FUZZER)
+tests_fuzz_logo_LDADD = $(KIT)
 tests_fuzz_withhold_LDFLAGS = $(AS_FUZZER)
 tests_fuzz_withhold_LDADD = $(KIT)
 tests_fuzz_calico_selector_LDFLAGS = $(AS_FUZZER)

@@ -30,6 +30,7 @@ test_the_example_shows_the_whole_chain_and_its_variant_closes_the_gaps() {
 	has out "not the reviewed image"
 	has run/report.md net-helper
 	has run/report.md /usr/local/bin/sandbox-helper
+	grep -qE '^\| [0-9]+ \| Generate the SBOM.*found/sbom.cdx.json' run/report.md
 	lacks 'an example' 'PRIVATE KEY'
 
 	engage 0 'an example/closed.cfg'

@@ -100,9 +100,9 @@ test_the_first_screen_counts_each_scheme_and_starts_with_corrections() {
 	assess 0 '"k8s-pss", "nist-800-53"'
 	head -n 14 out >screen
 	has screen "A control is missing or fails for $(records finding 'map(select(.status == "control-gap")) | length') of"
-	has screen "k8s-pss: Of 15 requirements, 5 have a control gap, 10 are demonstrated."
+	has screen "k8s-pss: Of 15 requirements, 5 have a control gap and 10 are demonstrated."
 	has screen "nist-800-53: Of "
-	has run/report.md "5 have a control gap, 10 are demonstrated."
+	has run/report.md "5 have a control gap and 10 are demonstrated."
 	same "$(records request 'map(.kind != "change") | . == sort and any')" true
 	same "$(records request 'map(.blocks | length) | . == (sort | reverse)')" false "some evidence unblocks more than a change"
 }

@@ -31,20 +31,20 @@ permitted destinations (git.example on TCP 443; stated)." < <(container a "$VM,$
 }
 
 test_a_configuration_without_a_passing_check_claims_nothing() {
-	says "The workload is not shown to have its own kernel and has an unknown reach on the network." \
+	says "The workload may share the host's kernel (unknown) and may be able to connect to any host (unknown)." \
 		< <(container a "$VM,$LISTED" && of 1 own-kernel unknown configured)
 }
 
 test_an_observed_failure_overrules_the_configuration() {
 	says "The workload shares the host's kernel (observed) and can connect to an address that \
-should be barred (observed)." < <(container a "$VM,$LISTED"
+should be blocked (observed)." < <(container a "$VM,$LISTED"
 		of 1 own-kernel holds configured && of 1 egress-restricted holds configured
 		result runtime.own-kernel fails observed && result runtime.egress-restricted fails observed)
 }
 
 test_the_worst_replica_speaks_for_its_workload() {
 	says "The workload shares the host's kernel (configured) and can connect only to permitted \
-destinations (stated); it has privileges or a bypass that may undo this." < <(
+destinations (stated). It has privileges or a bypass with which it may escape the sandbox." < <(
 		container a "\"workload\":\"w\",$VM,$LISTED" && container b '"workload":"w"'
 		of 1 own-kernel holds configured && of 2 own-kernel fails configured
 		of 1 egress-restricted holds configured && of 2 egress-restricted holds stated
@@ -53,8 +53,8 @@ destinations (stated); it has privileges or a bypass that may undo this." < <(
 
 test_workloads_that_differ_are_counted() {
 	says "Of 3 workloads, 1 runs on the host with no sandbox (configured) and 2 run in a virtual \
-machine (kata; stated or configured); 1 can connect to arbitrary outside hosts (configured), 1 can \
-connect to private networks, but not freely beyond (stated) and 1 has no route out (configured)." < <(
+machine (kata; stated or configured). On the network, 1 can connect to arbitrary outside hosts (configured), 1 can \
+connect to private networks, though not freely to the internet (stated) and 1 has no route out (configured)." < <(
 		container a "$VM,\"network\":\"closed\"" && container b "$VM" && container c '"isolation":"none"'
 		of 1 own-kernel holds configured && of 1 egress-restricted holds configured
 		of 2 own-kernel holds stated && of 2 egress-restricted holds stated

@@ -91,6 +91,51 @@ test_a_summary_fits_four_pages_and_a_filtered_one_hides_no_gap() {
 	has full/report.html "<img src=\"data:image/jpeg;base64,$(base64 -w 0 logo.jpg)\""
 }
 
+test_a_run_with_a_logo_is_recomputed_and_reported_without_the_file() {
+	mkdir firm && cp -R --no-preserve=mode "$HERE/engagement/." firm
+	png 40 >firm/logo.png
+	sed -i 's/^reporters.*/reporters = ( { plugin = "html"; logo = "logo.png"; },\
+		{ plugin = "html"; id = "short"; summary = true; logo = "logo.png"; } );/' firm/engagement.cfg
+	exits 0 assay run firm/engagement.cfg --allow-exec --as-of 2026-11-20 -o run
+	has run/summary.html "base64,$(base64 -w 0 firm/logo.png)\""
+	rm -r firm
+	png 41 | tee other.png >logo.png
+	exits 0 assay verify run --recompute
+	exits 0 assay report run html -o again
+	same "$(ls again)" report.html
+	cmp again/report.html run/report.html
+	exits 0 assay report run html logo=other.png -o other
+	has other/report.html "base64,$(base64 -w 0 other.png)\""
+	exits 0 assay report run html logo= -o none
+	lacks none/report.html "<img"
+}
+
+# The assessor has written, and the pods' file differs from that of the baseline.
+make_revisited() {
+	cp -R --no-preserve=mode "$HERE/engagement/." .
+	sed 's/privileged: true/privileged: false/' pods.yaml >earlier.yaml
+	review 0 --set pods=earlier.yaml && mv run earlier && rm earlier/terminal.txt
+	sed -i 's/^collectors = (/& { plugin = "assessor"; by = "Lead"; summary = "Wait for a retest.";\
+		findings = ( { severity = "critical"; title = "Operators share an account"; evidence = "An interview";\
+		description = "Nobody can say who made a change."; recommendation = "Give each their own"; } ); },/' engagement.cfg
+	review 0 --baseline earlier
+}
+
+test_the_assessor_and_the_baseline_come_early_and_are_in_the_summary() {
+	local text
+	need_program pdftotext
+	ready revisited
+	exits 0 assay report revisited html summary=true -o short
+	for text in "Wait for a retest." "Operators share an account (by Lead)" "Give each their own" \
+		"<h2>Since the baseline" "terms/1 for " "Not met: Workloads run unprivileged" "Not established: "; do
+		has short/summary.html "$text"
+	done
+	same "$(grep -oP '<section id="\K[^"]+' revisited/report.html | head -n 7 | xargs)" \
+		"summary examined assessor baseline plan request gap-map"
+	has revisited/report.html "<dt>Not stated</dt><dd>Boundary, Exceptions, Why these cases</dd>"
+	browse legible revisited/report.html
+}
+
 test_a_summary_of_a_failed_run_says_so() {
 	ready met_but_failed unclear
 	exits 3 assay report met_but_failed html summary=true scheme=terms -o short

@@ -25,10 +25,40 @@ test_a_terminal_gets_colour_and_its_own_width() {
 
 test_a_pipe_gets_whole_lines_and_bullets_that_match() {
 	ready plain
-	has plain/terminal.txt "A control is missing or fails for 2 of 10 requirements (terms/1, terms/2). \
-Correct these first. Of the rest, 2 are inconclusive, 2 lack evidence, 1 needs an outside opinion."
+	has plain/terminal.txt "A control is missing or fails for 2 of 10 applicable requirements (terms/1 and terms/2). \
+Correct these first. Of the rest, 2 are inconclusive, 2 lack evidence and 1 needs an outside opinion."
 	has plain/terminal.txt "  - 1 source is stale"
 	same "$(grep -c '^  - .*\.$' plain/terminal.txt)" 0
+}
+
+test_the_title_of_an_open_requirement_does_not_read_as_a_pass() {
+	ready plain
+	has plain/terminal.txt "terms/1 Not met: Workloads run unprivileged"
+	has plain/terminal.txt "terms/4 Not established: "
+	has plain/terminal.txt "terms/8 The host network is out of reach"
+}
+
+test_a_mended_need_does_not_hide_that_its_requirement_is_open() {
+	fleet 1 1235 '"terminal"'
+	jq '.items |= .[1234:]' fleet.json >one.json && mv one.json fleet.json
+	exits 0 assay run fleet.cfg -o before
+	sed -i 's/"privileged": true/"privileged": false/' fleet.json
+	exits 0 assay run fleet.cfg -o after --baseline before
+	has out "Is not privileged (the requirement is still open: Inconclusive)"
+}
+
+test_the_summary_gives_every_fix() {
+	echo 'scheme = { id = "s"; revision = "1"; };
+		requirements = ( { id = "1"; title = "Listed"; needs = ( { check = "acme.listed"; } ); } );' >s.cfg
+	jq -nc '{type: "check", data: ({outcome: "fails", basis: "observed", target: "box", detail: "It is open"} +
+		({check: "acme.listed"}, {check: "runtime.resources-limited", remedy: "Limit processes",
+			other_fixes: [{remedy: "Limit memory"}]}))}' >checks.jsonl
+	echo 'schemes = ( { plugin = "scheme-file"; path = "s.cfg"; } ); mappers = [ "gap-map" ];
+		collectors = ( { plugin = "command"; argv = [ "cat", "checks.jsonl" ]; } );
+		reporters = ( { plugin = "terminal"; brief = true; } );' >e.cfg
+	engage 0 e.cfg --allow-exec
+	has out "Limit processes. Limit memory."
+	has out "Fix: $(records request 'map(select(.kind == "change"))[0].what' | tr -d '"')"
 }
 
 test_kinds_of_gap_are_kept_apart() {

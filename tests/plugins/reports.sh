@@ -31,7 +31,7 @@ test_every_format_gives_the_limits_notices_and_terms() {
 	read_reports plain
 	say ALL "Acceptance is the assessor's decision" "Untested surfaces are outside the conclusion" \
 		"Bounded tests cannot show escape to be impossible" "These terms are fictional." \
-		"For the client only" "Delete after 90 days" "A control is missing or fails for 2 of 10 requirements" \
+		"For the client only" "Delete after 90 days" "A control is missing or fails for 2 of 10 applicable requirements" \
 		"1 source is stale" "1 source is sanitised"
 	if grep -iE '[0-9] ?%|per ?cent|score|\bgrade' words/*; then fail "a report gives a score"; fi
 }
@@ -48,7 +48,7 @@ test_readable_formats_have_every_section() {
 	read_reports plain
 	say READABLE "Whether to book the assessment" "A customer asked for evidence" "not stated" \
 		"Supply a current version of design.txt" "sanitised: host names removed" \
-		"stale: valid until 2025-01-31" "owner Operations; revision 2; dated 2026-10-01" \
+		"stale: valid until 2025-01-31" "owned by Operations; revision 2; dated 2026-10-01" \
 		"The diagram omits the proxy" "Accepted by Platform lead until 2027-03-31" \
 		"CI hosts" "No probe tests it." "The tag has moved." "Only claimed" \
 		"Programs that open connections" "The signal arrived." \
@@ -72,9 +72,36 @@ test_files_fold_under_their_package_unless_they_need_a_look() {
 test_a_review_is_never_called_readiness() {
 	read_reports met
 	say READABLE "Technical review"
-	say ALL "Each requirement that applies is demonstrated" "7 changes set the deployed image apart" \
+	say ALL "Each requirement that applies is demonstrated" "7 differences were found" \
 		"1 link of the supply chain is contradicted" "1 probe case reached what should be denied"
 	if grep -il readiness words/* met/report.html; then fail "a review is called readiness"; fi
+}
+
+test_a_failure_that_no_requirement_asks_about_is_in_the_conclusion() {
+	read_reports met
+	say READABLE "However, " "checks fail that no requirement asks for (" "contradicted by the evidence"
+	has words/sarif "checks fail that no requirement asks for ("
+	has met/report.html 'class="conclusion doubt"'
+	exits 0 assay report met markdown brief=true -o short
+	grep -qE '^\*\*Each requirement.*However, .* more\)\.\*\*$' short/report.md
+}
+
+test_the_workbook_has_the_workloads_that_other_formats_leave_out() {
+	fleet 1 510 '"html", "xlsx"'
+	exits 0 assay run fleet.cfg -o run
+	has run/report.html "10 more entries are not shown here. The workbook lists them all"
+	"$PYTHON" -m zipfile -e run/report.xlsx book
+	has book/xl/workbook.xml '<sheet name="Workloads"'
+	same "$(grep -oE '>pod-[0-9]+/agent<' book/xl/sharedStrings.xml | sort -u | wc -l)" 510
+	has book/xl/sharedStrings.xml "The 510 workloads share the host"
+}
+
+test_a_pass_that_is_only_stated_says_so_among_the_checks() {
+	jq -nc '{type: "check", data: {check: "acme.sealed", outcome: "holds", basis: ("stated", "observed")}}' >checks.jsonl
+	echo 'collectors = ( { plugin = "command"; argv = [ "cat", "checks.jsonl" ]; } ); reporters = [ "terminal" ];' >e.cfg
+	engage 0 e.cfg --allow-exec
+	has out "Holds, as stated: acme.sealed"
+	has out "2 hold, 1 pass is only stated"
 }
 
 test_a_failed_step_comes_first_and_never_looks_clean() {

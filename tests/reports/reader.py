@@ -1,4 +1,4 @@
-"""Uses report.html as a reader would: reader.py use|explore|hostile|large|summary PAGE..."""
+"""Uses report.html as a reader would: reader.py use|explore|hostile|large|legible|summary PAGE..."""
 
 import json
 import re
@@ -256,6 +256,20 @@ def large(browser: Browser, page: Path) -> None:
     assert "That is not a pass" in browser.visible("#shown")[0]
 
 
+def legible(browser: Browser, page: Path) -> None:
+    """No long text is squeezed into a column of a word or two, on screen or on A4 paper."""
+    squeezed = """[...document.querySelectorAll('td')]
+      .filter((e) => e.checkVisibility() && e.innerText.length > 90 && e.clientWidth < 120)
+      .map((e) => `${e.closest('section').id}: ${e.dataset.title}`)"""
+    browser.open(page)
+    fits_every_width(browser)
+    for media, width in (("screen", 1024), ("print", 688)):
+        browser.call("Emulation.setEmulatedMedia", media=media)
+        browser.resize(width)
+        fits(browser)
+        same((media, browser.evaluate(squeezed)), (media, []))
+
+
 def summary(browser: Browser, *pages: Path) -> None:
     for page in pages:
         browser.open(page)
@@ -264,7 +278,7 @@ def summary(browser: Browser, *pages: Path) -> None:
         fits_every_width(browser)
 
 
-SCENARIOS: list[Callable[..., None]] = [use, explore, hostile, large, summary]
+SCENARIOS: list[Callable[..., None]] = [use, explore, hostile, large, legible, summary]
 
 
 def main(scenario: str, *names: str) -> None:

@@ -109,11 +109,9 @@ qualify_conclusion(report *run)
 	g_autofree char *count = report_count(open, "open finding", "open findings");
 	g_autofree char *severity = g_ascii_strdown(worst->row.state, -1);
 
-	run->conclusion = report_format(
-		run, "%s Outside the schemes, the assessor reports %s (%s%s).", run->conclusion,
-		count, open > 1 ? "the worst is " : "severity: ", severity);
-	if (run->tone == REPORT_TONE_GOOD || run->tone == REPORT_TONE_STATED)
-		run->tone = REPORT_TONE_DOUBT;
+	conclusion_qualify(
+		run, report_format(run, "Outside the schemes, the assessor reports %s (%s%s).",
+				   count, open > 1 ? "the worst is " : "severity: ", severity));
 }
 
 void

@@ -150,6 +150,19 @@ line_of(report *run, const struct report_since *since)
 			     *since->detail ? ": " : "", since->detail);
 }
 
+/* One need, or one workload, can be mended while others keep the requirement open. */
+static const char *
+qualify_mended(report *run, const struct report_since *since)
+{
+	const struct report_finding *finding =
+		report_find(run, report_item(since->findings, 0) ?: "");
+
+	if (finding == NULL || !report_statuses[finding->status].open)
+		return since->detail;
+	return report_format(run, "%s%s(the requirement is still open: %s)", since->detail,
+			     *since->detail ? " " : "", report_statuses[finding->status].label);
+}
+
 static struct report_since *
 read_change(report *run, const json_t *record)
 {
@@ -183,6 +196,8 @@ read_change(report *run, const json_t *record)
 					 report_text(data, "requirement")));
 	if (*since->detail == '\0' && since->kind == REPORT_SINCE_GONE)
 		since->detail = "This run has no result for it";
+	if (since->kind == REPORT_SINCE_MENDED)
+		since->detail = qualify_mended(run, since);
 	since->line = line_of(run, since);
 	return since;
 }

@@ -17,6 +17,7 @@ static const struct outcome {
 struct tally {
 	struct report_check check;
 	size_t counts[G_N_ELEMENTS(outcomes)];
+	size_t stated; /* of those that hold, how many rest only on someone's word */
 	size_t listed[G_N_ELEMENTS(outcomes)]; /* less the replicas that are folded away */
 	GPtrArray *targets[G_N_ELEMENTS(outcomes)];
 };
@@ -106,6 +107,7 @@ count_record(struct tallies *all, assay_raw_record *record)
 	enum assay_outcome outcome = checks_outcome(record);
 
 	tally->counts[outcome]++;
+	tally->stated += outcome == ASSAY_HOLDS && assay_raw_record_is(record, "basis", "stated");
 	if (all->run->watcher != NULL)
 		all->run->watcher(all->run->watcher_state, tally->check.name, outcome, record);
 	if (outcome == ASSAY_HOLDS || is_folded_away(all->run, record) ||
@@ -144,6 +146,10 @@ word_tally(report *run, struct tally *tally)
 			if (report_length(check->targets) < run->most_targets)
 				report_add(run, &check->targets, target);
 	}
+	if (tally->stated > 0)
+		report_add(run, &check->counts,
+			   report_take(run, report_count(tally->stated, "pass is only stated",
+							 "passes are only stated")));
 	check->row.left_out = tally->listed[ASSAY_FAILS] + tally->listed[ASSAY_UNKNOWN] -
 			      report_length(check->targets);
 }
@@ -164,5 +170,13 @@ rows_of_checks(report *run)
 		count_record(&all, record);
 	report_each (struct tally, tally, in_order)
 		word_tally(run, tally);
-	return sections_worst_first(run, in_order);
+
+	GPtrArray *rows = sections_worst_first(run, in_order);
+
+	report_each (struct tally, tally, rows)
+		if (tally->check.row.tone == REPORT_TONE_GOOD && tally->stated > 0) {
+			tally->check.row.state = "Holds, as stated";
+			tally->check.row.tone = REPORT_TONE_STATED;
+		}
+	return rows;
 }

@@ -18,7 +18,7 @@ static const struct {
 	[REPORT_NOT_APPLICABLE] = { "does not apply", "do not apply" },
 };
 
-/* "2 are inconclusive, 1 lacks evidence", for the statuses from first to last. */
+/* "2 are inconclusive and 1 lacks evidence", for the statuses from first to last. */
 static const char *
 word_counts(report *run, const GPtrArray *findings, enum report_status first,
 	    enum report_status last)
@@ -32,7 +32,7 @@ word_counts(report *run, const GPtrArray *findings, enum report_status first,
 		if (counts[status] > 0)
 			g_ptr_array_add(parts, report_count(counts[status], counted[status].one,
 							    counted[status].many));
-	return report_take(run, report_join(parts, ", ", SIZE_MAX));
+	return wording_series(run, parts, SIZE_MAX);
 }
 
 static char *
@@ -56,11 +56,14 @@ write_counts(report *run)
 	}
 }
 
-/* "3 of 20 requirements" */
+/* "3 of 20 requirements". The counts of the schemes include those that do not apply. */
 static const char *
 word_share(report *run, size_t count, size_t applicable)
 {
-	g_autofree char *total = report_count(applicable, "requirement", "requirements");
+	g_autofree char *total = applicable == report_length(run->findings)
+					 ? report_count(applicable, "requirement", "requirements")
+					 : report_count(applicable, "applicable requirement",
+							"applicable requirements");
 
 	return report_format(run, "%zu of %s", count, total);
 }
@@ -73,11 +76,15 @@ word_gaps(report *run, size_t applicable, bool complete)
 	const char *open =
 		word_counts(run, run->findings, REPORT_INCONCLUSIVE, REPORT_EXTERNAL_OPINION);
 
+	/* With one scheme an id is enough, unless it could be taken for a count. */
 	report_each (const struct report_finding, gap, gaps)
-		g_ptr_array_add(refs, (char *)gap->ref);
+		g_ptr_array_add(refs,
+				(char *)(run->counts->len == 1 && g_ascii_isalpha(*gap->requirement)
+						 ? gap->requirement
+						 : gap->ref));
 
-	g_autofree char *all = report_join(refs, ", ", MOST_NAMED);
-	g_autofree char *names = report_shorten(all, LONGEST_NAMES);
+	g_autofree char *names =
+		report_shorten(wording_series(run, refs, MOST_NAMED), LONGEST_NAMES);
 
 	return report_format(
 		run, "A control is missing or fails for %s (%s). Correct %s first.%s%s%s%s",
@@ -105,9 +112,8 @@ conclude(report *run, bool complete)
 		term.label = word_gaps(run, applicable, complete);
 		term.tone = REPORT_TONE_BAD;
 	} else if (!complete) {
-		term.label =
-			"Part of the review did not run. The evidence supports only a decision "
-			"to correct that and run it again.";
+		term.label = "Part of the review did not run. Correct that and run it again before "
+			     "you base a decision on this report.";
 	} else if (met < applicable) {
 		term.label = report_format(
 			run,
@@ -120,15 +126,13 @@ conclude(report *run, bool complete)
 		term.label = report_format(
 			run,
 			"Each requirement that applies has evidence, though for %s it is only "
-			"stated. That supports a decision to put it before the assessor, within "
-			"the "
-			"scope given here.",
+			"stated. Within the scope given here, the evidence is ready for the "
+			"assessor to review.",
 			word_share(run, documented, applicable));
 		term.tone = REPORT_TONE_STATED;
 	} else {
-		term.label = "Each requirement that applies is demonstrated. That supports a "
-			     "decision to put the evidence before the assessor, within the scope "
-			     "given here.";
+		term.label = "Each requirement that applies is demonstrated. Within the scope "
+			     "given here, the evidence is ready for the assessor to review.";
 		term.tone = REPORT_TONE_GOOD;
 	}
 	return term;
@@ -137,9 +141,44 @@ conclude(report *run, bool complete)
 void
 conclusion_write(report *run, bool complete)
 {
+	write_counts(run);
+
 	struct term conclusion = conclude(run, complete);
 
 	run->conclusion = conclusion.label;
 	run->tone = conclusion.tone;
-	write_counts(run);
+}
+
+void
+conclusion_qualify(report *run, const char *sentence)
+{
+	run->conclusion = report_format(run, "%s %s", run->conclusion, sentence);
+	if (run->tone == REPORT_TONE_GOOD || run->tone == REPORT_TONE_STATED)
+		run->tone = REPORT_TONE_DOUBT;
+}
+
+void
+conclusion_add_failures(report *run, const GPtrArray *checks)
+{
+	g_autoptr(GPtrArray) unasked = g_ptr_array_new();
+
+	report_each (char, check, checks) {
+		json_auto_t *one = json_pack("[s]", check);
+
+		if (run->findings != NULL && findings_needing(run, one) == NULL)
+			g_ptr_array_add(unasked, check);
+	}
+	if (unasked->len == 0)
+		return;
+
+	g_autofree char *count = report_count(unasked->len, "check fails", "checks fail");
+	g_autofree char *names =
+		report_shorten(wording_series(run, unasked, MOST_NAMED), LONGEST_NAMES);
+	const char *text = report_format(run, "%s that no requirement asks for (%s)", count, names);
+
+	/* A conclusion that reports control gaps does not read as all clear. */
+	if (run->tone == REPORT_TONE_BAD)
+		report_add(run, &run->caveats, text);
+	else
+		conclusion_qualify(run, report_format(run, "However, %s.", text));
 }

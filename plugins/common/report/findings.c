@@ -6,16 +6,18 @@ const struct report_status_words report_statuses[REPORT_STATUSES] = {
 				 true, "Evidence shows that the control is missing or fails." },
 	[REPORT_INCONCLUSIVE] = { "inconclusive", "Inconclusive", "Inconclusive", REPORT_TONE_DOUBT,
 				  true,
-				  "Evidence was sought, but is incomplete or cannot decide." },
+				  "There is evidence, but it is incomplete or does not settle the "
+				  "question." },
 	[REPORT_EVIDENCE_GAP] = { "evidence-gap", "Evidence gap", "Evidence gaps",
 				  REPORT_TONE_MISSING, true,
-				  "The evidence was not supplied, is out of date or lacks its "
-				  "custody." },
+				  "The evidence was not supplied, is out of date, or lacks an "
+				  "owner, revision or date." },
 	[REPORT_EXTERNAL_OPINION] = { "external-opinion", "External opinion",
 				      "External opinions needed", REPORT_TONE_OUTSIDE, true,
 				      "Only a qualified outside reviewer can settle it." },
 	[REPORT_DOCUMENTED] = { "documented", "Documented", "Documented", REPORT_TONE_STATED, false,
-				"Met, but in part by something stated, which was not tested." },
+				"Met, but partly by documents or statements that were not "
+				"tested." },
 	[REPORT_DEMONSTRATED] = { "demonstrated", "Demonstrated", "Demonstrated", REPORT_TONE_GOOD,
 				  false,
 				  "Met by current configuration, observation or test records." },
@@ -234,6 +236,16 @@ findings_read(report *run)
 		report_add(run, &run->by_status[finding->status], finding);
 		g_hash_table_insert(run->state->findings, (char *)finding->ref, finding);
 	}
+}
+
+char *
+report_verdict_title(const struct report_finding *finding)
+{
+	const char *lead = finding->status == REPORT_CONTROL_GAP   ? "Not met: "
+			   : report_statuses[finding->status].open ? "Not established: "
+								   : "";
+
+	return finding->title ? g_strconcat(lead, finding->title, NULL) : NULL;
 }
 
 const struct report_finding *

@@ -97,4 +97,9 @@ struct report_finding {
 	const char *fields[REPORT_FIELDS];
 };
 
+/* A title says what should be so, and without its status beside it reads as a pass. This is the
+ * title after "Not met: " or "Not established: " if the finding is open. For g_free; NULL if it has
+ * none. */
+char *report_verdict_title(const struct report_finding *finding);
+
 #endif

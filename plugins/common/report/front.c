@@ -90,7 +90,7 @@ write_frame(report *run)
 	if (json_array_size(subjects) > 0) {
 		g_autofree char *text = records_join(subjects, ", ", SIZE_MAX);
 
-		wording_fact(run, &run->examined, "Subjects, each judged alone", text);
+		wording_fact(run, &run->examined, "Subjects, judged separately", text);
 	}
 	wording_fact(run, &run->examined, "Compared with the run", run->baseline);
 	if (permit != NULL) {
@@ -210,8 +210,9 @@ write_caveats(report *run)
 		changes += 1 + report_length(change->files);
 
 	/* A scheme may ask about none of these, and a reader must still hear of them. */
-	front_add_caveat(run, changes, "change sets the deployed image apart from the reviewed one",
-			 "changes set the deployed image apart from the reviewed one");
+	front_add_caveat(run, changes,
+			 "difference was found between the deployed image and the reviewed one",
+			 "differences were found between the deployed image and the reviewed one");
 	front_add_caveat(run, count_rows(run, REPORT_CHAIN, REPORT_TONE_BAD),
 			 "link of the supply chain is contradicted",
 			 "links of the supply chain are contradicted");
@@ -219,7 +220,10 @@ write_caveats(report *run)
 			 "probe case reached what should be denied",
 			 "probe cases reached what should be denied");
 	front_add_caveat(run, count_rows(run, REPORT_UNTESTED, REPORT_TONE_DOUBT),
-			 "thing could not be examined", "things could not be examined");
+			 "item could not be examined", "items could not be examined");
+	front_add_caveat(run, disagreements_count_contradictions(run),
+			 "claim or setting is contradicted by the evidence",
+			 "claims or settings are contradicted by the evidence");
 	report_each (const struct report_finding, finding, run->findings)
 		accepted += finding->accepted;
 	front_add_caveat(run, accepted, "gap is accepted by its owner, and is still a gap",
@@ -242,14 +246,16 @@ kind_of(const report *run)
 									     : "Technical review";
 }
 
-static void
-write_notices(report *run)
+void
+front_write_notices(report *run)
 {
 	g_autofree char *caveats = report_join(run->caveats, ". ", SIZE_MAX);
 	g_autofree char *caution = *caveats ? g_strconcat(caveats, ".", NULL) : NULL;
 	g_autofree char *limits = report_join(run->statements, " ", SIZE_MAX);
 
+	run->notices = NULL;
 	wording_fact(run, &run->notices, "Conclusion", run->conclusion);
+	wording_fact(run, &run->notices, "The boundary", run->boundary);
 	report_add_all(run, &run->notices, run->counts);
 	wording_fact(run, &run->notices, "What changed", run->since);
 	wording_fact(run, &run->notices, "Baseline", run->baseline);
@@ -289,5 +295,5 @@ front_write(report *run)
 		write_caveats(run);
 		assessor_summarise(run);
 	}
-	write_notices(run);
+	front_write_notices(run);
 }

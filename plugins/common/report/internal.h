@@ -8,8 +8,6 @@
 
 #include <assay/raw-record.h>
 
-#define NOT_STATED "not stated"
-
 struct report_state {
 	/* Stored JSON, made printable. */
 	json_t *engagement;
@@ -77,6 +75,9 @@ const struct term *wording_find(const struct term *terms, const char *name);
 /* The term's label; or if it has none, the name itself. */
 const char *wording_label(report *run, const struct term *terms, const char *name);
 
+/* "a, b and c"; or with more texts than most, "a, b and 5 more". */
+const char *wording_series(report *run, const GPtrArray *texts, size_t most);
+
 /* Sets a row's state and tone. */
 void wording_state(report *run, struct report_row *row, const struct term *terms, const char *name);
 
@@ -114,8 +115,10 @@ void baseline_read(report *run);
 /* checks.c */
 enum assay_outcome checks_outcome(assay_raw_record *record);
 
-/* front.c. A caveat starts with its count, and is left out if that is 0. */
+/* front.c. A caveat starts with its count, and is left out if that is 0. The notices
+ * repeat the conclusion and the caveats, and must be written again when those change. */
 void front_write(report *run);
+void front_write_notices(report *run);
 void front_add_caveat(report *run, size_t count, const char *one, const char *many);
 
 /* alerts.c. Also lists the obstacles. Returns whether every step ran to its end. */
@@ -129,8 +132,14 @@ void assessor_summarise(report *run);
 void alerts_find_launch_errors(report *run);
 const char *alerts_abridge(report *run, const char *text);
 
-/* conclusion.c */
+/* conclusion.c. The second adds a sentence on something wrong that the findings do not show. The
+ * third is given the names of the checks that fail, and reports those that no finding needs. */
 void conclusion_write(report *run, bool complete);
+void conclusion_qualify(report *run, const char *sentence);
+void conclusion_add_failures(report *run, const GPtrArray *checks);
+
+/* plan.c. How many disagreements have evidence against a claim or a setting. */
+size_t disagreements_count_contradictions(report *run);
 
 /* imports.c */
 void imports_read(report *run);

@@ -41,7 +41,12 @@ place_of(report *run, const json_t *request)
 	g_autoptr(GPtrArray) leads =
 		report_trace(run, records_list(run, request, "evidence"), MOST_REQUEST_LEADS, NULL);
 	g_autoptr(GPtrArray) places = report_places(leads);
-	const struct report_origin *nearest = trace_nearest(places, report_text(request, "what"));
+	const struct report_lead *first = report_item(leads, 0);
+
+	/* The failure often names the file at fault where the request does not. */
+	g_autofree char *text =
+		g_strjoin(" ", report_text(request, "what"), first ? first->text : NULL, NULL);
+	const struct report_origin *nearest = trace_nearest(places, text);
 
 	return nearest ? nearest->place : NULL;
 }
@@ -76,7 +81,8 @@ add_fixes(report *run, struct report_request *request, const json_t *fixes)
 	request->what =
 		all->len == 0
 			? request->instruction
-			: report_format(run, "%s For %s%s.", request->instruction, first,
+			: report_format(run, "%s This applies to %s%s.", request->instruction,
+					first,
 					request->further ? ", all listed in the JSON report" : "");
 }
 
@@ -143,6 +149,20 @@ add_side(report *run, struct report_disagreement *entry, const GPtrArray *ids, b
 	}
 }
 
+size_t
+disagreements_count_contradictions(report *run)
+{
+	size_t count = 0;
+
+	records_each (record, run, "disagreement") {
+		const json_t *data = assay_record_data(record);
+
+		count += wording_find(disagreement_kinds, assay_json_string(data, "kind"))->tone ==
+			 REPORT_TONE_BAD;
+	}
+	return count;
+}
+
 GPtrArray *
 rows_of_disagreements(report *run)
 {
@@ -171,7 +191,7 @@ rows_of_disagreements(report *run)
 
 		/* The record's own words would repeat both sides. */
 		entry->what = entry->configured && entry->observed
-				      ? "The two disagree, and the failure stands."
+				      ? "They disagree, so the failing result counts."
 				      : records_line(run, data, "what");
 		report_add(run, &rows, entry);
 	}

@@ -12,6 +12,9 @@
 #include <assay/kit.h>
 #include <assay/raw-record.h>
 
+/* The text of a fact that the engagement does not give. */
+#define NOT_STATED "not stated"
+
 struct report_fact {
 	const char *label;
 	const char *text;
@@ -101,7 +104,7 @@ typedef struct report {
 
 	/* Both are NULL until report_read_sandboxes, and if the run has no sandbox. */
 	GPtrArray *sandboxes;
-	const char *boundary; /* a sentence: what it is, and where its workloads can connect */
+	const char *boundary; /* sentences: what it is, and where its workloads can connect */
 
 	GPtrArray *findings; /* in the order of their schemes */
 	GPtrArray *by_status[REPORT_STATUSES];
@@ -110,7 +113,10 @@ typedef struct report {
 	 * The others are then only counted. */
 	size_t most_targets;
 
-	/* Likewise, a format that wants every check record sets these, to save a second pass. */
+	/* A format that lists every replica sets this before report_read_sandboxes. */
+	bool lists_replicas;
+
+	/* A format that wants every check record sets these, to save a second pass. */
 	report_check_watcher *watcher;
 	void *watcher_state;
 

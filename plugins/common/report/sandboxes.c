@@ -54,6 +54,7 @@ struct census {
 	GHashTable *folds;
 	GString *key;
 	GString *part;
+	GPtrArray *failing; /* the names of the checks that fail, of any kind */
 };
 
 /* Appends a member of the record's data or head as JSON text. Returns whether it has one. */
@@ -306,16 +307,30 @@ count_observation(struct census *census, assay_raw_record *record, struct report
 }
 
 static void
+count_failure(struct census *census, const char *name)
+{
+	const char *kept = g_string_chunk_insert_const(census->run->state->texts, name);
+
+	if (report_length(census->failing) == 0 || !g_ptr_array_find(census->failing, kept, NULL))
+		report_add(census->run, &census->failing, kept);
+}
+
+static void
 count_check(struct census *census, assay_raw_record *record)
 {
 	const char *name = name_in(census, record, true, "check");
+	enum assay_outcome outcome = checks_outcome(record);
 
-	if (!g_str_has_prefix(name, "runtime.") || !assay_text_is_name(name))
+	if (!assay_text_is_name(name))
+		return;
+	if (outcome == ASSAY_FAILS)
+		count_failure(census, name);
+	if (!g_str_has_prefix(name, "runtime."))
 		return;
 
 	struct report_verdict verdict = {
 		.check = g_string_chunk_insert_const(census->run->state->texts, name),
-		.outcome = checks_outcome(record),
+		.outcome = outcome,
 		.basis = assay_raw_record_is(record, "basis", "configured") ? ASSAY_CONFIGURED
 			 : assay_raw_record_is(record, "basis", "observed") ? ASSAY_OBSERVED
 									    : ASSAY_STATED,
@@ -329,7 +344,7 @@ count_check(struct census *census, assay_raw_record *record)
 		return;
 	}
 	add_verdict(census, record, sandbox, verdict);
-	if (sandbox->shown.replicas > 1)
+	if (sandbox->shown.replicas > 1 && !census->run->lists_replicas)
 		fold(census, record, sandbox);
 }
 
@@ -382,6 +397,8 @@ report_read_sandboxes(report *run)
 			g_ptr_array_sort(sandbox->verdicts, by_rank);
 	report_add_all(run, &run->sandboxes, all);
 	traits_write(run);
+	conclusion_add_failures(run, census.failing);
+	front_write_notices(run);
 }
 
 const char *
@@ -425,6 +442,12 @@ report_fix_of(report *run, const struct report_verdict *verdict)
 	};
 	gint64 line;
 
+	/* A probe's failure can need several changes, none of which has a place. */
+	assay_json_each (other, json_object_get(data, "other_fixes"))
+		if (fix.remedy != NULL && *report_text(other, "remedy") != '\0' &&
+		    json_object_get(other, "place") == NULL)
+			fix.remedy = report_format(run, "%s. %s", fix.remedy,
+						   report_text(other, "remedy"));
 	if (fix.place != NULL && assay_json_integer(place, "line", &line))
 		fix.place = report_format(run, "%s:%" G_GINT64_FORMAT, fix.place, line);
 	return fix;

@@ -40,7 +40,8 @@ struct report_sandbox {
 };
 
 /* Sets the report's sandboxes, worst first, and its boundary. From then on, a check that says the
- * same of several replicas is listed once. */
+ * same of several replicas is listed once. This reads every check, so it also adds to the
+ * conclusion or the caveats those that fail although no requirement asks for them. */
 void report_read_sandboxes(report *run);
 
 /* A check's verdict from the configuration or from probes, or NULL. */

@@ -128,7 +128,7 @@ static const struct report_column source_columns[] = {
 };
 
 static const struct report_column untested_columns[] = {
-	REPORT_COLUMN(report_untested, row.state, "Standing", REPORT_STATE),
+	REPORT_COLUMN(report_untested, row.state, "Status", REPORT_STATE),
 	REPORT_COLUMN(report_untested, what, "Surface", REPORT_PROSE),
 	REPORT_COLUMN(report_untested, row.subjects, "Subjects", REPORT_WORD),
 	REPORT_COLUMN(report_untested, why, "Why", REPORT_PROSE),
@@ -137,9 +137,8 @@ static const struct report_column untested_columns[] = {
 
 const struct report_section report_sections[REPORT_SECTIONS] = {
 	[REPORT_BASELINE] = { "baseline", "Since the baseline",
-			      "What differs from the earlier run, by requirement and workload. "
-			      "What "
-			      "is no longer examined has not been shown to be mended.",
+			      "What differs from the earlier run, by requirement and workload. If "
+			      "something is no longer examined, that does not mean it was fixed.",
 			      NULL, baseline_columns, rows_of_baseline },
 	[REPORT_OWN_FINDINGS] = { "assessor", "Assessor's own findings",
 				  "What the assessor found outside the schemes, in their own words "
@@ -147,17 +146,17 @@ const struct report_section report_sections[REPORT_SECTIONS] = {
 				  "they change no requirement's status.",
 				  NULL, own_finding_columns, rows_of_own_findings, true },
 	[REPORT_PLAN] = { "plan", "Preparation plan",
-			  "What to change, and then what to supply or settle, each in order of how "
-			  "much it unblocks.",
+			  "The numbers give the order of work: changes first, then evidence and "
+			  "decisions, each starting with what unblocks the most requirements.",
 			  "This run makes no requests.", request_columns, rows_of_plan, true },
 	[REPORT_EVIDENCE_REQUEST] = { "request", "Evidence request",
-				      "The entries of the plan that ask for evidence or an "
+				      "The actions in the plan that ask for evidence or an outside "
 				      "opinion.",
 				      NULL, request_columns, rows_of_evidence_request, true },
 	[REPORT_CHAIN] = { "chain", "Supply-chain map",
-			   "Each link from the build's inputs to the running workers. Only a "
-			   "verified link is proved. Each shows the worst result of the checks "
-			   "behind its findings.",
+			   "The links from the build's inputs to the running workers. Only a "
+			   "verified link is proved. A link's status is the worst result of the "
+			   "checks behind it.",
 			   NULL, chain_columns, rows_of_chain },
 	[REPORT_CHANGES] = { "changes", "Changes between images",
 			     "How the deployed image differs from the reviewed one. A package's "
@@ -168,29 +167,33 @@ const struct report_section report_sections[REPORT_SECTIONS] = {
 			    "results are relied on.",
 			    NULL, retest_columns, rows_of_retest },
 	[REPORT_WORKLOADS] = { "workloads", "Workloads",
-			       "What the checks say of each sandbox, worst first. They are not "
-			       "findings: "
-			       "the age and custody of their evidence are not weighed here.",
+			       "The check results for each sandbox, worst first. Unlike findings, "
+			       "they "
+			       "do not take account of the age or source of the evidence.",
 			       NULL, workload_columns, rows_of_workloads },
 	[REPORT_BOUNDARY] = { "boundary", "Boundary map",
 			      "What code in the sandbox tried to reach. A denial counts only if "
-			      "the test reached its target; an incomplete case shows nothing.",
+			      "the test reached its target; an incomplete case proves nothing.",
 			      NULL, boundary_columns, rows_of_boundary },
 	[REPORT_DISAGREEMENTS] = { "disagreements", "Disagreement log",
-				   "Where people, or the evidence itself, disagree.",
+				   "Where people disagree, or where the evidence contradicts a "
+				   "claim or "
+				   "other evidence.",
 				   "No disagreement was recorded.", disagreement_columns,
 				   rows_of_disagreements },
 	[REPORT_CHECKS] = { "checks", "Checks",
-			    "The facts as first recorded, before their age, custody and "
-			    "completeness were weighed. They are not findings.",
+			    "The result of every check, whether or not a requirement asks for it. "
+			    "Unlike findings, these results do not take account of the age, source "
+			    "or completeness of the evidence.",
 			    NULL, check_columns, rows_of_checks },
 	[REPORT_SOURCES] = { "sources", "Sources",
-			     "Everything that was read, with who answers for it and its digest.",
+			     "Everything that was read, with its owner, date and digest.",
 			     "No source was read.", source_columns, rows_of_sources },
 	[REPORT_UNTESTED] = { "untested", "Untested surfaces",
 			      "What was left out or could not be examined. The list is not "
-			      "complete: whatever no source covers is untested too.",
-			      "None was recorded, but whatever no source covers is untested.",
+			      "complete: anything that the sources do not cover is also untested.",
+			      "None was recorded, but anything that the sources do not cover is "
+			      "untested.",
 			      untested_columns, rows_of_untested },
 };
 
@@ -288,5 +291,7 @@ report_omission(size_t count)
 {
 	g_autofree char *rows = report_count(count, "more entry is", "more entries are");
 
-	return g_strdup_printf("%s not shown here. The xlsx reporter lists every one.", rows);
+	return g_strdup_printf("%s not shown here. The workbook lists them all: run 'assay report "
+			       "RUN xlsx -o FOLDER'.",
+			       rows);
 }

@@ -84,14 +84,14 @@ static const char *
 describe_custody(report *run, const json_t *custody)
 {
 	static const struct term fields[] = {
-		{ "owner", "owner" },
+		{ "owner", "owned by" },
 		{ "revision", "revision" },
 		{ "date", "dated" },
 		{ "collected", "collected" },
 		{ "valid_for", "valid for" },
-		{ "environment", "from" },
+		{ "environment", "from the environment" },
 		{ "applies_to", "applies to" },
-		{ "refresh_when", "refresh when" },
+		{ "refresh_when", "to be refreshed when:" },
 		{ NULL },
 	};
 	g_autoptr(GPtrArray) parts = report_lines_new();

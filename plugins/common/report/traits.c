@@ -6,13 +6,14 @@
 
 #define TRAIT(tone, one, many) ((struct report_trait){ one, many, NULL, 0, REPORT_TONE_##tone })
 #define CAN(tone, words) TRAIT(tone, "can " words, "can " words)
+#define MAY(words) TRAIT(DOUBT, "may " words " (unknown)", "may " words " (unknown)")
 
 static const struct {
 	const char *check;
 	const char *text;
 } exposures[] = {
 	{ "runtime.not-privileged", "is privileged" },
-	{ "runtime.no-bypass", "has a way round the sandbox" },
+	{ "runtime.no-bypass", "can bypass the sandbox" },
 	{ "runtime.host-files-protected", "reaches the host's files" },
 	{ "runtime.host-network-isolated", "reaches the host's network" },
 	{ "runtime.processes-isolated", "sees the host's processes" },
@@ -76,8 +77,7 @@ boundary_of(const struct report_sandbox *sandbox)
 	bool holds = verdict->outcome == ASSAY_HOLDS;
 
 	if (verdict->outcome == ASSAY_UNKNOWN)
-		return TRAIT(DOUBT, "is not shown to have its own kernel",
-			     "are not shown to have their own kernel");
+		return MAY("share the host's kernel");
 	return resting_on(verdict, holds ? sandbox->runtime : NULL, kernel_of(sandbox, holds));
 }
 
@@ -90,19 +90,20 @@ reach_of(const struct report_sandbox *sandbox)
 	const char *listed = sandbox->destinations;
 
 	if (verdict->outcome == ASSAY_UNKNOWN && inside)
-		return resting_on(inward, NULL,
-				  CAN(BAD, "connect to private networks, and perhaps beyond"));
+		return resting_on(
+			inward, NULL,
+			CAN(BAD, "connect to private networks, and perhaps to the internet"));
 	if (verdict->outcome == ASSAY_UNKNOWN)
-		return TRAIT(DOUBT, "has an unknown reach on the network",
-			     "have an unknown reach on the network");
+		return MAY("be able to connect to any host");
 	if (verdict->outcome == ASSAY_FAILS && verdict->probed)
 		return resting_on(verdict, NULL,
-				  CAN(BAD, "connect to an address that should be barred"));
+				  CAN(BAD, "connect to an address that should be blocked"));
 	if (verdict->outcome == ASSAY_FAILS)
 		return resting_on(verdict, NULL, CAN(BAD, "connect to arbitrary outside hosts"));
 	if (inside)
-		return resting_on(verdict, NULL,
-				  CAN(BAD, "connect to private networks, but not freely beyond"));
+		return resting_on(
+			verdict, NULL,
+			CAN(BAD, "connect to private networks, though not freely to the internet"));
 	if (verdict->probed && verdict->basis == ASSAY_OBSERVED)
 		return resting_on(verdict, NULL,
 				  TRAIT(GOOD, "was denied the outside connections that were tried",
@@ -187,7 +188,7 @@ append_counted(GString *sentence, const GPtrArray *groups)
 	}
 }
 
-/* A boundary that can be walked round must not be reported without that. */
+/* A boundary that can be bypassed must not be reported without saying so. */
 static void
 append_ways_round(GString *sentence, const report *run)
 {
@@ -197,11 +198,14 @@ append_ways_round(GString *sentence, const report *run)
 		count += fails(sandbox, "runtime.not-privileged") ||
 			 fails(sandbox, "runtime.no-bypass");
 
-	g_autofree char *counted = report_count(count, "has", "have");
+	g_autofree char *counted = report_count(count, "workload has", "workloads have");
 
 	if (count > 0)
-		g_string_append_printf(sentence, "; %s privileges or a bypass that may undo this",
-				       report_length(run->sandboxes) > 1 ? counted : "it has");
+		g_string_append_printf(
+			sentence,
+			" %s privileges or a bypass with which %s may escape the sandbox.",
+			report_length(run->sandboxes) > 1 ? counted : "It has",
+			count > 1 ? "they" : "it");
 }
 
 /* Whether something that was not examined could add a workload, or change what is said of one. */
@@ -246,10 +250,11 @@ traits_write(report *run)
 	} else {
 		g_string_printf(sentence, "Of %s, ", workloads);
 		append_counted(sentence, boundaries);
-		append_counted(g_string_append(sentence, "; "), reaches);
+		append_counted(g_string_append(sentence, ". On the network, "), reaches);
 	}
-	append_ways_round(sentence, run);
+	append_ways_round(g_string_append_c(sentence, '.'), run);
 	if (may_be_partial(run))
-		g_string_append(sentence, "; but evidence that could change this was not examined");
-	run->boundary = report_keep(run, g_string_append_c(sentence, '.')->str);
+		g_string_append(sentence,
+				" Some evidence that could change this was not examined.");
+	run->boundary = report_keep(run, sentence->str);
 }

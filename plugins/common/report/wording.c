@@ -54,6 +54,21 @@ report_join(const GPtrArray *texts, const char *separator, size_t most)
 }
 
 const char *
+wording_series(report *run, const GPtrArray *texts, size_t most)
+{
+	GString *text = g_string_new(NULL);
+	size_t count = report_length(texts);
+	g_autofree char *rest = report_count(count - MIN(count, most), "more", "more");
+
+	for (size_t i = 0; i < count && i <= most; i++) {
+		if (i > 0)
+			g_string_append(text, i + 1 == count || i == most ? " and " : ", ");
+		g_string_append(text, i == most ? rest : texts->pdata[i]);
+	}
+	return report_take(run, g_string_free(text, FALSE));
+}
+
+const char *
 report_tone_name(enum report_tone tone)
 {
 	static const char *const names[] = {

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-/* Each takes a record to be fetched, and no format shows more rows at first sight. */
-#define MOST_FIXES 300
+/* Each takes a record to be fetched, and only a format that lists everything shows more rows. */
+#define MOST_FIXES 500
 
 bool
 report_is_outweighed(const struct report_sandbox *sandbox, const struct report_verdict *verdict)
@@ -23,11 +23,13 @@ static const char *
 first_fix(report *run, const struct report_verdict *verdict)
 {
 	struct report_fix fix = report_fix_of(run, verdict);
+	const char *text =
+		fix.remedy ? report_format(run, "%s. %s.", fix.problem, fix.remedy) : fix.problem;
 
 	if (fix.place == NULL)
-		return fix.problem;
+		return text;
 	return report_format(run, "%s%s%s: %s", fix.place, fix.field ? ", " : "", fix.field ?: "",
-			     fix.problem);
+			     text);
 }
 
 static struct report_workload *
@@ -41,7 +43,7 @@ read_workload(report *run, const struct report_sandbox *sandbox, bool with_fix)
 		.name = sandbox->replicas > 1
 				? report_format(run, "%s (%s)", sandbox->name, replicas)
 				: sandbox->name,
-		.file = sandbox->file,
+		.file = g_strcmp0(sandbox->file, sandbox->name) != 0 ? sandbox->file : NULL,
 		.boundary = report_take(run, report_trait_line(&sandbox->boundary, false)),
 		.reach = report_take(run, report_trait_line(&sandbox->reach, false)),
 	};
@@ -64,6 +66,8 @@ rows_of_workloads(report *run)
 	GPtrArray *rows = NULL;
 
 	report_each (const struct report_sandbox, sandbox, run->sandboxes)
-		report_add(run, &rows, read_workload(run, sandbox, sandbox_index < MOST_FIXES));
+		report_add(run, &rows,
+			   read_workload(run, sandbox,
+					 run->lists_replicas || sandbox_index < MOST_FIXES));
 	return rows;
 }

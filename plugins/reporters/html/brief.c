@@ -7,6 +7,7 @@
 
 #define MOST_GAPS 30
 #define MOST_EXPLAINED 8
+#define MOST_ENTRIES 10
 #define MOST_REQUESTS 20
 #define MOST_UNTESTED 6
 #define MOST_BLOCKED 4
@@ -82,9 +83,11 @@ set_filter(const report *run, json_t *page, const char *scheme)
 static json_t *
 gap_new(const struct report_finding *finding, bool explained)
 {
-	json_t *view = json_pack("{s:s,s:s*}", "ref", finding->ref, "decided", finding->decided);
+	json_t *view = json_pack("{s:s,s:s,s:s*}", "scheme", finding->scheme, "requirement",
+				 finding->requirement, "decided", finding->decided);
+	g_autofree char *title = report_verdict_title(finding);
 
-	set_short(view, "title", finding->title);
+	set_short(view, "title", title);
 	set_short(view, "detail", explained ? finding->detail : NULL);
 	return view;
 }
@@ -110,8 +113,9 @@ set_gaps(const report *run, json_t *page, const char *scheme)
 			if (listed++ < MOST_GAPS)
 				json_array_append_new(
 					findings,
-					gap_new(finding, status <= REPORT_INCONCLUSIVE &&
-								 listed <= MOST_EXPLAINED));
+					gap_new(finding, status == REPORT_CONTROL_GAP ||
+								 (status == REPORT_INCONCLUSIVE &&
+								  listed <= MOST_EXPLAINED)));
 		}
 		set_count(group, "more", count - json_array_size(findings), "more is", "more are");
 		if (count > 0)
@@ -159,6 +163,49 @@ set_plan(report *run, json_t *page, const char *scheme)
 	set_count(page, "more_actions", count - json_array_size(plan), "more action is",
 		  "more actions are");
 	set_count(page, "other_actions", others, "action is", "actions are");
+}
+
+static void
+word_own_finding(json_t *view, const void *row)
+{
+	const struct report_own_finding *finding = row;
+	g_autofree char *heading = report_shorten(finding->heading, LONGEST_TEXT);
+	g_autofree char *text = g_strdup_printf("%s (by %s)", heading, finding->by);
+	g_autofree char *note = g_strconcat("Recommendation: ", finding->recommendation, NULL);
+
+	assay_json_set(view, "text", text);
+	set_short(view, "note", note);
+}
+
+static void
+word_since(json_t *view, const void *row)
+{
+	set_short(view, "text", ((const struct report_since *)row)->line);
+}
+
+/* The first rows of a section, whichever scheme is chosen. */
+static void
+add_list(report *run, json_t *page, enum report_section_id id,
+	 void (*word)(json_t *view, const void *row))
+{
+	const GPtrArray *rows = report_rows(run, id);
+	size_t shown = MIN(report_length(rows), MOST_ENTRIES);
+
+	if (shown == 0)
+		return;
+
+	json_t *list = json_pack("{s:s}", "title", report_sections[id].title);
+
+	for (size_t i = 0; i < shown; i++) {
+		const struct report_row *row = rows->pdata[i];
+		json_t *view = json_pack("{s:s,s:s}", "state", row->state, "tone",
+					 report_tone_name(row->tone));
+
+		word(view, row);
+		json_array_append_new(assay_json_ensure(list, "entries", json_array), view);
+	}
+	set_count(list, "more", rows->len - shown, "more is", "more are");
+	json_array_append_new(assay_json_ensure(page, "lists", json_array), list);
 }
 
 static void
@@ -211,7 +258,7 @@ brief_new(report *run, const char *scheme, GError **error)
 
 	json_t *page = view_front(run);
 
-	/* There is no section here for this to link to. */
+	/* The summary is too short to need this link. */
 	json_object_del(json_object_get(page, "since"), "listed");
 	json_object_set_new(page, "brief", json_true());
 	report_each (const GPtrArray, findings, by_scheme)
@@ -219,6 +266,8 @@ brief_new(report *run, const char *scheme, GError **error)
 				      tally_new(findings, scheme));
 	if (scheme != NULL && by_scheme->len > 0)
 		set_filter(run, page, scheme);
+	add_list(run, page, REPORT_OWN_FINDINGS, word_own_finding);
+	add_list(run, page, REPORT_BASELINE, word_since);
 	set_gaps(run, page, scheme);
 	set_plan(run, page, scheme);
 	set_untested(run, page);

@@ -194,7 +194,12 @@ finding_new(void *state, const void *item)
 	assay_json_set(view, "scheme", finding->scheme);
 	assay_json_set(view, "requirement", finding->requirement);
 	assay_json_set(view, "title", finding->title);
-	assay_json_set(view, "detail", finding->detail);
+
+	/* A finding that a decision meets has the decision's own words as its detail. */
+	if (report_statuses[finding->status].open ||
+	    finding->fields[REPORT_FIELD_DECISION] == NULL ||
+	    !g_str_has_prefix(finding->detail ?: "", finding->fields[REPORT_FIELD_DECISION]))
+		assay_json_set(view, "detail", finding->detail);
 	assay_json_set(view, "decided", finding->decided);
 	json_object_set_new(view, "needs", needs_new(map, finding));
 	json_object_set_new(view, "facts", facts_new(finding));

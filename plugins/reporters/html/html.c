@@ -11,7 +11,8 @@ static const struct assay_option options[] = {
 	  "Write summary.html, a few pages, in place of the full report", "false" },
 	{ "scheme", ASSAY_STRING, 0, "The one scheme whose gaps and plan the summary lists" },
 	{ "consultancy", ASSAY_STRING, 0, "The name of the firm that prepared the report" },
-	{ "logo", ASSAY_PATH, 0, "Its logo, a PNG or JPEG file of at most 256 KiB" },
+	/* Not a path, which would have to exist wherever a stored run is reported again. */
+	{ "logo", ASSAY_STRING, 0, "Its logo, a PNG or JPEG file of at most 256 KiB" },
 	{ NULL },
 };
 
@@ -35,23 +36,68 @@ embed(const assay_step *step, json_t *view, const char *key, const char *name, G
 	return true;
 }
 
+/* The run keeps a copy of the logo, so that the page can be written again on any machine. Its name
+ * depends on the setting, so that "assay report" can still be given another logo. For g_free. */
+static char *
+copy_name(const char *page, const char *setting)
+{
+	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, setting, -1);
+
+	return g_strdup_printf("%s.logo-%.8s", page, digest);
+}
+
+static char *
+find_logo(const assay_step *step, const char *setting)
+{
+	const char *stored = assay_json_string(step->context, "stored_run");
+	g_autofree char *folder = stored ? assay_text_unescape(stored) : NULL;
+
+	for (const char *const *page = ASSAY_LIST("report", "summary"); folder && *page; page++) {
+		g_autofree char *name = copy_name(*page, setting);
+		g_autofree char *copy = g_build_filename(folder, name, NULL);
+
+		if (g_file_test(copy, G_FILE_TEST_EXISTS))
+			return g_steal_pointer(&copy);
+	}
+	return assay_step_resolve(step, "logo", setting);
+}
+
 static bool
-add_consultancy(const assay_step *step, json_t *view, GError **error)
+add_logo(assay_step *step, json_t *view, GError **error)
+{
+	const char *setting = assay_json_string_or(step->settings, "logo", "");
+
+	if (*setting == '\0')
+		return true;
+
+	g_autofree char *path = find_logo(step, setting);
+	g_autoptr(GBytes) file = assay_file_read(path, LOGO_MOST_BYTES, error);
+	g_autofree char *address = file ? logo_address(file, path, error) : NULL;
+	g_autofree char *copy = copy_name(
+		assay_json_true(step->settings, "summary") ? "summary" : "report", setting);
+
+	if (file == NULL)
+		g_prefix_error(error, "cannot use the logo: ");
+	if (address == NULL)
+		return false;
+	assay_json_set(view, "logo", address);
+	return assay_step_checking(step) || json_object_get(step->context, "stored_run") != NULL ||
+	       assay_output_write(step, copy, g_bytes_get_data(file, NULL), g_bytes_get_size(file),
+				  error);
+}
+
+static bool
+add_consultancy(assay_step *step, json_t *view, GError **error)
 {
 	const char *name = assay_json_string_or(step->settings, "consultancy", "");
-	const char *path = assay_json_string_or(step->settings, "logo", "");
 	g_autofree char *printable = assay_text_printable(name, false);
-	g_autofree char *logo = *path ? logo_read(path, error) : NULL;
 
-	if (*path != '\0' && logo == NULL)
-		return false;
 	if (g_utf8_strlen(name, -1) > LONGEST_NAME)
 		return assay_fail(
 			error, "\"consultancy\" is too long; give a name of at most %d characters",
 			LONGEST_NAME);
 	assay_json_set(view, "consultancy", printable);
-	assay_json_set(view, "logo", logo);
-	return true;
+	return add_logo(step, view, error);
 }
 
 static const char *

@@ -23,6 +23,7 @@ plugins_html_la_LDFLAGS = $(AS_PLUGIN)
 plugins_html_la_LIBADD = plugins/common/libreport.la $(KIT)
 MANUALS += plugins/reporters/html/README.md
 nobase_dist_pkgdata_DATA += \
+	plugins/reporters/html/page/assessor.html \
 	plugins/reporters/html/page/boundary.html \
 	plugins/reporters/html/page/brief.html \
 	plugins/reporters/html/page/cell.html \
@@ -44,6 +45,7 @@ nobase_dist_pkgdata_DATA += \
 	plugins/reporters/html/page/plan.html \
 	plugins/reporters/html/page/report.css \
 	plugins/reporters/html/page/report.js \
+	plugins/reporters/html/page/section.html \
 	plugins/reporters/html/page/summary.html \
 	plugins/reporters/html/page/table.html \
 	plugins/reporters/html/page/targets.html

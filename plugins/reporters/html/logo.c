@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define MOST_BYTES (256 * 1024)
 #define MOST_PIXELS 4096
 
 struct size {
@@ -56,17 +55,10 @@ measure_jpeg(const guint8 *bytes, size_t length, struct size *size)
 }
 
 char *
-logo_read(const char *path, GError **error)
+logo_address(GBytes *file, const char *path, GError **error)
 {
-	g_autoptr(GBytes) file = assay_file_read(path, MOST_BYTES, error);
 	struct size size;
 	gsize length;
-
-	if (file == NULL) {
-		g_prefix_error(error, "cannot use the logo: ");
-		return NULL;
-	}
-
 	const guint8 *bytes = g_bytes_get_data(file, &length);
 	const char *type = measure_png(bytes, length, &size)	? "png"
 			   : measure_jpeg(bytes, length, &size) ? "jpeg"

@@ -9,10 +9,13 @@
 #define NEXT_ACTIONS 3
 #define EXAMPLES 3
 
+/* Printed, the gap map runs to many pages, so what the client must act on comes before it. */
+#define BEFORE_GAP_MAP 4
+
 static const enum report_section_id order[] = {
-	REPORT_OWN_FINDINGS,	 REPORT_BASELINE,      REPORT_WORKLOADS, REPORT_CHAIN,
-	REPORT_BOUNDARY,	 REPORT_CHANGES,       REPORT_RETEST,	 REPORT_PLAN,
-	REPORT_EVIDENCE_REQUEST, REPORT_DISAGREEMENTS, REPORT_CHECKS,	 REPORT_SOURCES,
+	REPORT_OWN_FINDINGS, REPORT_BASELINE,	   REPORT_PLAN,	    REPORT_EVIDENCE_REQUEST,
+	REPORT_WORKLOADS,    REPORT_CHAIN,	   REPORT_BOUNDARY, REPORT_CHANGES,
+	REPORT_RETEST,	     REPORT_DISAGREEMENTS, REPORT_CHECKS,   REPORT_SOURCES,
 	REPORT_UNTESTED,
 };
 
@@ -22,6 +25,27 @@ texts_new(const GPtrArray *texts)
 	return tables_texts(report_cell_of_list(texts), 0, SIZE_MAX);
 }
 
+/* Those that the engagement leaves out share one row. */
+static json_t *
+facts_new(const GPtrArray *facts)
+{
+	g_autoptr(GPtrArray) given = g_ptr_array_new();
+	g_autoptr(GPtrArray) absent = g_ptr_array_new();
+
+	report_each (struct report_fact, fact, facts)
+		if (g_str_equal(fact->text, NOT_STATED))
+			g_ptr_array_add(absent, (char *)fact->label);
+		else
+			g_ptr_array_add(given, fact);
+
+	g_autofree char *labels = report_join(absent, ", ", SIZE_MAX);
+	struct report_fact rest = { "Not stated", labels };
+
+	if (absent->len > 0)
+		g_ptr_array_add(given, &rest);
+	return report_facts_json(given);
+}
+
 static void
 set_examples(json_t *view, const GPtrArray *findings)
 {
@@ -29,11 +53,12 @@ set_examples(json_t *view, const GPtrArray *findings)
 
 	for (size_t i = 0; i < shown; i++) {
 		const struct report_finding *finding = report_item(findings, i);
+		g_autofree char *title = report_verdict_title(finding);
 
 		json_array_append_new(assay_json_ensure(view, "examples", json_array),
 				      json_pack("{s:o,s:s,s:s*}", "anchor", tables_anchor(finding),
 						"requirement", finding->requirement, "title",
-						finding->title));
+						title));
 	}
 	if (shown > 0) {
 		const struct report_finding *first = report_item(findings, 0);
@@ -64,12 +89,13 @@ claims_new(const GPtrArray *claims, size_t with_examples)
 json_t *
 view_front(report *run)
 {
+	report_read_sandboxes(run);
+
 	json_t *page =
 		json_pack("{s:s,s:s,s:s,s:s,s:s,s:s}", "title", run->title, "kind", run->kind,
 			  "date", run->date, "version", run->version, "conclusion", run->conclusion,
 			  "tone", report_tone_name(run->tone));
 
-	report_read_sandboxes(run);
 	assay_json_set(page, "reach", run->boundary);
 	if (run->since != NULL)
 		json_object_set_new(page, "since",
@@ -106,8 +132,8 @@ view_front(report *run)
 	json_object_set_new(page, "statements", texts_new(run->statements));
 	json_object_set_new(page, "counts", report_facts_json(run->counts));
 	json_object_set_new(page, "decision", report_facts_json(run->decision));
-	json_object_set_new(page, "examined", report_facts_json(run->examined));
-	json_object_set_new(page, "framing", report_facts_json(run->framing));
+	json_object_set_new(page, "examined", facts_new(run->examined));
+	json_object_set_new(page, "framing", facts_new(run->framing));
 	json_object_set_new(page, "terms", report_facts_json(run->terms));
 	return page;
 }
@@ -132,9 +158,9 @@ owner_of(const void *request)
 }
 
 static json_t *
-plan_by_owner(report *run, template_renderer *renderer)
+plan_by_owner(report *run, template_renderer *renderer, const GPtrArray *rows)
 {
-	g_autoptr(GPtrArray) groups = report_groups(report_rows(run, REPORT_PLAN), owner_of);
+	g_autoptr(GPtrArray) groups = report_groups(rows, owner_of);
 	json_t *owners = json_array();
 
 	report_each (GPtrArray, requests, groups) {
@@ -158,7 +184,9 @@ section_new(report *run, template_renderer *renderer, enum report_section_id id,
 				 report_length(rows) ? section->introduction : section->none);
 
 	if (id == REPORT_PLAN)
-		json_object_set_new(part, "owners", plan_by_owner(run, renderer));
+		json_object_set_new(part, "owners", plan_by_owner(run, renderer, rows));
+	else if (id == REPORT_EVIDENCE_REQUEST)
+		json_object_set_new(part, "asked", plan_by_owner(run, renderer, rows));
 	else if (report_length(rows) > 0)
 		json_object_set_new(
 			part, "table",
@@ -188,7 +216,9 @@ view_new(report *run, template_renderer *renderer)
 	/* The gap map shows a check's first few targets; the list of checks has room for more. */
 	for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
 		if (report_shows(run, order[i]) || report_length(report_rows(run, order[i])) > 0)
-			json_array_append_new(assay_json_ensure(page, "sections", json_array),
-					      section_new(run, renderer, order[i], cited));
+			json_array_append_new(
+				assay_json_ensure(page, i < BEFORE_GAP_MAP ? "opening" : "sections",
+						  json_array),
+				section_new(run, renderer, order[i], cited));
 	return page;
 }

@@ -25,7 +25,7 @@ write_counts(struct page *page)
 	}
 	page_add(page, "\n\n");
 	report_each (const char, caveat, page->run->caveats)
-		page_add(page, "%s.\n", caveat);
+		page_add(page, "- %s.\n", caveat);
 }
 
 static void

@@ -19,7 +19,7 @@ write_summary(struct page *page)
 	page_add(page, "\n## What the evidence supports\n\n");
 	report_each (const struct report_claim, claim, page->run->supported)
 		page_add(page, "- %s.\n", claim->text);
-	page_add(page, "\n## What it does not, or leaves uncertain\n\n");
+	page_add(page, "\n## What fails or is uncertain\n\n");
 	report_each (const struct report_claim, claim, page->run->unsupported)
 		page_add(page, "- %s.\n", claim->text);
 	report_each (const char, caveat, page->run->caveats)

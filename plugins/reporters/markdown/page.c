@@ -52,14 +52,17 @@ page_opening(struct page *page)
 		page_add(page, "> **%s.** %s\n\n", alert->title, alert->text);
 	page_add(page, "%s, as of %s.\n\n", run->kind, run->date);
 	page_facts(page, page->run->decision);
-	page_add(page, "\n**%s**\n", run->conclusion);
+
+	/* Cut short, the conclusion and the boundary could lose the words that qualify them. */
+	page_add(page, "\n**");
+	report_markdown(page->text, run->conclusion);
+	page_add(page, "**\n");
 	if (run->counts != NULL)
 		page_add(page, "\n");
 	page_facts(page, run->counts);
 	if (run->since != NULL)
 		page_add(page, "\n**%s**\n", run->since);
 	if (run->boundary != NULL) {
-		/* Cut short, it could lose the words that qualify it. */
 		g_string_append_c(page->text, '\n');
 		report_markdown(page->text, run->boundary);
 		g_string_append_c(page->text, '\n');

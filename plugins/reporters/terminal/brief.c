@@ -27,9 +27,10 @@ struct measure {
 
 /* After the last of these, sandboxes are left out. */
 static const struct measure measures[] = {
-	{ 8, 6, 400, true },  { 6, 4, 400, true },	  { 4, 3, 300, true },
-	{ 3, 2, 300, true },  { 3, 2, 220, false },	  { 2, 2, 220, false },
-	{ 2, 1, 160, false }, { 2, 1, 110, false, true }, { 1, 1, 110, false, true },
+	{ 8, 6, 400, true },	    { 6, 4, 400, true },  { 4, 3, 300, true },
+	{ 3, 2, 300, true },	    { 2, 2, 300, true },  { 3, 2, 220, false },
+	{ 2, 2, 220, false },	    { 2, 1, 160, false }, { 2, 1, 110, false, true },
+	{ 1, 1, 110, false, true },
 };
 
 /* For a very narrow terminal. */
@@ -313,13 +314,27 @@ is_told(const report *run, const struct report_finding *finding)
 	return run->sandboxes != NULL && first != NULL && first->status == REPORT_CONTROL_GAP;
 }
 
+/* The first change in the plan that is for this finding, or NULL. */
+static const char *
+change_for(report *run, const struct report_finding *finding)
+{
+	report_each (const struct report_request, request, report_rows(run, REPORT_PLAN))
+		if (request->kind == REPORT_ASKS_CHANGE && request->blocks != NULL &&
+		    g_ptr_array_find_with_equal_func(request->blocks, finding->ref, g_str_equal,
+						     NULL))
+			return request->instruction;
+	return NULL;
+}
+
 static void
 print_gap(const struct brief *brief, const struct report_finding *finding)
 {
 	g_autoptr(GPtrArray) leads = report_finding_leads(brief->run, finding, brief->most.fixes);
+	g_autofree char *title = report_verdict_title(finding);
+	const char *change = brief->most.remedies ? change_for(brief->run, finding) : NULL;
 	size_t shown = 0;
 
-	print_line(brief, 2, "bad", finding->ref, finding->title ?: "");
+	print_line(brief, 2, "bad", finding->ref, title ?: "");
 	report_each (const struct report_lead, lead, leads) {
 		const struct report_origin *origin = report_item(lead->origins, 0);
 		g_autofree char *place =
@@ -329,12 +344,16 @@ print_gap(const struct brief *brief, const struct report_finding *finding)
 
 		if (lead->tone == REPORT_TONE_BAD && shown++ < brief->most.fixes) {
 			print_line(brief, 4, "strong", place, lead->text);
-			if (lead->fixes != NULL && brief->most.remedies)
+			if (lead->fixes != NULL && brief->most.remedies) {
 				print_line(brief, 6, "bad", "Fix", lead->fixes->pdata[0]);
+				change = NULL;
+			}
 		}
 	}
 	if (shown == 0 && finding->detail != NULL)
 		print_line(brief, 4, NULL, "", finding->detail);
+	if (change != NULL)
+		print_line(brief, 4, "bad", "Fix:", change);
 }
 
 static void
@@ -442,7 +461,7 @@ print_next_steps(const struct brief *brief)
 
 	size_t shown =
 		print_heading(brief, steps, brief->most.items / (brief->run->sandboxes ? 2 : 1),
-			      "Evidence that would settle more");
+			      "Evidence still needed");
 
 	for (size_t i = 0; i < shown; i++)
 		print_line(brief, 2, NULL, "-", ((struct report_request *)steps->pdata[i])->what);
@@ -483,8 +502,8 @@ print_closing(const struct brief *brief)
 	g_autofree char *count =
 		report_count(brief->unprobed->len, "requirement needs", "requirements need");
 	g_autofree char *probes = g_strdup_printf(
-		"No sandbox was entered. Probes would show what a workload can really reach, "
-		"and %s that; 'assay init boundary-review' sets them up.",
+		"No sandbox was entered. Probes show what a workload can really reach, and %s "
+		"them. To set them up, run 'assay init boundary-review'.",
 		count);
 
 	screen_end(brief->screen);
@@ -495,7 +514,7 @@ print_closing(const struct brief *brief)
 	report_each (const struct report_fact, term, run->terms) {
 		g_autofree char *label = g_strconcat(term->label, ":", NULL);
 
-		if (strcmp(term->text, "not stated") != 0 && term_index <= brief->most.items)
+		if (strcmp(term->text, NOT_STATED) != 0 && term_index <= brief->most.items)
 			print_line(brief, 0, "faint", label, term->text);
 	}
 	if (run->baseline != NULL) {

@@ -103,7 +103,7 @@ print_summary(struct screen *screen, const report *run)
 	print_heading(screen, "What the evidence supports");
 	report_each (const struct report_claim, claim, run->supported)
 		print_bullet(screen, report_tone_name(claim->tone), claim->text);
-	print_heading(screen, "What it does not, or leaves uncertain");
+	print_heading(screen, "What fails or is uncertain");
 	report_each (const struct report_claim, claim, run->unsupported)
 		print_bullet(screen, report_tone_name(claim->tone), claim->text);
 	report_each (const char, caveat, run->caveats)
@@ -127,10 +127,11 @@ static void
 print_finding(struct screen *screen, report *run, const struct report_finding *finding)
 {
 	const char *detail = finding->detail ?: "";
+	g_autofree char *title = report_verdict_title(finding);
 
 	screen_begin(screen, 2, 4);
 	screen_words(screen, report_tone_name(report_statuses[finding->status].tone), finding->ref);
-	screen_words(screen, NULL, finding->title ?: "");
+	screen_words(screen, NULL, title ?: "");
 	screen_end(screen);
 	if (finding->status != REPORT_DEMONSTRATED && *detail != '\0')
 		screen_paragraph(screen, 6, NULL, detail);

@@ -1,6 +1,7 @@
 /* Writes report.xlsx: a summary, the gap map, and a sheet for each section. */
 #include "table.h"
 
+#include <common/report/sandboxes.h>
 #include <common/report/trace.h>
 
 #define MOST_LEADS 5
@@ -174,6 +175,8 @@ write_workbook(assay_step *step, GError **error)
 {
 	g_autoptr(report) run = report_open(step);
 
+	run->lists_replicas = true;
+	report_read_sandboxes(run);
 	return book_write(step, "report.xlsx", run->title, fill, run, error);
 }
 

@@ -107,7 +107,7 @@ function countTiles(matching) {
 function describeShown(count) {
 	if (count === findings.length) return "All findings are shown. Tick a status above to see only those.";
 	if (count > 0) return `${count} of ${findings.length} findings are shown; the filters hide the others.`;
-	return `None of the ${findings.length} findings matches. That is not a pass: what you seek may not have been examined.`;
+	return `None of the ${findings.length} findings matches. That is not a pass: what you searched for may not have been examined.`;
 }
 
 // A class hides, and only on the screen: a printed report never lacks a finding.
