@@ -159,7 +159,7 @@ test_a_list_that_is_not_whole_fails_the_step() {
 		same "$(state "$resource")" failed "$fault"
 	done <<-END
 		quota pods Retry-After of 3600 s
-		circle pods go round in a circle
+		circle pods form a loop
 		hollow pods is not a whole PodList
 		broken limitranges gave HTTP 409
 		silent runtimeclasses /apis/node.k8s.io/v1 gave HTTP 404

@@ -136,6 +136,23 @@ test_routes_to_the_host_in_compose() {
 	same "$(records runtime.container '.[0] | [.privileged, (.unknown.privileged | test("compose.override.yml"))]')" '[null,true]'
 }
 
+test_a_service_that_can_edit_its_compose_file_has_a_bypass() {
+	vary "$SERVICE" <<-'EOF'
+		.services.coder.volumes = [".:/work"] => no-bypass=fails
+		.services.coder.volumes = ["./:/work"] => no-bypass=fails
+		.services.coder.volumes = [{type: "bind", source: "../", target: "/work"}] => no-bypass=fails
+	EOF
+	assess 0
+	as_wanted
+
+	local volume
+	for volume in .:/work:ro=0 ./src:/work=0 ./compose.yaml:/c=1; do
+		jq --arg volume "${volume%=*}" '.services.coder.volumes = [$volume]' <<<"$SERVICE" >compose.yaml
+		collect 0 runtime-config path=compose.yaml
+		same "$(records runtime.container '.[0].bypasses | length')" "${volume#*=}" "$volume"
+	done
+}
+
 test_a_compose_peer_can_be_a_way_out() {
 	local edit wanted
 	while read -r wanted edit; do

@@ -100,11 +100,10 @@ fetch_all(api_client *api, const struct pages_request *request, GPtrArray *pages
 		if (*token == '\0')
 			return true;
 	}
-	g_set_error(
-		error, API_ERROR, API_ERROR_MALFORMED,
-		"the pages of %s go round in a circle, or past the limit of %d pages or %d MiB; "
-		"name fewer \"namespaces\"",
-		request->path, PAGE_LIMIT, LIST_LIMIT_MIB);
+	g_set_error(error, API_ERROR, API_ERROR_MALFORMED,
+		    "the pages of %s form a loop, or past the limit of %d pages or %d MiB; "
+		    "name fewer \"namespaces\"",
+		    request->path, PAGE_LIMIT, LIST_LIMIT_MIB);
 	return false;
 }
 

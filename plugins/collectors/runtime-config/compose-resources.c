@@ -226,3 +226,38 @@ compose_read_secrets(struct reader *reader, const json_t *service, const json_t 
 		add_supplied_file(reader, file, "secrets", source_of(entry));
 	}
 }
+
+bool
+compose_holds_project(const char *source)
+{
+	return *source == '.' && source[strspn(source, "./")] == '\0';
+}
+
+/* Mounting the file again, read-only, is no guard: Compose also reads an override and .env. */
+void
+compose_read_bypasses(struct reader *reader)
+{
+	static const struct assay_remedy remedies[] = {
+		{ ASSAY_FACT_BYPASSES, NULL,
+		  "End this entry of volumes with :ro, or mount only a subfolder that does not "
+		  "hold the Compose file" },
+		{ 0 },
+	};
+	assay_sandbox *sandbox = reader->sandbox;
+	g_autofree char *base = g_path_get_basename(reader->item->input->path);
+	g_autofree char *own = g_strconcat("./", base, NULL);
+	const struct assay_item *mount;
+
+	for (size_t i = 0; (mount = assay_sandbox_item(sandbox, ASSAY_FACT_MOUNTS, i)); i++) {
+		if (mount->kind != ASSAY_MOUNT_BIND || mount->read_only ||
+		    (!compose_holds_project(mount->name) && strcmp(mount->name, own) != 0))
+			continue;
+		assay_sandbox_cite(sandbox, mount->place.file, mount->place.line,
+				   mount->place.field);
+		assay_sandbox_add(
+			sandbox, ASSAY_FACT_BYPASSES,
+			"it can edit its own Compose file, which applies at the next start");
+		assay_sandbox_advise(sandbox, remedies);
+		return;
+	}
+}

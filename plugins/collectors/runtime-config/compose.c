@@ -330,6 +330,7 @@ read_file(struct survey *survey, const struct capture_item *item, GError **error
 		reader_auto reader = reader_start(survey, item, name, "compose");
 
 		read_service(&reader, &project, key);
+		compose_read_bypasses(&reader);
 		reader_emit(&reader, assay_document_line(item->document, service));
 	}
 	project_clear(&project);

@@ -1,5 +1,6 @@
 #include "devcontainer-project.h"
 
+#include "compose-resources.h"
 #include "syntaxes.h"
 
 #include <assay/text.h>
@@ -179,13 +180,6 @@ devcontainer_compose(struct reader *reader, compose_layers *layers, const json_t
 	return service;
 }
 
-/* ".", "..", "../.." and so on. */
-static bool
-holds_project(const char *source)
-{
-	return *source == '.' && source[strspn(source, "./")] == '\0';
-}
-
 /* Whether .devcontainer is mounted again over itself, read-only, in a mount of the project. */
 static bool
 guards_definition(const assay_sandbox *sandbox, const struct assay_item *project)
@@ -210,7 +204,7 @@ devcontainer_read_workspace(struct reader *reader, const json_t *file)
 	const struct assay_item *mount;
 
 	for (size_t i = 0; (mount = assay_sandbox_item(sandbox, ASSAY_FACT_MOUNTS, i)); i++) {
-		bool project = holds_project(mount->name);
+		bool project = compose_holds_project(mount->name);
 
 		if (mount->kind != ASSAY_MOUNT_BIND)
 			continue;

@@ -80,7 +80,7 @@ report_messages(struct capture *capture, struct assay_document *document)
 			report(capture, assay_document_key_line(document, document->root, key),
 			       "this is no field, and seems to be a tool's message, so the capture "
 			       "may "
-			       "lack something; mend the cause and capture it again");
+			       "lack something; fix the cause and capture it again");
 }
 
 static bool
