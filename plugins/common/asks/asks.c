@@ -133,12 +133,17 @@ add_stated(const struct asker *asker, const struct stated *stated, const char *k
 	return thing;
 }
 
-/* The thing that would meet a need such as "document:architecture", or NULL. */
+/* The thing that would meet a need such as "document:architecture", or NULL. is_first says that
+ * nothing has been supplied for it yet. */
 static json_t *
-add_need(const struct asker *asker, const char *need, const char *own, const json_t *request)
+add_need(const struct asker *asker, const char *need, const char *own, const json_t *request,
+	 bool is_first)
 {
 	const json_t *ask = ask_for(asker, need);
 
+	/* Policies and the like show nothing without the workloads that they apply to. */
+	if (is_first && assay_json_string(ask, "with") != NULL)
+		add_ask(asker, find(asker->asks, "key", assay_json_string(ask, "with")), request);
 	for (size_t i = 0; ask == NULL && strchr(need, ':') && i < G_N_ELEMENTS(stated_kinds); i++)
 		if (g_str_has_prefix(need, stated_kinds[i].kind))
 			return add_stated(asker, &stated_kinds[i], need, own, request);
@@ -184,7 +189,8 @@ take_request(const struct asker *asker, const json_t *request)
 	if (needs == NULL && rule == NULL)
 		add_as_written(asker, request);
 	json_object_foreach (needs, need, own) {
-		json_t *thing = add_need(asker, need, json_string_value(own) ?: "", request);
+		json_t *thing =
+			add_need(asker, need, json_string_value(own) ?: "", request, rule == NULL);
 
 		if (thing == NULL)
 			add_as_written(asker, request);
