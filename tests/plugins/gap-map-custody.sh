@@ -261,4 +261,32 @@ test_an_undated_capture_is_as_old_as_its_latest_start() {
 	END
 }
 
+test_a_capture_that_only_runtime_config_reads_ages_and_a_manifest_does_not() {
+	local MAPPERS='"runtime",' wanted format started source
+	require r 'check = "runtime.ipc-isolated";'
+	while read -r wanted format started source; do
+		jq -n --arg format "$format" --arg time "${started}T00:00:00Z" '
+			{ apiVersion: "v1", kind: "Pod", metadata: { name: "box", creationTimestamp: $time },
+				spec: { containers: [{ name: "main", image: "w" }] } } as $pod | {
+			manifest: $pod,
+			pod: ($pod + { status: { phase: "Running", startTime: "2020-01-01T00:00:00Z",
+				containerStatuses: [{ name: "main", state: { running: { startedAt: $time } } }] } }),
+			docker: [("2020-01-01T00:00:00Z", $time) | { Id: "c\(.)", Name: "/at-\(.)", Config: { Image: "w" },
+				Mounts: [], HostConfig: { Privileged: false, SecurityOpt: [], CapAdd: [], CapDrop: [], Devices: [], IpcMode: "private" }, State: { Status: "running", StartedAt: . } }]
+			}[$format]' >capture.json
+		rm -f collectors
+		collector "plugin = \"runtime-config\"; path = \"capture.json\"; source = { $source };"
+		judge 0
+		same "$(finding s/r)" "$wanted" "$format of $started: $(finding s/r .detail)"
+	done <<-END
+		demonstrated manifest 2024-06-01
+		demonstrated pod 2026-06-01
+		evidence-gap pod 2024-06-01
+		demonstrated docker 2026-06-01
+		demonstrated docker 2024-06-01 date = "2026-11-01";
+		evidence-gap docker 2024-06-01
+	END
+	has <(finding s/r .detail) "has no date, and shows nothing later than 2024-06-01"
+}
+
 run_tests

@@ -207,4 +207,30 @@ test_a_kind_that_nothing_needs_gets_the_nearest() {
 	same "$(grep -c 'no requirement needs' err)" 2
 }
 
+test_a_decision_relieves_nothing_before_its_date() {
+	local id later='"date":"2026-12-03"'
+	for id in waived partly accepted deferred today; do require $id 'check = "f";'; done
+	for id in resolved deficient; do require $id 'check = "h";'; done
+	require verified 'document = "design";'
+	{
+		result f fails configured && result h holds configured
+		decided waived not-applicable "$later"
+		decided partly not-applicable "$later"',"targets":["box"]'
+		decided accepted accepted "$later"',"until":"2027-06-01"'
+		decided deferred deferred "$later"',"until":"2027-06-01"'
+		decided today not-applicable '"date":"2026-12-02"' # as it may be in another time zone
+		decided resolved disputed && decided resolved resolved "$later"
+		decided deficient deficient "$later"
+		decided verified verified "$later"',"method":"Looked"'
+	} | supply facts
+	judge 0
+	statuses waived=control-gap partly=control-gap accepted=control-gap deferred=control-gap \
+		today=not-applicable resolved=inconclusive deficient=control-gap verified=evidence-gap
+	same "$(records finding 'map(select(.detail | test("does not apply yet, because it is dated 2026-12-03")).requirement) | join(" ")')" \
+		"waived partly accepted deferred resolved verified"
+	same "$(finding s/accepted .accepted) $(finding s/deferred .decision)" "null null"
+	same "$(records disagreement 'map(select(.kind == "dispute").resolved)')" "[false]"
+	lacks err "no earlier dispute"
+}
+
 run_tests

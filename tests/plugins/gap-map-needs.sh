@@ -234,4 +234,33 @@ test_requests_merge_and_come_in_order_of_what_they_unblock() {
 	same "$(records request 'map([.blocks, .owner])')" '[[["s/2","s/3"],"Architect"],[["s/1"],"Platform"]]'
 }
 
+test_a_benchmarks_pass_does_not_settle_an_unknown_check() {
+	require unknown 'any = ( { check = "u"; }, { test = "kube-bench/1"; } );'
+	require nested 'any = ( { any = ( { test = "docker-*"; } ); }, { any = ( { check = "u"; } ); } );'
+	require unrun 'any = ( { check = "u"; }, { test = "docker-bench/9"; } );'
+	require alone 'any = ( { check = "absent"; }, { test = "kube-bench/1"; } );'
+	require own 'any = ( { check = "u"; }, { test = "kube-bench/1"; }, { test = "own"; } );'
+	{
+		result u unknown configured
+		tested kube-bench/1 passed && tested docker-bench/1 passed && tested own passed
+	} | supply facts "source = { $KEPT };"
+	judge 0
+	statuses unknown=inconclusive nested=inconclusive unrun=inconclusive alone=demonstrated own=demonstrated
+	has <(finding s/unknown .detail) "box: it unknown. The benchmark's pass does not settle this"
+	lacks <(records request '.[].what') bench
+}
+
+test_one_run_of_a_benchmark_is_asked_for_once() {
+	local id
+	for id in 1 2; do
+		require "missing-$id" "test = \"docker-bench/$id\";"
+		require "manual-$id" "test = \"kube-bench/$id\";"
+		tested "kube-bench/$id" skipped >>lines
+	done
+	supply facts "source = { $KEPT };" <lines
+	judge 0
+	same "$(records request 'map(.blocks) | sort')" '[["s/manual-1","s/manual-2"],["s/missing-1","s/missing-2"]]'
+	has <(records request '.[].what') "Supply the JSON results of docker-bench."
+}
+
 run_tests

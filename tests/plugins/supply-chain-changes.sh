@@ -104,7 +104,7 @@ test_the_latest_decision_on_the_digest_wins() {
 		review "$(from deployment pods.json)" "$(logged "${rows[@]/#D/$DEPLOYED}")"
 		gives change-approved "$outcome" "$said"
 	done <<-END
-		holds|before any worker|D,approved,Board,2026-11-20 D,rejected,Board,2026-10-01 D,approved,Board,2026-11-01
+		holds|before any of the captured workers|D,approved,Board,2026-11-20 D,rejected,Board,2026-10-01 D,approved,Board,2026-11-01
 		holds|returned to|D,rollback,Board,2026-11-09
 		fails|revoked by Board|D,revoked,Board,2026-11-20 D,approved,Board,2026-11-01 D,approved,,2026-11-21
 		fails|had started|D,approved,Board,2026-11-01 D,revoked,Board,2026-11-05 D,approved,Board,2026-11-11
@@ -120,7 +120,7 @@ test_the_latest_decision_on_the_digest_wins() {
 test_a_later_rollback_is_mentioned_beside_the_approval() {
 	moved_tag
 	review "$BOTH" "$(logged "$DEPLOYED,approved,Board,2026-11-01" "$REVIEWED,rollback,Board,2026-11-20")"
-	gives change-approved holds "On 2026-11-20 the log returns to the reviewed image"
+	gives change-approved holds "On 2026-11-20 the log records a rollback to the reviewed image"
 }
 
 test_a_package_is_not_simply_removed_if_its_database_is_unreadable() {
@@ -152,7 +152,7 @@ test_a_rollback_target_must_be_approved_and_readable() {
 	gives rollback-known unknown
 	gives deployed-is-reviewed fails
 	review "$(digest rollback "$BASE")" "$(logged "$approved")"
-	gives rollback-known unknown "not read"
+	gives rollback-known unknown "could not be read"
 	review "$(logged "$approved" "$BASE,rollback,Board,2026-10-05")"
 	gives rollback-known unknown
 }

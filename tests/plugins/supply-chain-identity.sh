@@ -193,7 +193,7 @@ test_a_layer_replaced_under_its_old_name_passes_nothing() {
 		"$(logged "$REVIEWED,approved,Board,2026-11-01")"
 	local check
 	for check in signed provenance-bound change-approved; do
-		gives $check unknown "the bytes under that digest do not match"
+		gives $check unknown "contents do not match that digest"
 	done
 	gives intact fails,holds "$REVIEWED_LAYER"
 	stands intact=control-gap {deployed-is-reviewed,change-retested,no-secrets,non-root}=inconclusive

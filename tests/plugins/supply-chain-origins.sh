@@ -247,7 +247,7 @@ test_a_withheld_credential_hides_no_other_difference() {
 	review "$(image deployed)" "$(recipe 'FROM scratch' "RUN ${command/get./other.}")"
 	gives inputs-verified fails "lacks the RUN on line 2"
 	review "$(image deployed)" "$(recipe 'FROM scratch' "RUN ${command/me:canary/me:other}")"
-	gives inputs-verified fails,unknown "not surely the same credentials"
+	gives inputs-verified fails,unknown "credentials in them could not be compared"
 }
 
 test_each_unverified_command_is_one_request() {
@@ -311,7 +311,7 @@ test_the_most_specific_scope_decides_whether_signatures_are_enforced() {
 		unknown|outright|"$NAME-2": $checked
 	END
 	review "$(digest deployed "$STRANGER")" "$(from admission-policy policy.json)"
-	gives signatures-enforced unknown "name by which"
+	gives signatures-enforced unknown "image reference is not known"
 }
 
 test_the_laxest_host_decides_unless_the_cluster_refuses_first() {

@@ -1,5 +1,6 @@
 #include "files.h"
 
+#include "capture-time.h"
 #include "engine-info.h"
 #include "formats.h"
 #include "held.h"
@@ -14,6 +15,7 @@ files_new(assay_step *step, GError **error)
 	g_autoptr(sandbox_files) files = g_new0(struct files, 1);
 
 	files->engines = g_ptr_array_new_with_free_func(engine_free);
+	files->times = json_object();
 	files->held = g_ptr_array_new_with_free_func(held_free);
 	for (const struct format *const *format = all_formats; *format; format++)
 		if (assay_json_is(step->settings, "format", (*format)->name))
@@ -32,6 +34,7 @@ files_free(struct files *files)
 	g_clear_pointer(&files->survey, survey_free);
 	g_ptr_array_unref(files->engines);
 	g_ptr_array_unref(files->held);
+	json_decref(files->times);
 	g_free(files);
 }
 
@@ -39,6 +42,7 @@ static bool
 read_as(const struct format *format, struct survey *survey, const struct capture_item *item,
 	GError **error)
 {
+	capture_time_note(survey->files->times, item);
 	if (format->read != NULL)
 		return format->read(survey, item, error);
 	if (!json_is_object(item->value))

@@ -10,6 +10,7 @@ typedef struct files {
 	const struct format *named_format[2]; /* the one that the step names, or NULL */
 	GPtrArray *engines;		      /* of struct engine */
 	GPtrArray *held;		      /* of struct held */
+	json_t *times;			      /* as for capture_time_note */
 } sandbox_files;
 
 /* Returns NULL if the step's settings are wrong. */

@@ -3,6 +3,8 @@ plugins_collectors_runtime_config_libformats_la_SOURCES = \
 	plugins/collectors/runtime-config/arguments.c \
 	plugins/collectors/runtime-config/arguments.h \
 	plugins/collectors/runtime-config/bwrap.c \
+	plugins/collectors/runtime-config/capture-time.c \
+	plugins/collectors/runtime-config/capture-time.h \
 	plugins/collectors/runtime-config/compose-fields.c \
 	plugins/collectors/runtime-config/compose-fields.h \
 	plugins/collectors/runtime-config/compose-peers.c \

@@ -1,4 +1,5 @@
 /* How a sandbox is configured, from whichever format its runtime uses. */
+#include "capture-time.h"
 #include "engine-info.h"
 #include "files.h"
 #include "layers.h"
@@ -66,6 +67,7 @@ collect(assay_step *step, GError **error)
 	layers_read(survey, layers);
 	if (!files_finish(files, error))
 		return false;
+	capture_time_emit(step, files->times);
 	if (survey->sandboxes + survey->idle_pods == 0 && survey->other_resources > 0)
 		return assay_fail(error, "none of the resources under \"path\" has a pod or a pod "
 					 "template; supply the workloads");
@@ -82,6 +84,7 @@ ASSAY_ENTRY(recognise_sandboxes)
 ASSAY_PLUGIN(.kind = ASSAY_COLLECTOR, .name = "runtime-config", .version = PACKAGE_VERSION,
 	     .summary =
 		     "How a sandbox is configured: OCI, Docker, podman, bwrap, Kubernetes, Compose",
-	     .options = options, .produces = ASSAY_LIST("runtime.container", "runtime.pod"),
+	     .options = options,
+	     .produces = ASSAY_LIST("runtime.container", "runtime.pod", "runtime.capture"),
 	     .check = collect_entry, .run = collect_entry, .file_names = recognise_file_names,
 	     .recognise = recognise_sandboxes_entry);

@@ -99,7 +99,7 @@ weigh(struct subject *subject, const struct brief *brief)
 		strength_of_brief(digests_narrow(subject, only_for(brief)), brief);
 
 	if (strength.at_best == DOCUMENTED && strength.why == NULL)
-		strength.why = "This is stated, and assay cannot test it.";
+		strength.why = "This relies on a statement that assay cannot test.";
 	if (*brief->evidence == '\0' && !json_object_get(record, "source") &&
 	    !assay_json_is(review_step_of(subject->review, record), "kind", "collector") &&
 	    !assay_json_is(review_step_of(subject->review, record), "kind", "probe"))
@@ -219,11 +219,35 @@ renumber_targets(struct check *check, struct own_number *numbers)
 	}
 }
 
+/* A replica's name is gone after the next rollout, so its workload stands for it, unless the
+ * replicas differ. A sandbox that is named after its file keeps that name. */
+static const char *
+name_for_reader(const struct review *review, const struct check *check,
+		const struct check_result *result, const json_t *data)
+{
+	const char *target = assay_json_string_or(data, "target", "");
+	const char *id;
+	json_t *input;
+
+	for (guint i = 0; i < check->results->len; i++) {
+		const struct check_result *other =
+			&g_array_index(check->results, struct check_result, i);
+
+		if (other->outcome != result->outcome &&
+		    other->own->workload == result->own->workload)
+			return target;
+	}
+	json_object_foreach (review->inputs, id, input)
+		if (assay_json_is(input, "path", target))
+			return target;
+	return assay_json_string_or(data, "workload", target);
+}
+
 const char *
-checks_describe(struct review *review, const struct check_result *result)
+checks_describe(struct review *review, const struct check *check, const struct check_result *result)
 {
 	json_auto_t *record = assay_record_fetch(review->step, result->id);
-	const char *target = assay_json_string_or(assay_record_data(record), "target", "");
+	const char *target = name_for_reader(review, check, result, assay_record_data(record));
 	const char *detail =
 		assay_json_string_or(assay_record_data(record), "detail", "no detail is given");
 
@@ -241,9 +265,10 @@ log_conflict(struct subject *subject, const struct check *check, const struct ch
 
 	json_object_set_new(
 		entry, "what",
-		assay_json_format("%s fails as %s, yet holds as %s; the failure stands. %s %s",
+		assay_json_format("%s fails as %s but passes as %s. The failure counts. %s %s",
 				  check->name, bases[fails->basis], bases[holds->basis],
-				  checks_describe(review, fails), checks_describe(review, holds)));
+				  checks_describe(review, check, fails),
+				  checks_describe(review, check, holds)));
 	if (subject->named)
 		json_object_set_new(entry, "subjects", json_pack("[s]", subject->name));
 	assay_emit(review->step, "disagreement", entry, NULL, 0);

@@ -62,8 +62,9 @@ bool checks_have_target(const struct subject *subject, const json_t *globs);
 /* Appends the ids of the results with an outcome, or one summary's if there are many results. */
 void checks_cite(struct subject *subject, struct check *check, enum outcome outcome, json_t *ids);
 
-/* "TARGET: DETAIL." for one result. */
-const char *checks_describe(struct review *review, const struct check_result *result);
+/* "WORKLOAD: DETAIL." for one result. */
+const char *checks_describe(struct review *review, const struct check *check,
+			    const struct check_result *result);
 
 const char *checks_basis_name(enum basis basis);
 

@@ -26,6 +26,17 @@ is_signed(const json_t *record)
 	       custody_stated(assay_record_data(record), "reason");
 }
 
+/* It has a day's grace, for time zones, as other evidence has. */
+static bool
+is_still_to_come(const struct review *review, const json_t *record)
+{
+	gint64 today = 0;
+	gint64 time;
+
+	assay_time_parse(assay_json_string(review->step->context, "date"), &today);
+	return assay_time_parse(field(record, "date"), &time) && time >= today + 2 * ASSAY_DAY;
+}
+
 static const json_t *
 targets_of(const json_t *record)
 {
@@ -99,10 +110,10 @@ settles(const json_t *decisions, size_t later, size_t earlier)
 }
 
 static const json_t *
-resolution_of(const json_t *decisions, size_t dispute)
+resolution_of(const struct review *review, const json_t *decisions, size_t dispute)
 {
 	assay_json_each (record, decisions)
-		if (settles(decisions, record_index, dispute))
+		if (settles(decisions, record_index, dispute) && !is_still_to_come(review, record))
 			return record;
 	return NULL;
 }
@@ -128,12 +139,14 @@ decisions_in_force(const struct subject *subject, const char *finding)
 
 		if (is_kind(record, "deficient"))
 			decided.deficient = record;
-		else if (is_kind(record, "disputed") && !resolution_of(decisions, record_index))
+		else if (is_kind(record, "disputed") &&
+			 !resolution_of(subject->review, decisions, record_index))
 			decided.disputed = record;
-		else if (is_kind(record, "disputed") || is_kind(record, "resolved") ||
-			 !is_signed(record))
+		else if (is_kind(record, "disputed") || !is_signed(record))
 			continue;
-		else if (until != NULL && !in_date)
+		else if (is_still_to_come(subject->review, record))
+			decided.early = record;
+		else if (until != NULL && !in_date && !is_kind(record, "resolved"))
 			decided.lapsed = record;
 		else if (is_kind(record, "not-applicable") && targets_of(record) == NULL)
 			decided.not_applicable = record;
@@ -250,15 +263,17 @@ log_dispute(struct review *review, const char *finding, const json_t *dispute,
  * [finding, dispute]. idle maps each resolution's id to its record, or to null once it settles one.
  */
 static void
-pair_disputes(const char *finding, const json_t *list, json_t *disputes, json_t *idle)
+pair_disputes(const struct review *review, const char *finding, const json_t *list,
+	      json_t *disputes, json_t *idle)
 {
 	assay_json_each (record, list) {
-		if (is_kind(record, "resolved") && !json_object_get(idle, assay_record_id(record)))
+		if (is_kind(record, "resolved") && !is_still_to_come(review, record) &&
+		    !json_object_get(idle, assay_record_id(record)))
 			json_object_set(idle, assay_record_id(record), record);
 		if (!is_kind(record, "disputed"))
 			continue;
 
-		const json_t *resolution = resolution_of(list, record_index);
+		const json_t *resolution = resolution_of(review, list, record_index);
 		g_autofree char *key = g_strjoin(" ", assay_record_id(record), finding, NULL);
 
 		if (resolution != NULL)
@@ -279,7 +294,7 @@ decisions_log_disputes(struct review *review)
 
 	review_each_subject (subject, review, NULL)
 		json_object_foreach (subject->decisions, key, value)
-			pair_disputes(key, value, disputes, idle);
+			pair_disputes(review, key, value, disputes, idle);
 	json_object_foreach (disputes, key, value)
 		log_dispute(review, json_string_value(json_array_get(value, 0)),
 			    json_array_get(value, 1), json_array_get(value, 2));

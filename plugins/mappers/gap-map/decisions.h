@@ -11,6 +11,7 @@ struct decisions_in_force {
 	const json_t *deficient;
 	const json_t *disputed;
 	const json_t *lapsed; /* one whose last day has passed */
+	const json_t *early; /* one that would relieve the finding, but is dated after the review */
 
 	/* Lists, since decisions with different targets add up. */
 	json_t *excluded; /* "not-applicable", with targets */

@@ -48,6 +48,8 @@ digests_load(struct review *review)
 				deployed_take(&subject->deployed, record);
 		}
 	}
+	assay_records_each (record, review->step, "runtime.capture")
+		note_start(review, latest, record);
 	date_captures(review, latest);
 	assay_records_each (record, review->step, "input") {
 		g_autofree char *digest =

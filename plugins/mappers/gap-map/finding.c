@@ -21,6 +21,7 @@ struct finding {
 	json_t *applied;   /* as for decisions_note */
 	json_t *workloads; /* each open one -> whether all its gaps are accepted */
 	const json_t *lapsed;
+	const json_t *early;
 	bool decided_on; /* for any subject; if not, its many targets need not be listed */
 	bool unreviewed;
 	bool unaccepted; /* a subject has a gap that no one accepted */
@@ -185,7 +186,7 @@ apply_decisions(struct finding *finding, struct subject *subject,
 			finding, subject, decided->deficient, CONTROL_GAP, "Found deficient");
 
 		judgement_request(judgement, "change",
-				  "Make good what was found deficient in %s by %s", finding->name,
+				  "Correct what was found deficient in %s by %s", finding->name,
 				  decisions_quote(finding->review, decided->deficient));
 		take_judgement(finding, judgement, NULL, decided);
 	}
@@ -203,6 +204,8 @@ judge_subject(struct finding *finding, struct subject *subject, const json_t *re
 	apply_decisions(finding, subject, &decided);
 	if (decided.lapsed != NULL)
 		finding->lapsed = decided.lapsed;
+	if (decided.early != NULL)
+		finding->early = decided.early;
 
 	/* An unread decision may find against the requirement, and an unread mapping add a need. */
 	judgement_doubt(unsure, doubt_of_type(subject, "decision"));
@@ -239,7 +242,7 @@ revisit_when(const struct finding *finding, const json_t *decision)
 					     until)
 			     : "Its requests are answered.";
 	return review_format(
-		review, "The configuration, image or document on which it rests changes%s%s%s%s.",
+		review, "The configuration, image or document that it relies on changes%s%s%s%s.",
 		strength->refresh_when ? "; or: " : "",
 		strength->refresh_when ? strength->refresh_when : "",
 		strength->expires ? "; at the latest after " : "",
@@ -293,6 +296,7 @@ detail_of(const struct finding *finding)
 {
 	const struct judgement *deciding = finding->deciding;
 	const json_t *lapsed = assay_record_data(finding->lapsed);
+	const json_t *early = assay_record_data(finding->early);
 	const char *detail = deciding->detail;
 	g_autofree char *subjects = assay_json_join(finding->subjects, ", ");
 
@@ -305,7 +309,15 @@ detail_of(const struct finding *finding)
 	else if (deciding->status != DEMONSTRATED && finding->review->subjects->len > 1)
 		detail = review_format(finding->review, "For %s: %s", deciding->subject->name,
 				       detail);
-	if (lapsed == NULL || !finding->unaccepted || deciding->status >= DOCUMENTED)
+	if (!finding->unaccepted || deciding->status >= DOCUMENTED)
+		return detail;
+	if (early != NULL)
+		detail = review_format(
+			finding->review,
+			"%s The decision \"%s\" does not apply yet, because it is dated %s.",
+			detail, assay_json_string_or(early, "kind", ""),
+			assay_json_string(early, "date"));
+	if (lapsed == NULL)
 		return detail;
 	return review_format(finding->review, "%s The decision \"%s\" lapsed after %s.", detail,
 			     assay_json_string_or(lapsed, "kind", ""),

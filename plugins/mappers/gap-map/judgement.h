@@ -35,6 +35,8 @@ struct judgement {
 	bool open_elsewhere;	    /* something besides those results keeps it open */
 	json_t *applied; /* the decisions that it rests on, as for decisions_note; or NULL */
 	struct strength strength; /* of what it rests on */
+	bool of_benchmark;	  /* it asks for, or rests on, the results of a benchmark tool */
+	bool undecided;		  /* a check that it needs is unknown for some target */
 	bool unreviewed; /* it takes on trust something that no one is named as reviewing */
 };
 

@@ -49,5 +49,6 @@ plugins_gap_map_la_LDFLAGS = $(AS_PLUGIN)
 plugins_gap_map_la_LIBADD = plugins/common/libcustody.la plugins/common/libdeployed.la $(KIT)
 MANUALS += plugins/mappers/gap-map/README.md
 SHELL_TESTS += tests/plugins/gap-map-custody.sh tests/plugins/gap-map-decisions.sh \
+	tests/plugins/gap-map-examples.sh \
 	tests/plugins/gap-map-names.sh \
 	tests/plugins/gap-map-needs.sh

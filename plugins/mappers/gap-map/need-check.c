@@ -91,10 +91,12 @@ ask_for_evidence(struct judgement *judgement, const json_t *need,
 	    probed_ask(judgement, advice, fact_of(judgement, name)))
 		return;
 	if (unknown && unknown->basis == OBSERVED && probed_as_advised(judgement->subject, advice))
-		judgement_request(judgement, "evidence",
-				  "Remove what kept the probe from showing that %s. %s",
-				  fact_of(judgement, name),
-				  checks_describe(judgement->subject->review, unknown));
+		judgement_request(
+			judgement, "evidence",
+			"The probe could not show that %s. Fix the cause and run it again. %s",
+			fact_of(judgement, name),
+			checks_describe(judgement->subject->review,
+					checks_find(judgement->subject, name), unknown));
 	else if (unobserved)
 		judgement_request(
 			judgement, "evidence",
@@ -102,7 +104,7 @@ ask_for_evidence(struct judgement *judgement, const json_t *need,
 			"from its runtime: configuration alone does not show what is enforced.");
 	else if (judgement->status == INCONCLUSIVE)
 		judgement_request(judgement, "evidence",
-				  "Show that %s, which the evidence so far leaves open. %s",
+				  "Show that %s. The evidence so far does not decide this. %s",
 				  fact_of(judgement, name),
 				  probed_trim(judgement->subject, advice)
 					  ?: "Supply evidence that can decide it.");
@@ -136,6 +138,27 @@ note_failing_images(struct judgement *judgement, const struct check *check)
 	}
 }
 
+/* A sentence on what fails besides the first, with replicas counted as one; or "". */
+static const char *
+describe_other_failures(struct review *review, const struct check *check)
+{
+	g_autoptr(GHashTable) failing = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (guint i = 0; i < check->results->len; i++) {
+		const struct check_result *result =
+			&g_array_index(check->results, struct check_result, i);
+
+		if (result->outcome == FAILS)
+			g_hash_table_add(failing, (char *)result->own->workload);
+	}
+
+	guint others = g_hash_table_size(failing) - 1;
+
+	return others ? review_format(review, " The check also fails for %u %s.", others,
+				      others == 1 ? "other target" : "other targets")
+		      : "";
+}
+
 static void
 judge_failure(struct judgement *judgement, struct check *check)
 {
@@ -143,14 +166,11 @@ judge_failure(struct judgement *judgement, struct check *check)
 	const struct check_result *first =
 		(const struct check_result *)(void *)check->results->data;
 	const char *remedy = declared_text(judgement, check->name, "remedy");
-	guint others = check->counts[FAILS] - 1;
 
 	while (first->outcome != FAILS)
 		first++;
-	judgement_set(judgement, CONTROL_GAP, "%s%s", checks_describe(review, first),
-		      others ? review_format(review, " %u more %s.", others,
-					     others == 1 ? "result fails" : "results fail")
-			     : "");
+	judgement_set(judgement, CONTROL_GAP, "%s%s", checks_describe(review, check, first),
+		      describe_other_failures(review, check));
 	judgement->declared = json_object_get(review->declared, check->name);
 	checks_cite(judgement->subject, check, FAILS, judgement->evidence);
 	note_failing_images(judgement, check);
@@ -336,8 +356,9 @@ describe_support(struct review *review, const struct tally *tally)
 	g_autofree char *list = assay_text_join(names, "and");
 
 	if (tally->targets == 1)
-		return review_format(review, "It holds, as %s.", list);
-	return review_format(review, "It holds for all %u targets, as %s.", tally->targets, list);
+		return review_format(review, "The check passes, as %s.", list);
+	return review_format(review, "The check passes for all %u targets, as %s.", tally->targets,
+			     list);
 }
 
 static void
@@ -357,15 +378,17 @@ judge_results(struct judgement *judgement, struct check *check, const json_t *ne
 		judgement_meet(judgement, tally.unknown->strength, "");
 		ask_as_plugin_does(judgement, check->name, "evidence");
 	} else if (tally.unknown != NULL) {
-		judgement_set(
-			judgement, INCONCLUSIVE, "%s%s", checks_describe(review, tally.unknown),
-			tally.undecided > 1
-				? review_format(review, " In all, %u of %u targets are undecided.",
-						tally.undecided, tally.targets)
-				: "");
+		judgement_set(judgement, INCONCLUSIVE, "%s%s",
+			      checks_describe(review, check, tally.unknown),
+			      tally.undecided > 1
+				      ? review_format(review,
+						      " In all, %u of %u targets are undecided.",
+						      tally.undecided, tally.targets)
+				      : "");
+		judgement->undecided = true;
 		ask_for_evidence(judgement, need, tally.unknown);
 	} else if (tally.uncovered > 0 || tally.targets == 0) {
-		judgement_set(judgement, EVIDENCE_GAP, "It must be %s, and %s.",
+		judgement_set(judgement, EVIDENCE_GAP, "This must be %s, but %s.",
 			      assay_json_string(need, "basis"),
 			      tally.uncovered < tally.targets
 				      ? review_format(review, "for %u of %u targets it was not",
@@ -434,8 +457,10 @@ judge_inapplicable(struct judgement *judgement, const char *name, const struct c
 
 	assay_json_append(judgement->evidence, basis->id);
 	if (status_is_met(strength.at_best))
-		judgement_set(judgement, NOT_APPLICABLE,
-			      "Nothing that was supplied is of a kind to which %s applies.", name);
+		judgement_set(
+			judgement, NOT_APPLICABLE,
+			"The check %s does not apply to any kind of sandbox that was supplied.",
+			name);
 	else
 		judgement_meet(judgement, &strength, "");
 }
@@ -458,8 +483,10 @@ need_check(struct judgement *judgement, const json_t *requirement, const json_t 
 				      "Nothing was supplied to show that %s.",
 				      fact_of(judgement, name));
 		else
-			judgement_set(judgement, EVIDENCE_GAP,
-				      "No step of this engagement gave the check %s.", name);
+			judgement_set(
+				judgement, EVIDENCE_GAP,
+				"No step of this engagement produced a result for the check %s.",
+				name);
 		ask_for_evidence(judgement, need, NULL);
 	} else {
 		judge_results(judgement, check, need);

@@ -149,6 +149,7 @@ struct cell {
 struct records {
 	GPtrArray *ids;
 	GPtrArray *names;	  /* each one's workload or name, or NULL */
+	GPtrArray *defined;	  /* each one's workload, or NULL if it is a replica or has none */
 	GHashTable *columns;	  /* field -> an array with a cell for each record */
 	struct strength strength; /* of them all */
 };
@@ -178,6 +179,7 @@ free_records(void *pointer)
 
 	g_ptr_array_unref(records->ids);
 	g_ptr_array_unref(records->names);
+	g_ptr_array_unref(records->defined);
 	g_hash_table_unref(records->columns);
 	g_free(records);
 }
@@ -211,16 +213,19 @@ remark_on(struct review *review, const json_t *sandbox, const char *kind, const 
 }
 
 static void
-take_record(struct review *review, struct records *records, const char *type, const json_t *data)
+take_record(struct review *review, struct records *records, const char *type, const json_t *record)
 {
+	const json_t *data = assay_record_data(record);
+	const char *workload = assay_json_string(data, "workload");
+	const char *name = assay_json_string(data, "name");
+	bool defines = g_strcmp0(name, workload) == 0 ||
+		       g_strcmp0(name, review_source_of(review, record)) == 0;
 	const json_t *sandbox = g_str_equal(type, "runtime.container") ? data : NULL;
 	const char *field;
 	json_t *unused;
 
-	g_ptr_array_add(
-		records->names,
-		(char *)review_keep(review, assay_json_string_or(data, "workload",
-								 assay_json_string(data, "name"))));
+	g_ptr_array_add(records->names, (char *)review_keep(review, workload ?: name));
+	g_ptr_array_add(records->defined, defines ? (char *)review_keep(review, workload) : NULL);
 	json_object_foreach (json_object_get(review->record_fields, type), field, unused) {
 		struct cell cell = { json_incref(assay_json_at(data, field)),
 				     remark_on(review, sandbox, "unknown", field),
@@ -242,6 +247,7 @@ load_records(struct subject *subject, const char *type)
 	*records = (struct records){
 		.ids = g_ptr_array_new(),
 		.names = g_ptr_array_new(),
+		.defined = g_ptr_array_new(),
 		.columns = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 						 (GDestroyNotify)g_array_unref),
 		.strength = { .at_best = DEMONSTRATED },
@@ -256,7 +262,7 @@ load_records(struct subject *subject, const char *type)
 
 		g_ptr_array_add(records->ids, g_string_chunk_insert(review->strings, brief->id));
 		strength_merge(&records->strength, &strength);
-		take_record(review, records, type, assay_record_data(record));
+		take_record(review, records, type, record);
 	}
 	return records;
 }
@@ -303,8 +309,11 @@ conclude(struct judgement *judgement, const struct tally *tally, const json_t *n
 	enum answer answer = tally->answer;
 	guint total = tally->records->ids->len;
 	const char *example = answer == YES ? NULL : describe_first(review, tally);
-	const char *where = review_format(review, "In %u of %u %s records, %s", tally->ids->len,
-					  total, type, field);
+	const char *name = field + (*field == '/' && field[1] != '\0');
+	const char *share = total > 1
+				    ? review_format(review, " This applies to %u of %u %s records.",
+						    tally->ids->len, total, type)
+				    : "";
 
 	judgement_cite(judgement, tally->ids, review_format(review, "%s records", type));
 	if (total == 0) {
@@ -312,18 +321,24 @@ conclude(struct judgement *judgement, const struct tally *tally, const json_t *n
 		judgement_request_for(judgement, need,
 				      review_format(review, "records of type %s", type));
 	} else if (answer == NO) {
-		judgement_set(judgement, CONTROL_GAP, "%s is not %s: it is %s.", where, condition,
-			      example);
-		json_object_set(judgement_request(judgement, "change",
-						  "Make %s %s in every %s: it is %s.", field,
-						  condition, type, example),
-				"evidence", judgement->evidence);
+		judgement_set(judgement, CONTROL_GAP, "\"%s\" must be %s, but it is %s.%s", name,
+			      condition, example, share);
+		json_object_set(
+			judgement_request(
+				judgement, "change",
+				"Change \"%s\" so that it is %s in every %s record. Now it is %s.",
+				name, condition, type, example),
+			"evidence", judgement->evidence);
 	} else if (answer == CANNOT_SAY) {
-		judgement_set(judgement, INCONCLUSIVE, "%s cannot be shown to be %s: it is %s.",
-			      where, condition, example);
+		judgement_set(judgement, INCONCLUSIVE,
+			      "assay cannot tell whether \"%s\" is %s, because it is %s.%s", name,
+			      condition, example, share);
 		judgement_request(judgement, "evidence",
-				  "Supply %s records that give %s in a form that can be compared.",
-				  type, field);
+				  "Supply %s that shows the value of \"%s\".",
+				  g_str_equal(type, "runtime.container")
+					  ? "a runtime configuration"
+					  : review_format(review, "a source of %s records", type),
+				  name);
 	} else {
 		struct strength strength = tally->records->strength;
 
@@ -332,8 +347,23 @@ conclude(struct judgement *judgement, const struct tally *tally, const json_t *n
 				       review_format(review, "This is stated: %s", tally->word),
 				       NULL);
 		judgement_meet(judgement, &strength,
-			       review_format(review, "%s is %s.", where, condition));
+			       review_format(review, "\"%s\" is %s in every %s record (%u in all).",
+					     name, condition, type, total));
 	}
+}
+
+/* A second workload of the same name, from another file, gets a number so that it shows as new.
+ * counts has the failures so far. */
+static void
+note_failing(struct judgement *judgement, GHashTable *counts, const char *name, char *defined)
+{
+	guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, defined)) + 1;
+
+	if (defined != NULL)
+		g_hash_table_insert(counts, defined, GUINT_TO_POINTER(count));
+	judgement_note_failing(judgement, count > 1 ? review_format(judgement->subject->review,
+								    "%s (%u)", name, count)
+						    : name);
 }
 
 void
@@ -345,6 +375,7 @@ need_record(struct judgement *judgement, const json_t *requirement, const json_t
 		g_hash_table_lookup(records->columns, assay_json_string(need, "field"));
 	const json_t *operands[G_N_ELEMENTS(comparisons)];
 	g_autoptr(GPtrArray) ids = g_ptr_array_new();
+	g_autoptr(GHashTable) failures = g_hash_table_new(NULL, NULL);
 	struct tally tally = { records, YES, ids };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(comparisons); i++)
@@ -357,7 +388,8 @@ need_record(struct judgement *judgement, const json_t *requirement, const json_t
 		if (answer == YES && cell->doubt != NULL)
 			answer = CANNOT_SAY;
 		if (answer == NO)
-			judgement_note_failing(judgement, records->names->pdata[i]);
+			note_failing(judgement, failures, records->names->pdata[i],
+				     records->defined->pdata[i]);
 		if (answer < tally.answer) {
 			tally = (struct tally){ records, answer, ids, cell };
 			g_ptr_array_set_size(ids, 0);

@@ -1,6 +1,8 @@
 /* A test need: every test that matches must have a current pass, and none a failure. */
 #include "need.h"
 
+#include <string.h>
+
 enum test_outcome {
 	FAILED,
 	UNDECIDED,
@@ -27,6 +29,18 @@ struct tally {
 	const struct test *other;	  /* one with the right name and another title */
 	struct strength strength;
 };
+
+/* The benchmark tool that gives a test of this name, or NULL. One run of it gives all its tests. */
+static const char *
+benchmark_of(const char *name)
+{
+	static const char *const tools[] = { "kube-bench", "docker-bench" };
+
+	for (size_t i = 0; name != NULL && i < G_N_ELEMENTS(tools); i++)
+		if (g_str_has_prefix(name, tools[i]) && name[strlen(tools[i])] == '/')
+			return tools[i];
+	return NULL;
+}
 
 static void
 take_run(struct subject *subject, struct test *test, const struct brief *brief)
@@ -101,6 +115,7 @@ conclude(struct judgement *judgement, const struct tally *tally, const json_t *n
 	struct review *review = judgement->subject->review;
 	const char *glob = assay_json_string(need, "test");
 	const char *tests = review_format(review, "tests that match \"%s\"", glob);
+	const char *tool = benchmark_of(glob);
 	guint total =
 		tally->ids[FAILED]->len + tally->ids[UNDECIDED]->len + tally->ids[PASSED]->len;
 	enum test_outcome outcome = tally->ids[FAILED]->len	 ? FAILED
@@ -111,6 +126,7 @@ conclude(struct judgement *judgement, const struct tally *tally, const json_t *n
 				      : "";
 
 	judgement_cite(judgement, tally->ids[outcome], tests);
+	judgement->of_benchmark = tool != NULL || benchmark_of(tally->first[PASSED]) != NULL;
 	if (total == 0) {
 		judgement_set(judgement, EVIDENCE_GAP, "No test record matches \"%s\"%s.", glob,
 			      tally->other
@@ -119,8 +135,15 @@ conclude(struct judgement *judgement, const struct tally *tally, const json_t *n
 						      "perhaps from another revision: \"%s\"",
 						      tally->other->name, tally->other->title)
 				      : "");
-		judgement_request_for(judgement, need,
-				      review_format(review, "results of %s", tests));
+		if (tool != NULL)
+			judgement_request(judgement, "evidence", "Supply the JSON results of %s%s.",
+					  tool,
+					  tally->other ? ", for the revision of the benchmark that "
+							 "the scheme names"
+						       : "");
+		else
+			judgement_request_for(judgement, need,
+					      review_format(review, "results of %s", tests));
 	} else if (outcome == FAILED) {
 		judgement_set(judgement, CONTROL_GAP, "The test %s failed%s.", tally->first[FAILED],
 			      share);
@@ -133,9 +156,18 @@ conclude(struct judgement *judgement, const struct tally *tally, const json_t *n
 		judgement_set(judgement, INCONCLUSIVE,
 			      "The test %s was skipped or reached no result%s.",
 			      tally->first[UNDECIDED], share);
-		json_object_set(judgement_request(judgement, "evidence",
-						  "Run the %s to their end, skipping none.", tests),
-				"evidence", judgement->evidence);
+
+		json_t *ask = tool ? judgement_request(
+					     judgement, "decision",
+					     "%s gave no verdict on some recommendations, which "
+					     "are manual or could not run. Check them by hand, and "
+					     "record each as \"verified\" or \"deficient\".",
+					     tool)
+				   : judgement_request(
+					     judgement, "evidence",
+					     "Run the %s again, and let every one finish.", tests);
+
+		json_object_set(ask, "evidence", judgement->evidence);
 	} else {
 		judgement_meet(
 			judgement, &tally->strength,

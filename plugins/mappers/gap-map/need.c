@@ -31,19 +31,41 @@ adopt(struct judgement *judgement, const struct judgement *branch)
 	judgement->doubt = branch->doubt;
 	judgement->strength = branch->strength;
 	judgement->unreviewed = branch->unreviewed;
+	judgement->of_benchmark = branch->of_benchmark;
 	judgement->applied = json_incref(branch->applied);
 	json_array_extend(judgement->evidence, branch->evidence);
 	json_array_extend(judgement->counterevidence, branch->counterevidence);
 	json_array_extend(judgement->requests, branch->requests);
 }
 
+/* A benchmark tool does not say which containers it saw, and passes over the settings that it does
+ * not know. So it cannot settle what a check found and could not decide. */
+static bool
+is_overruled(const struct judgement *branch, bool undecided)
+{
+	return undecided && branch->of_benchmark && !branch->undecided;
+}
+
 /* A control gap stands. A branch in doubt might hide one, so it comes next. */
 static int
-rank(const struct judgement *branch)
+rank(const struct judgement *branch, bool undecided)
 {
 	if (branch->status == CONTROL_GAP)
 		return G_MAXINT;
-	return branch->doubt ? G_MAXINT - 1 : 2 * (int)branch->status + !branch->unreviewed;
+	if (branch->doubt != NULL)
+		return G_MAXINT - 1;
+	return is_overruled(branch, undecided) ? -1 : 2 * (int)branch->status + !branch->unreviewed;
+}
+
+static const struct judgement *
+choose_branch(const GPtrArray *branches, bool undecided)
+{
+	const struct judgement *chosen = branches->pdata[0];
+
+	for (guint i = 1; i < branches->len; i++)
+		if (rank(branches->pdata[i], undecided) > rank(chosen, undecided))
+			chosen = branches->pdata[i];
+	return chosen;
 }
 
 /* The owner may take any branch, so neither the finding nor its request should insist on one. */
@@ -54,10 +76,15 @@ offer_alternatives(struct judgement *judgement, const GPtrArray *branches,
 	struct review *review = judgement->subject->review;
 	json_auto_t *details = json_array();
 	json_auto_t *ways = json_array();
+	bool passed = false;
 
 	for (guint i = 0; i < branches->len; i++) {
 		const struct judgement *branch = branches->pdata[i];
 
+		if (is_overruled(branch, judgement->undecided)) {
+			passed |= status_is_met(branch->status);
+			continue;
+		}
 		assay_json_append_once(details, branch->detail);
 		if (branch != chosen && json_array_size(branch->requests) == 1)
 			assay_json_append_once(
@@ -71,6 +98,12 @@ offer_alternatives(struct judgement *judgement, const GPtrArray *branches,
 	if (json_array_size(details) > 1)
 		judgement->detail =
 			review_format(review, "None of the alternatives is met. %s", detail);
+	if (passed)
+		judgement->detail =
+			review_format(review,
+				      "%s The benchmark's pass does not settle this, because it "
+				      "does not show that the benchmark examined the same thing.",
+				      judgement->detail);
 	if (*instead == '\0' || json_array_size(judgement->requests) != 1)
 		return;
 
@@ -103,7 +136,7 @@ judge_any(struct subject *subject, const json_t *requirement, const json_t *need
 	struct judgement *judgement = judgement_new(subject);
 	g_autoptr(GPtrArray) branches =
 		g_ptr_array_new_with_free_func((GDestroyNotify)judgement_unref);
-	const struct judgement *chosen = NULL;
+	bool undecided = false;
 	json_auto_t *support = json_array();
 
 	judgement->branches = json_array();
@@ -114,10 +147,13 @@ judge_any(struct subject *subject, const json_t *requirement, const json_t *need
 		json_array_append_new(judgement->branches, need_entry(alternative, branch));
 		if (status_is_met(branch->status))
 			json_array_extend(support, branch->evidence);
-		if (chosen == NULL || rank(branch) > rank(chosen))
-			chosen = branch;
+		undecided |= branch->undecided;
 	}
+
+	const struct judgement *chosen = choose_branch(branches, undecided);
+
 	adopt(judgement, chosen);
+	judgement->undecided = undecided && !status_is_met(chosen->status);
 	gather_open(judgement, branches, chosen);
 	if (judgement->status == CONTROL_GAP)
 		json_array_extend(judgement->counterevidence, support);

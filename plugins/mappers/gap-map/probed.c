@@ -87,10 +87,9 @@ probed_ask(struct judgement *judgement, const char *advice, const char *fact)
 	else if (step == NULL)
 		judgement_request(judgement, "evidence", "Also run the %s", probe);
 	else if (!ask_for_what_was_left(judgement, step))
-		judgement_request(
-			judgement, "evidence",
-			"Extend the probes so that they show, for every workload, that %s. "
-			"That takes the %s",
-			fact, probe);
+		judgement_request(judgement, "evidence",
+				  "Extend the probes so that they show, for every workload, that "
+				  "%s. This needs the %s",
+				  fact, probe);
 	return true;
 }

@@ -147,13 +147,14 @@ weigh_digests(struct item *item)
 			 digests_name_an_image(item->subject, digests))
 			lower(item, DOCUMENTED,
 			      review_format(item->review,
-					    "may not be about %s, which runs and gives no digest",
+					    "may not apply to %s, which is running but reports no "
+					    "image digest",
 					    item->subject->deployed.unidentified),
 			      "Show that every worker runs the image that %s is about.");
 	}
 	item->strength.on_image = tied || test;
 	if (test && !tied && item->subject->deployed.exists)
-		lower(item, DOCUMENTED, "is tied to no digest, so it may be about another image",
+		lower(item, DOCUMENTED, "names no image digest, so it may be about another image",
 		      "Give the digest that %s was run against as \"applies_to\".");
 }
 
@@ -219,7 +220,7 @@ own_strength(struct subject *subject, const json_t *record)
 		review_keep(review, custody_stated(item.custody, "refresh_when"));
 	if (!assay_record_covers(record, subject->name))
 		lower(&item, EVIDENCE_GAP, "is about another subject",
-		      "Supply the like of %s for this subject.");
+		      "Supply the equivalent of %s for this subject.");
 	weigh_digests(&item);
 	weigh_images(&item);
 	weigh_custody(&item);
@@ -275,7 +276,7 @@ cited_strength(struct subject *subject, const char *id, int depth)
 {
 	static const struct strength untraced = {
 		INCONCLUSIVE,
-		"It rests on a record that cannot be traced to a source.",
+		"It relies on a record that cannot be traced to a source.",
 		"Have the plugin that gave the check cite its evidence.",
 	};
 	struct review *review = subject->review;

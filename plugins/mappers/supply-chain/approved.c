@@ -50,7 +50,7 @@ judge_timing(const struct build *build, const json_t *approval, struct answer *a
 		answer_set(answer, UNPROVED, "It was %s, but not every worker says when it started",
 			   decided);
 	else if (container != NULL)
-		answer_set(answer, PROVED, "It was %s, before any worker on record started",
+		answer_set(answer, PROVED, "It was %s, before any of the captured workers started",
 			   decided);
 	else
 		answer_set(answer, PROVED, "It was %s; nothing shows when it started", decided);
@@ -84,7 +84,8 @@ judge_absence(const struct review *review, const struct build *build, struct ans
 
 	if (review_doubts(review, "approval"))
 		answer_set(answer, UNSEEN,
-			   "No decision on this digest was found, but the log was not read whole");
+			   "No decision on this digest was found, but part of the change log could "
+			   "not be read");
 	else if (may_be_decided(review, build))
 		answer_set(answer, UNPROVED,
 			   "The log has no decision on this digest, but approves another that may "
@@ -109,7 +110,8 @@ mention_rollback(const struct review *review, const json_t *approval, struct ans
 		if (!assay_json_is(assay_record_data(latest), "decision", "rollback") ||
 		    !log_precedes(approval, latest))
 			continue;
-		answer_set(answer, answer->state, "%s. On %s the log returns to the %s image, %s",
+		answer_set(answer, answer->state,
+			   "%s. On %s the log records a rollback to the %s image, %s",
 			   answer->detail, field(latest, "decided"), image->role,
 			   image_digest(image));
 		answer_cite(answer, latest);

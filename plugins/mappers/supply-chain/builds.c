@@ -338,8 +338,8 @@ void
 build_doubt_name(const struct build *build, struct answer *answer)
 {
 	if (answer->state == PROVED && build->image != NULL && build->image->corrupt)
-		answer_set(answer, UNPROVED, "%s, but the bytes under that digest do not match it",
-			   answer->detail);
+		answer_set(answer, UNPROVED,
+			   "%s, but the image's contents do not match that digest", answer->detail);
 }
 
 bool

@@ -191,7 +191,7 @@ doubts_at(const json_t *data, const struct place *place)
 	if (namespace != NULL && assay_json_is(data, "engine", "kyverno") &&
 	    g_strv_contains(ASSAY_LIST("kube-system", "kube-public", "kube-node-lease", "kyverno"),
 			    namespace))
-		assay_json_append(doubts, "Kyverno passes over this namespace by default");
+		assay_json_append(doubts, "Kyverno skips this namespace by default");
 	return assay_json_join(doubts, "; ");
 }
 
@@ -331,8 +331,8 @@ judge_nameless(const json_t *rules, const struct place *place, struct answer *an
 	answer->basis = ASSAY_CONFIGURED;
 	if (!all_fail && !all_hold)
 		answer_set(answer, UNPROVED,
-			   "The name by which workers ask for the image is not known, so neither "
-			   "is the rule that covers it");
+			   "The workers' image reference is not known, so assay cannot tell which "
+			   "rule covers it");
 }
 
 static void
@@ -424,7 +424,7 @@ judge_refusals(const struct policies *policies, const struct place *place, bool 
 	/* Admission controllers act by namespace, and Sigstore's message names none. */
 	bool placed = is_of_host(refusal) || field(refusal, "namespace") != NULL;
 
-	answer_set(answer, PROVED, "%s was refused for want of a valid signature%s",
+	answer_set(answer, PROVED, "%s was refused because it had no valid signature%s",
 		   field(refusal, "image"),
 		   placed ? "" : ", though the record does not show in which namespace");
 	answer->basis = placed ? ASSAY_OBSERVED : ASSAY_STATED;
@@ -519,7 +519,7 @@ doubt_excepted(const json_t *exception, json_t *rules)
 			json_array_append_new(
 				assay_json_ensure(data, "conditions", json_array),
 				assay_json_format(
-					"the exception \"%s\" may lift it for some resources",
+					"the exception \"%s\" may exempt some resources from it",
 					field_or(exception, "name", "")));
 	}
 }

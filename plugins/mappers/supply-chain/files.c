@@ -107,7 +107,7 @@ why_notable(const struct changes *changes, const json_t *before, const json_t *a
 	if (assay_json_true(assay_record_data(after), "altered"))
 		return "It is not what its package installed";
 	if (assay_json_is(assay_record_data(after), "class", "unexplained"))
-		return "It is a program that no package explains";
+		return "It is a program that belongs to no package";
 	if (purl != NULL && json_object_get(changes->changed, purl) == NULL)
 		return after ? "It changed, though its package did not"
 			     : "It is gone, though its package is still installed";

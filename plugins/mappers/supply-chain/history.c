@@ -287,7 +287,7 @@ history_judge(const json_t *recipe, const json_t *stages, const struct image *im
 
 	assay_json_integer(lost, "line", &line);
 	if (walk.recognised == 0 && (lost != NULL || json_array_size(extra) > 0))
-		answer_set(answer, UNSEEN, "The image records no build steps to hold %s against",
+		answer_set(answer, UNSEEN, "The image records no build steps to compare with %s",
 			   path);
 	else if (lost != NULL)
 		answer_set(answer, BROKEN, "The image's history lacks the %s on line %d of %s",
@@ -297,13 +297,13 @@ history_judge(const json_t *recipe, const json_t *stages, const struct image *im
 			   extras);
 	else if (walk.doubted)
 		answer_set(answer, UNPROVED,
-			   "The image's history has the steps of %s, but not surely the same "
-			   "credentials in them",
+			   "The image's history has the steps of %s, but the credentials in them "
+			   "could not be compared",
 			   path);
 	else if (!bounded)
 		answer_set(answer, UNPROVED,
-			   "The image's history ends with the steps of %s; what lies below them is "
-			   "not shown to be its base",
+			   "The image's history ends with the steps of %s; the earlier layers are "
+			   "not shown to be its base image",
 			   path);
 	else if (walk.layers + lower != layers || walk.spare < 0)
 		answer_set(answer, UNPROVED, "The image's history does not account for its layers");

@@ -143,10 +143,11 @@ judge_input(const struct trace *trace, const json_t *input, const char **why)
 		*why = fixed ? "pinned by default, but a build argument can replace it"
 			     : "pinned by version, which does not show what was delivered";
 	else if (assay_json_is(data, "kind", "context"))
-		*why = "taken from the build's folder, whose revision is not on record";
+		*why = "taken from the build context, whose revision is not recorded";
 	else
-		*why = assay_json_true(data, "executed") ? "not pinned, and run as it arrives"
-							 : "not pinned";
+		*why = assay_json_true(data, "executed")
+			       ? "not pinned, and run without being verified"
+			       : "not pinned";
 	return assay_json_true(data, "pinned") || assay_json_is(data, "kind", "context")
 		       ? UNPROVED
 		       : FORGEABLE;
@@ -225,7 +226,8 @@ best_history(struct trace *trace, const json_t *recipes, const json_t *stages)
 {
 	struct answer best = trace_answer(trace);
 
-	answer_set(&best, UNSEEN, "No deployed image was read to hold the recipe against");
+	answer_set(&best, UNSEEN,
+		   "No deployed image was read, so the recipe cannot be compared with it");
 	assay_json_each (recipe, trace->image ? recipes : NULL) {
 		struct answer answer = trace_answer(trace);
 		const struct image *base =
@@ -321,7 +323,7 @@ note_no_inputs(const struct trace *trace, const json_t *recipes)
 	g_auto(answer_t) answer = { .basis = ASSAY_OBSERVED };
 
 	answer_cite(&answer, json_array_get(recipes, 0));
-	answer_set(&answer, PROVED, "The recipe takes nothing from outside");
+	answer_set(&answer, PROVED, "The recipe uses no external inputs");
 	map_note(trace->review, LINK_INPUTS, &answer);
 }
 

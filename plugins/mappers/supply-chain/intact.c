@@ -21,7 +21,7 @@ judge_image(struct review *review, const struct image *image)
 			   image_digest(image) ? image_digest(image) : "the image");
 	else
 		answer_set(&answer, UNSEEN, "Not every byte could be checked: %s",
-			   *problems ? problems : "the image was not read to its end");
+			   *problems ? problems : "part of the image could not be read");
 	review_check(review, "image.intact", target, &answer);
 }
 

@@ -310,8 +310,8 @@ conclude(const struct review *review, const struct comparison *comparison, struc
 	append_finding(text, "lists %s, which assay can neither find nor rule out",
 		       comparison->foreign);
 	append_finding(text,
-		       "does not list %s, though the image has programs of such names that no "
-		       "package explains",
+		       "does not list %s, though the image has programs with those names that "
+		       "belong to no package",
 		       comparison->unlisted);
 	append_finding(text, "may omit %s packages, which assay could not read in the image",
 		       unread);

@@ -23,7 +23,7 @@ static const struct {
 	[LINK_INPUTS] = { "image.inputs-verified",
 			  "No recipe was supplied, so the build's inputs are not known" },
 	[LINK_RECIPE] = { "image.inputs-verified",
-			  "No recipe was supplied to hold against the image's history" },
+			  "No recipe was supplied to compare with the image's history" },
 	[LINK_BUILD] = { "image.provenance-bound", "No provenance was supplied", "image.intact" },
 	[LINK_DIGEST] = { "image.signed", "No signature was supplied" },
 	[LINK_SIGNATURE] = { "image.change-approved", "No change log was supplied" },
@@ -211,7 +211,8 @@ map_emit(struct review *review)
 				   "%s, but some of the evidence could not be examined",
 				   answer->detail);
 		if (answer->state == PROVED && answer->basis == ASSAY_STATED)
-			answer_set(answer, PROVED, "%s. This is stated, and assay cannot test it",
+			answer_set(answer, PROVED,
+				   "%s. This relies on a statement that assay cannot test",
 				   answer->detail);
 		assay_json_set(data, "status", status_of(answer));
 		assay_json_set(data, "detail", answer->detail);

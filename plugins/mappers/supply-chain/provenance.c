@@ -41,7 +41,7 @@ judge_builder(const struct review *review, const json_t *provenance, struct answ
 	else if (!builders_given(review))
 		answer_set(answer, UNPROVED,
 			   "Its provenance names the builder %s, and the mapper has no "
-			   "\"trusted_builders\" to hold that against",
+			   "\"trusted_builders\" to compare it with",
 			   builder);
 	else if (!builders_trust(review, builder))
 		answer_set(
@@ -79,7 +79,7 @@ judge_binding(const struct review *review, const json_t *provenance, struct answ
 		answer_set(
 			answer, PROVED,
 			"%s, and its signature verifies. Several signers are trusted, and nothing "
-			"says that %s speaks for that builder; pair them in \"trusted_builders\"",
+			"says that %s may sign for that builder; pair them in \"trusted_builders\"",
 			answer->detail, signer);
 		break;
 	case VOICE_BUILDER:

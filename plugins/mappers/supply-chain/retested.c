@@ -219,8 +219,8 @@ judge_change(struct review *review, const struct build *build, const json_t *res
 	if (worst == PROVED)
 		answer_set(&answer, PROVED, "The retest list passed on this digest: %s%s", names,
 			   answer.basis == ASSAY_STATED && build->source != FROM_REVIEWED
-				   ? ". That rests in part on the owner's word: no launch shows "
-				     "the digest, or a denial is only stated"
+				   ? ". This relies partly on the owner's statement, because no "
+				     "launch shows the digest or a denial is only stated"
 				   : "");
 	else
 		answer_set(&answer, worst, "Still open on the retest list: %s", reasons);
@@ -233,13 +233,13 @@ judge_change(struct review *review, const struct build *build, const json_t *res
 	if (worst != PROVED)
 		review_request(
 			review, CHECK,
-			assay_json_format("Retest %s: run the probes %s, or tests of those "
-					  "names, and give that digest as their "
-					  "\"applies_to\".%s",
-					  build->digest, names,
-					  known ? ""
-						: " What changed is not known, so the list is "
-						  "complete."),
+			assay_json_format(
+				"Retest %s: run the probes %s, or tests of those "
+				"names, and give that digest as their "
+				"\"applies_to\".%s",
+				build->digest, names,
+				known ? ""
+				      : " What changed is not known, so every probe is listed."),
 			"Runtime owner", "The deployed digest changes again.", answer.evidence);
 }
 

@@ -54,10 +54,12 @@ why_unfixed(const struct review *review, const struct build *build, const struct
 		return "A registry tag cannot say what was reviewed, since it may have moved; give "
 		       "the reviewed image's digest";
 	if (image->stated == NULL && is_deployed_ref(review, ref))
-		return "Both roles name the same reference, which cannot differ from itself; give "
+		return "The reviewed and deployed images have the same reference, so comparing "
+		       "them shows nothing; give "
 		       "the reviewed image's digest";
 	if (build->source == FROM_DEPLOYED && strchr(ref, '@') && is_deployed_ref(review, ref))
-		return "Both roles name the same reference, which cannot differ from itself; "
+		return "The reviewed and deployed images have the same reference, so comparing "
+		       "them shows nothing; "
 		       "supply a record of the workers";
 	return NULL;
 }
@@ -128,7 +130,7 @@ judge_digest(const struct review *review, const struct build *build, const char 
 	answer_cite(answer, build->reviewed->record);
 	if (build->image != NULL && build->image->corrupt && build->match != DIFFERENT)
 		answer_set(answer, UNPROVED,
-			   "It goes by %s, but the bytes under that name do not match it", digest);
+			   "It is stored as %s, but its contents do not match that digest", digest);
 	else if (build->match == SAME)
 		explain_match(review, build, digest, answer);
 	else if (rollback_of(review, build, answer) != NULL)

@@ -22,7 +22,7 @@ judge_target(const struct review *review, const struct image *image, struct answ
 	else if (json_is_false(json_object_get(image->data, "digest_matches")))
 		answer_set(answer, BROKEN, "Its reference no longer leads to the rollback target");
 	else if (read == NULL || !read->examined)
-		answer_set(answer, UNSEEN, "The rollback target was not read whole");
+		answer_set(answer, UNSEEN, "Part of the rollback target could not be read");
 	else if (status.state == UNPROVED)
 		answer_set(answer, UNPROVED, "The rollback target was %s, but %s", decided,
 			   status.why);
@@ -69,9 +69,9 @@ judge_log_alone(struct review *review)
 				answer_cite(&answer, row);
 		if (answer.evidence == NULL)
 			continue;
-		answer_set(
-			&answer, UNPROVED,
-			"The log returns to this digest, but no image has the role \"rollback\"");
+		answer_set(&answer, UNPROVED,
+			   "The change log records a rollback to this digest, but no image has the "
+			   "role \"rollback\"");
 		review_check(review, CHECK, digest, &answer);
 	}
 }

@@ -17,7 +17,7 @@ static const struct assay_option options[] = {
 static const struct assay_check checks[] = {
 	{ "image.intact", "Each image's bytes match the digests that name them.", "image",
 	  "investigation",
-	  "Find out how the image came to differ from its digests, and replace it from a sound "
+	  "Find out how the image came to differ from its digests, and replace it with an intact "
 	  "copy.",
 	  "Supply a complete copy of each image, with an \"image\" step.", RESTS_ON() },
 	{ "image.pinned", "Workers ask for their image by digest.", "policy-rollout",

@@ -67,7 +67,8 @@ judge_unanswered(struct review *review, const char *check)
 
 		g_auto(answer_t) answer = build_answer(build, ASSAY_OBSERVED);
 
-		answer_set(&answer, UNSEEN, "Nothing was supplied that shows this of this digest");
+		answer_set(&answer, UNSEEN,
+			   "No evidence for this check was supplied for this digest");
 		leave_open(review, check, build->digest, &answer);
 	}
 }
@@ -84,7 +85,8 @@ judge_together(struct review *review, const char *check)
 	if (stated == NULL || json_object_get(review->observed, check) == NULL)
 		return;
 	answer_cite_all(&answer, stated);
-	answer_set(&answer, PROVED, "It is observed of some, and only stated of others");
+	answer_set(&answer, PROVED,
+		   "This is observed for some of the images, and only stated for others");
 	review_check(review, check, "the images together", &answer);
 }
 

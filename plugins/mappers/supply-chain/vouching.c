@@ -91,7 +91,7 @@ explain_absence(const struct review *review, const struct build *build, const ch
 		answer_set(answer, LACKING, "No %s for this digest is in %s", kind,
 			   field_or(search, "location", "what was supplied"));
 	else
-		answer_set(answer, UNSEEN, "No %s was sought for this digest", kind);
+		answer_set(answer, UNSEEN, "No step looked for any %s for this digest", kind);
 }
 
 const json_t *
