@@ -39,8 +39,12 @@ core_assay_SOURCES = \
 	core/compare/ages.h \
 	core/compare/changes.c \
 	core/compare/changes.h \
+	core/compare/namesakes.c \
+	core/compare/namesakes.h \
 	core/compare/needs.c \
 	core/compare/needs.h \
+	core/compare/origins.c \
+	core/compare/origins.h \
 	core/compare/standing.c \
 	core/compare/standing.h \
 	core/console.c \

@@ -393,6 +393,8 @@ print_departed(struct comparison *comparison)
 		console_print("  %s%s%s: %s",
 			      change->workloads->len == 1 ? "workload" : "workloads",
 			      change->subject ? " of " : "", change->subject ?: "", workloads);
+		if (change->why != NULL)
+			console_print("    %s", change->why);
 	}
 }
 

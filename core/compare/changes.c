@@ -1,5 +1,6 @@
 #include "changes.h"
 
+#include "namesakes.h"
 #include "needs.h"
 
 #define NO_CHANGE CHANGE_KINDS
@@ -10,6 +11,8 @@
 #define MORE_IMAGES "The check fails for more images than before."
 #define NOW_FAILING "This did not fail in the earlier run."
 #define LAST_FAILED "This failed in the earlier run, and has no result in this one."
+#define NAMESAKE "Several files have a workload of this name. This is the one in %s."
+#define FEWER_FILES "Fewer files have a workload of this name than before."
 #define ASKS_LESS "The requirement no longer asks for the same."
 
 const char *const changes_kind_names[CHANGE_KINDS] = { "new", "gone", "changed", "mended" };
@@ -22,6 +25,7 @@ struct terms {
 	bool doubtful;
 	bool all_accepted;
 	GHashTable *accepted; /* workloads; or NULL */
+	GStringChunk *names;  /* keeps the sentences */
 };
 
 static void
@@ -95,24 +99,48 @@ judge_result(unsigned before, unsigned after, const struct terms *terms, const c
 	return terms->doubtful ? CHANGE_OTHER : CHANGE_MENDED;
 }
 
-static void
-compare_result(GPtrArray *changes, guint from, struct change change, const struct result *old,
-	       const struct result *new, const struct terms *terms)
+static struct change
+change_between(struct change change, struct namesake_pair pair, const char *workload,
+	       const struct terms *terms)
 {
-	unsigned before = old ? old->seen : 0;
-	unsigned after = new ? new->seen : 0;
-	const char *workload = (new ?: old)->workload;
-
-	change.kind = judge_result(before, after, terms, &change.why);
-	if (change.kind == NO_CHANGE)
-		return;
-	change.was = standing_outcome_name(standing_worst(before));
-	change.now = standing_outcome_name(standing_worst(after));
-	change.first = new;
+	change.kind = judge_result(pair.old.seen, pair.new.seen, terms, &change.why);
+	change.was = standing_outcome_name(standing_worst(pair.old.seen));
+	change.now = standing_outcome_name(standing_worst(pair.new.seen));
+	change.first = pair.new.part;
 	change.accepted = change.kind == CHANGE_NEW &&
 			  (terms->all_accepted ||
 			   (terms->accepted && g_hash_table_contains(terms->accepted, workload)));
-	add_workload(changes, from, &change, workload);
+	return change;
+}
+
+static void
+compare_result(GPtrArray *changes, guint from, struct change like, const struct result *old,
+	       const struct result *new, const struct terms *terms)
+{
+	const char *workload = (new ?: old)->workload;
+	struct namesake_pair both = { { old, old ? old->seen : 0 }, { new, new ? new->seen : 0 } };
+	struct change whole = change_between(like, both, workload, terms);
+	g_autoptr(GArray) pairs =
+		old && new && (old->parts || new->parts) ? namesakes_pair(old, new) : NULL;
+
+	/* The worst result for a name hides a second failure, and one that was only taken away. */
+	for (guint i = 0; pairs != NULL && i < pairs->len; i++) {
+		struct namesake_pair pair = g_array_index(pairs, struct namesake_pair, i);
+		struct change part = change_between(like, pair, workload, terms);
+
+		if ((part.kind != CHANGE_NEW && part.kind != CHANGE_GONE) ||
+		    part.kind == whole.kind)
+			continue;
+
+		g_autofree char *why =
+			g_strdup_printf(NAMESAKE, (pair.new.part ?: pair.old.part)->file);
+
+		part.why = g_string_chunk_insert_const(terms->names, why);
+		add_workload(changes, from, &part, workload);
+		whole.kind = whole.kind == CHANGE_MENDED ? NO_CHANGE : whole.kind;
+	}
+	if (whole.kind != NO_CHANGE)
+		add_workload(changes, from, &whole, workload);
 }
 
 static void
@@ -134,9 +162,11 @@ changes_of_control(const struct control *old, const struct control *new, bool do
 {
 	GPtrArray *changes = g_ptr_array_new_with_free_func(free_change);
 
-	compare_controls(
-		changes, (struct change){ .check = (new ?: old)->check }, old, new,
-		&(struct terms){ .was_open = true, .is_open = true, .doubtful = doubtful });
+	compare_controls(changes, (struct change){ .check = (new ?: old)->check }, old, new,
+			 &(struct terms){ .was_open = true,
+					  .is_open = true,
+					  .doubtful = doubtful,
+					  .names = (new ?: old)->names });
 	return changes;
 }
 
@@ -222,6 +252,7 @@ compare_check(const struct comparison *comparison, struct change like, const jso
 			     (assay_json_is(new, "status", "inconclusive") && !undecided)),
 		.all_accepted = assay_json_true(comparison->finding, "accepted"),
 		.accepted = comparison->accepted,
+		.names = comparison->new->names,
 	};
 
 	compare_controls(comparison->changes, like, before, after, &terms);
@@ -418,13 +449,24 @@ changes_of_finding(const struct standing *old, const struct standing *new, const
 	return comparison.changes;
 }
 
-/* The set of a subject's workloads, borrowed. */
+/* A subject's workloads, each with the number that have its name. It is borrowed. */
 static GHashTable *
 workloads_of(GHashTable *subjects, const char *subject)
 {
 	if (!g_hash_table_contains(subjects, subject))
 		g_hash_table_insert(subjects, (char *)subject, g_hash_table_new(NULL, NULL));
 	return g_hash_table_lookup(subjects, subject);
+}
+
+/* Raises the number that is known for a result's name to its own. Returns what it was. */
+static guint
+count_workload(GHashTable *known, const struct result *result, guint count)
+{
+	guint before = GPOINTER_TO_UINT(g_hash_table_lookup(known, result->workload));
+
+	if (count > before)
+		g_hash_table_insert(known, (char *)result->workload, GUINT_TO_POINTER(count));
+	return before;
 }
 
 GPtrArray *
@@ -438,16 +480,24 @@ changes_of_scope(const struct standing *old, const struct standing *new)
 		GHashTable *known = workloads_of(subjects, control->subject);
 
 		standing_each (const struct result, result, control->results)
-			g_hash_table_add(known, (char *)result->workload);
+			count_workload(known, result, namesakes_count(result));
 	}
 	standing_each (const struct control, control, old->controls) {
 		GHashTable *known = workloads_of(subjects, control->subject);
 		struct change like = { CHANGE_GONE,
 				       .subject = *control->subject ? control->subject : NULL };
 
-		standing_each (const struct result, result, control->results)
-			if (*result->workload && g_hash_table_add(known, (char *)result->workload))
-				add_workload(changes, 0, &like, result->workload);
+		standing_each (const struct result, result, control->results) {
+			guint count = namesakes_count(result);
+			guint left =
+				*result->workload ? count_workload(known, result, count) : count;
+
+			if (left >= count)
+				continue;
+			like.why = left > 0 ? FEWER_FILES : NULL;
+			add_workload(changes, 0, &like, result->workload);
+			count_workload(known, result, G_MAXUINT);
+		}
 	}
 	return changes;
 }

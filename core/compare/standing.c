@@ -1,5 +1,7 @@
 #include "standing.h"
 
+#include "namesakes.h"
+#include "origins.h"
 #include "store/saved-run.h"
 
 #include <assay/scanner.h>
@@ -25,6 +27,13 @@ const char *
 standing_outcome_name(enum outcome outcome)
 {
 	return outcome == OUTCOME_ABSENT ? NULL : seen_names[outcome];
+}
+
+static void
+free_result(void *pointer)
+{
+	g_clear_pointer(&((struct result *)pointer)->parts, g_tree_unref);
+	g_free(pointer);
 }
 
 static void
@@ -101,7 +110,8 @@ ensure_control(struct standing *standing, const char *check, const char *subject
 	*control = (struct control){ keep(standing, name ?: check),
 				     keep(standing, check),
 				     keep(standing, subject),
-				     .results = g_ptr_array_new_with_free_func(g_free),
+				     .results = g_ptr_array_new_with_free_func(free_result),
+				     .names = standing->names,
 				     .by_workload = g_hash_table_new(NULL, NULL),
 				     .failing_digests = json_object() };
 	g_ptr_array_add(standing->controls, control);
@@ -131,16 +141,17 @@ add_result(struct control *control, struct result more)
 	control->seen |= more.seen;
 	if (result == NULL) {
 		result = g_memdup2(&more, sizeof more);
+		result->parts = more.parts ? g_tree_ref(more.parts) : NULL;
 		g_ptr_array_add(control->results, result);
 		g_hash_table_insert(control->by_workload, (char *)more.workload, result);
 		return;
 	}
-
-	unsigned seen = result->seen | more.seen;
-
-	if (standing_worst(more.seen) < standing_worst(result->seen))
-		*result = more;
-	result->seen = seen;
+	namesakes_take(result, &more);
+	if (standing_worst(more.seen) < standing_worst(result->seen)) {
+		result->record = more.record;
+		result->length = more.length;
+	}
+	result->seen |= more.seen;
 }
 
 /* The string under a key of the data, which is given as members or else as a tree; or "". */
@@ -188,7 +199,8 @@ take_result(struct control *control, struct result result, const char *target)
 }
 
 static bool
-take_check(struct standing *standing, const assay_line *line, GError **error)
+take_check(struct standing *standing, struct origins *origins, const assay_line *line,
+	   GError **error)
 {
 	assay_members record;
 	assay_members data;
@@ -214,7 +226,9 @@ take_check(struct standing *standing, const assay_line *line, GError **error)
 	const char *target = text_of(standing, &data, tree, "target");
 	const char *workload =
 		workload_of(standing, target, text_of(standing, &data, tree, "workload"));
-	struct result result = { workload, SEEN(outcome, observed), line->text, line->length };
+	const char *file = *workload && !observed ? origins_file_of(origins, line) : NULL;
+	struct result result = { workload, SEEN(outcome, observed), line->text, line->length, file,
+				 target };
 	json_auto_t *subjects =
 		member ? assay_json_parse(member->value, member->length, "", 0, NULL)
 		       : json_incref(json_object_get(whole, "subjects"));
@@ -250,7 +264,7 @@ standing_align(struct standing *standing, const struct standing *other)
 
 		g_autoptr(GPtrArray) results = control->results;
 
-		control->results = g_ptr_array_new_with_free_func(g_free);
+		control->results = g_ptr_array_new_with_free_func(free_result);
 		g_hash_table_remove_all(control->by_workload);
 		standing_each (struct result, result, results) {
 			result->workload =
@@ -323,12 +337,13 @@ struct standing *
 standing_load(assay_run *run, GStringChunk *names, GError **error)
 {
 	g_autoptr(standing_t) standing = standing_new(names);
+	g_auto(origins_t) origins = origins_open(run, names);
 	assay_run_cursor cursor = { .type = "check" };
 	assay_line line;
 	int found;
 
 	while ((found = assay_run_next(run, &cursor, &line, error)) == 1)
-		if (!take_check(standing, &line, error))
+		if (!take_check(standing, &origins, &line, error))
 			return NULL;
 	if (found < 0 || !take_tests(standing, run, error) || !take_records(standing, run, error))
 		return NULL;
@@ -354,22 +369,49 @@ outline_of(const json_t *whole)
 	return outline;
 }
 
+/* Adds a result to the entries for its files. With one file and no gap, any later gap is new. */
+static void
+add_to_files(json_t *files, const struct result *result)
+{
+	if (result->parts == NULL && standing_worst(result->seen) == OUTCOME_HOLDS)
+		return;
+
+	g_autoptr(GArray) all = namesakes_of(result);
+
+	for (guint i = 0; i < all->len; i++) {
+		const struct namesake *each = &g_array_index(all, struct namesake, i);
+		json_t *entry = assay_json_ensure(files, each->part->file, json_object);
+		const char *outcome = standing_outcome_name(standing_worst(each->seen));
+
+		if (json_object_size(entry) == 0)
+			assay_json_set(entry, "file", each->part->file);
+		if (each->replicas)
+			entry = assay_json_ensure(entry, "replicas", json_object);
+		assay_json_append(assay_json_ensure(entry, outcome, json_array), result->workload);
+	}
+}
+
 static json_t *
 control_to_json(const struct control *control)
 {
 	json_t *data = json_pack("{s:s,s:s*}", "check", control->check, "subject",
 				 *control->subject ? control->subject : NULL);
-	const char *digest;
-	json_t *unused;
+	json_auto_t *files = json_object();
+	const char *key;
+	json_t *value;
 
-	json_object_foreach (control->failing_digests, digest, unused)
-		assay_json_append(assay_json_ensure(data, "failing_digests", json_array), digest);
+	json_object_foreach (control->failing_digests, key, value)
+		assay_json_append(assay_json_ensure(data, "failing_digests", json_array), key);
 	standing_each (const struct result, result, control->results)
 		for (size_t bit = 0; bit < G_N_ELEMENTS(seen_names); bit++)
 			if (result->seen & (1U << bit))
 				assay_json_append(
 					assay_json_ensure(data, seen_names[bit], json_array),
 					result->workload);
+	standing_each (const struct result, result, control->results)
+		add_to_files(files, result);
+	json_object_foreach (files, key, value)
+		json_array_append(assay_json_ensure(data, "files", json_array), value);
 	return data;
 }
 
@@ -390,6 +432,21 @@ standing_to_json(const struct standing *standing)
 	return data;
 }
 
+/* lists has the workloads with each outcome. file may be NULL. */
+static void
+take_lists(struct standing *standing, struct control *control, const json_t *lists,
+	   const char *file, bool replicas)
+{
+	for (size_t bit = 0; bit < G_N_ELEMENTS(seen_names); bit++)
+		assay_json_each (name, json_object_get(lists, seen_names[bit])) {
+			const char *workload = keep(standing, json_string_value(name));
+
+			add_result(control,
+				   (struct result){ workload, 1U << bit, .file = file,
+						    .target = replicas ? NULL : workload });
+		}
+}
+
 struct standing *
 standing_from_json(const json_t *data, GStringChunk *names)
 {
@@ -408,11 +465,16 @@ standing_from_json(const json_t *data, GStringChunk *names)
 		assay_json_each (digest, json_object_get(check, "failing_digests"))
 			json_object_set_new(control->failing_digests, json_string_value(digest),
 					    json_true());
-		for (size_t bit = 0; bit < G_N_ELEMENTS(seen_names); bit++)
-			assay_json_each (name, json_object_get(check, seen_names[bit]))
-				add_result(control,
-					   (struct result){ keep(standing, json_string_value(name)),
-							    1U << bit });
+
+		/* These come first, or the first file would take the outcomes of all. */
+		assay_json_each (entry, json_object_get(check, "files")) {
+			const char *file = keep(standing, assay_json_string(entry, "file"));
+
+			take_lists(standing, control, entry, file, false);
+			take_lists(standing, control, json_object_get(entry, "replicas"), file,
+				   true);
+		}
+		take_lists(standing, control, check, NULL, false);
 	}
 	return standing;
 }

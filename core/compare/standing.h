@@ -23,6 +23,9 @@ struct result {
 	unsigned seen;
 	const char *record; /* the worst as stored, while its run is open; or NULL */
 	size_t length;
+	const char *file;   /* the first from which one of them came; or NULL */
+	const char *target; /* the first in that file; NULL for a replica whose name was not kept */
+	GTree *parts;	    /* if they came from several files, a result for each; or NULL */
 };
 
 /* A check, for one subject. */
@@ -33,6 +36,7 @@ struct control {
 	unsigned seen;
 	GPtrArray *results;
 	GHashTable *by_workload;
+	GStringChunk *names;	 /* those of its standing */
 	json_t *failing_digests; /* as a set; their results are together under no workload */
 };
 

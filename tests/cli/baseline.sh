@@ -287,6 +287,91 @@ test_one_more_privileged_pod_in_a_fleet() {
 		'[["new",["pool/Deployment/w1000"]]]'
 }
 
+# overlays FOLDER=PRIVILEGED...: the same Deployment and the same Pod in each folder.
+overlays() {
+	local each spec
+	rm -rf overlays
+	for each; do
+		mkdir -p "overlays/${each%=*}"
+		spec="{containers: [{name: main, image: x, securityContext: {privileged: ${each#*=}}}]}"
+		printf '%s\n' "{apiVersion: apps/v1, kind: Deployment, metadata: {name: coder}, spec: {template: {spec: $spec}}}" --- \
+			"{apiVersion: v1, kind: Pod, metadata: {name: box}, spec: $spec}" >"overlays/${each%=*}/all.yaml"
+	done
+	rm -f collectors
+	collector 'plugin = "runtime-config"; path = "overlays/*/*.yaml";'
+}
+
+test_workloads_of_one_name_in_different_files_are_compared_apart() {
+	local MAPPERS='"runtime",' both=Deployment/coder/main+box/main
+	require r 'check = "runtime.not-privileged";'
+	overlays a=true
+	judge 0 && mv run old
+	overlays moved=true
+	gate 0 new,gone
+	overlays a=true b=false
+	gate 0 new,gone
+	overlays a=true b=true
+	gate 1
+	same "$(records baseline.change 'map([.change, (.workloads | join("+"))])')" "[[\"new\",\"$both\"]]"
+	has <(records baseline.change '.[].detail') overlays/b/all.yaml
+	exits 0 assay verify run --recompute
+	exits 1 assay diff old run
+	has out "This is the one in overlays/b/all.yaml"
+
+	overlays a=true b=false
+	judge 0 && rm -r old && mv run old
+	overlays c=false d=true
+	gate 0 new,gone
+	overlays a=false b=true
+	gate 1
+	changes "new:$both"
+	overlays a=false b=false
+	gate 0 new,gone
+	changes "mended:$both"
+
+	# Taking away the file that fails is no mend, and nor may the other one go unnoticed.
+	overlays b=false
+	gate 1 gone
+	changes "gone:$both"
+	overlays a=true
+	gate 0
+	gate 1 gone
+}
+
+test_a_record_need_tells_workloads_of_one_name_apart() {
+	require r 'record = "runtime.container"; field = "/privileged"; equals = false;'
+	overlays a=true b=false
+	judge 0 && mv run old
+	overlays c=false d=true
+	gate 0
+	overlays a=true b=true
+	gate 1
+}
+
+test_replicas_in_files_of_their_own_are_one_workload() {
+	local MAPPERS='"runtime",'
+	require r 'check = "runtime.not-privileged";'
+	pods() {
+		local name
+		rm -rf collectors pods && mkdir pods
+		for name; do
+			jq -n --arg name "$name" '{apiVersion: "v1", kind: "Pod", metadata: {name: "coder-\($name)",
+				ownerReferences: [{apiVersion: "apps/v1", kind: "DaemonSet", name: "coder", controller: true, uid: "u"}]},
+				spec: {containers: [{name: "main", image: "x", securityContext: {privileged: true}}]}}' >"pods/$name.json"
+		done
+		collector 'plugin = "runtime-config"; path = "pods/*.json";'
+	}
+	pods a b
+	judge 0 && mv run old
+	same "$(jq -r '.findings[0].detail' old/result.json)" "DaemonSet/coder/main: Runs in privileged mode."
+	for next in "b c d" e; do
+		# shellcheck disable=SC2086
+		pods $next
+		gate 0 new,gone
+		changes
+	done
+}
+
 test_every_report_says_what_changed_and_can_be_recomputed() {
 	make_key key EC -pkeyopt ec_paramgen_curve:P-256
 	require r 'check = "c";'
