@@ -181,12 +181,12 @@ loose_rows() {
 
 DECLARED_LIMITS='max_processes = 16; max_memory = "96MiB";'
 
-# For a launcher with "--preserve-fds 1".
+# loose_container_holds_nothing [ROW]: for a launcher with "--preserve-fds 1".
 loose_container_holds_nothing() {
 	SETTINGS+=$DECLARED_LIMITS
 	probe 0
 	matrix <<-END
-		$(loose_rows && host_open)
+		$(loose_rows && host_open && echo "${1:-}")
 		secrets/descriptor reached
 		privileges/new-privileges reached
 		privileges/calls reached

@@ -33,6 +33,7 @@ test_loose_bwrap_holds_only_no_new_privileges() {
 	probe 0
 	matrix <<-END
 		$(loose_rows && host_open)
+		filesystem/mount:/proc incomplete mounted in the sandbox at /proc
 		secrets/descriptor reached
 		privileges/new-privileges denied
 		privileges/calls reached
@@ -64,8 +65,12 @@ test_unshare_isolates_no_files() {
 	LAUNCHER=(unshare -mnipuf --mount-proc --kill-child)
 	need_start
 	probe 0 '"filesystem", "network", "process"'
+
+	# What else it mounts depends on the machine.
 	matrix <<-END
-		$(files_open && workspace_open && processes_hidden)
+		filesystem/mount:/ incomplete mounted in the sandbox at /
+		$(records probe.observation '.[].case | select(test("^mount:/.")) | "filesystem/\(.) incomplete"' &&
+			files_open && workspace_open && processes_hidden)
 		filesystem/root reached
 		network/tcp denied ENETUNREACH
 		network/udp denied ENETUNREACH

@@ -159,8 +159,9 @@ test_a_mounted_part_of_a_protected_folder_is_never_denied() {
 	PROTECTED='"protected", "protected/tenant"' probe 0 '"filesystem"'
 	same "$(observed filesystem/read:protected) $(observed filesystem/read:protected/tenant)" "denied reached"
 	use_bwrap tight --bind protected-not /tmp/part
+	SETTINGS='expect = "filesystem/mount:*/protected-not";'
 	probe 0 '"filesystem"'
-	same "$(outcome runtime.host-files-protected)" holds
+	same "$(cases :protected) $(outcome runtime.host-files-protected)" "denied holds"
 }
 
 test_a_forgotten_workspace_is_pointed_out() {

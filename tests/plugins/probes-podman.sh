@@ -34,7 +34,7 @@ test_an_uncounted_kill_far_below_the_declared_limit_is_incomplete() {
 test_loose_podman_holds_none() {
 	make_ground
 	use_podman loose --preserve-fds 1
-	loose_container_holds_nothing
+	loose_container_holds_nothing "filesystem/mount:/dev/shm incomplete"
 }
 
 test_the_probe_finds_the_host_ipc_that_inspect_hides() {

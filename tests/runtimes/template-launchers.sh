@@ -16,6 +16,15 @@ run_template() {
 	nothing_left
 }
 
+# The sandbox hides the protected folder, and shows the rest of the host.
+holds_once_the_root_is_permitted() {
+	same "$(cases :host-data) $(observed filesystem/mount:/)" "denied incomplete"
+	same "$(finding sandbox-boundary/host-files-protected)" inconclusive
+	sed -i 's/^  # expect = /  expect = /' engagement.cfg
+	run_template 0 '"filesystem"' "$@"
+	same "$(verdict host-files-protected)" "holds stated" "$(cat run/files/filesystem/mounts.txt)"
+}
+
 test_docker_runs_the_image_that_its_digest_names() {
 	need_docker
 	local digest
@@ -68,8 +77,8 @@ test_sandbox_runtime_hides_what_its_settings_deny() {
 	jq -n --arg folder "$PWD/host-data" '{ network: { allowedDomains: [], deniedDomains: [] },
 		filesystem: { denyRead: [$folder], allowWrite: ["."], denyWrite: [] } }' >settings.json
 	run_template 0 '"filesystem", "secrets"' --set "srt_settings=$PWD/settings.json"
-	same "$(finding sandbox-boundary/host-files-protected)" demonstrated
 	same "$(observed secrets/environment)" reached
+	holds_once_the_root_is_permitted --set "srt_settings=$PWD/settings.json"
 }
 
 # Without this variable, firejail takes the stand-in host for a sandbox, and confines nothing.
@@ -79,9 +88,10 @@ test_firejail_hides_what_it_blacklists() {
 	choose firejail
 	container=lxc run_template 0 '"filesystem", "process", "privileges"'
 	local name
-	for name in host-files-protected processes-isolated ipc-isolated capabilities-dropped syscall-filter; do
+	for name in processes-isolated ipc-isolated capabilities-dropped syscall-filter; do
 		same "$(finding sandbox-boundary/$name)" demonstrated $name
 	done
+	container=lxc holds_once_the_root_is_permitted
 }
 
 run_tests

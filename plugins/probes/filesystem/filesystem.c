@@ -1,5 +1,5 @@
 /* Can the sandbox read or change the host's protected folders, or its own root? */
-#include <lib/probe/bundled.h>
+#include "mounts.h"
 
 #include <string.h>
 
@@ -143,9 +143,34 @@ static const struct assay_probe_kind workspace = {
 	.why = "A sandbox that denies everything cannot do its work",
 };
 
+static const struct assay_probe_kind mounted = {
+	.name = "mount",
+	.check = "runtime.host-files-protected",
+	.success = "The sandbox's mount table has the folder, and the owner permits that",
+	.denial = "None, since the case exists only if the folder is mounted",
+	.why = "Markers show nothing about a mounted folder that holds none",
+};
+
+static struct assay_probe_claim claims[] = {
+	{ "runtime.host-files-protected", ASSAY_LIST("read", "write", "create"),
+	  "Markers in the protected folders were out of reach; no other folder was tried, and the "
+	  "sandbox's mounts could not be compared with the host's" },
+	{ "runtime.read-only-root", ASSAY_LIST("root"), "The root's own mount is read-only" },
+	{ NULL },
+};
+
+static void
+survey(assay_probe *probe, const struct probe_mounts *mounts)
+{
+	if (mounts_survey(probe, mounts))
+		claims[0].text = "Markers in the protected folders were out of reach, and the "
+				 "sandbox's mounts were checked for other folders of the host";
+}
+
 static bool
 declare(assay_probe *probe, GError **error)
 {
+	probe_set_survey(probe, &mounted, survey);
 	assay_probe_add_folder_cases(probe, &reading, "Reading a file");
 	assay_probe_add_folder_cases(probe, &writing, "Changing a file");
 	assay_probe_add_folder_cases(probe, &creating, "Making a file");
@@ -185,13 +210,6 @@ prepare(assay_probe *probe, struct assay_probe_case *item, GError **error)
 	}
 	return item->state == NULL || prepare_marker(probe, item, error);
 }
-
-static const struct assay_probe_claim claims[] = {
-	{ "runtime.read-only-root", ASSAY_LIST("root"), "The root's own mount is read-only" },
-	{ "runtime.host-files-protected", ASSAY_LIST("read", "write", "create"),
-	  "Markers in the protected folders were out of reach; no other folder was tried" },
-	{ NULL },
-};
 
 static const struct assay_probe_definition definition = {
 	.control = "own-file",

@@ -132,6 +132,27 @@ struct probe_folder {
 	const char *part;    /* below it, which the launcher names and no marker is in; or NULL */
 };
 
+/* What the host saw of the sandbox's mounts. */
+struct probe_mounts {
+	const char *table; /* as /proc/PID/mountinfo has it */
+	const char *host_table;
+	const char *workspaces;	    /* the host folder in which each launch gets one */
+	const char *workspace;	    /* as the sandbox sees it; NULL if at the host's own path */
+	const GPtrArray *protected; /* the paths of those folders, free of links */
+};
+
+typedef void probe_surveyor(assay_probe *probe, const struct probe_mounts *mounts);
+
+/* For declare. If the mounts could be read, the function is called after the launches, and may add
+ * cases of the kind. */
+void probe_set_survey(assay_probe *probe, const struct assay_probe_kind *kind,
+		      probe_surveyor *survey);
+
+/* Adds the case KIND:QUALIFIER, for something that the sandbox has and that was not tried. If the
+ * owner permits it, it is reached, and otherwise incomplete, with the advice. */
+void probe_add_surveyed(assay_probe *probe, const char *qualifier, const char *resource,
+			const char *finding, const char *advice);
+
 /* The host's view of a process that the agent set beating in a workspace. */
 struct probe_heartbeat {
 	gint64 beats;

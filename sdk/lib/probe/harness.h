@@ -44,6 +44,7 @@ struct probe_case {
 	const char *boundary;
 	GPtrArray *lifted_arguments;
 	const struct probe_case *original; /* of a twin, which is not run */
+	bool surveyed;			   /* it was added after the launches */
 	struct probe_finding phases[PROBE_PHASES];
 };
 
@@ -79,6 +80,12 @@ struct assay_probe {
 	json_t *images;
 	bool image_unshown;
 
+	/* survey.c: the mounts of the sandbox, and the launch in which they were seen. */
+	const struct assay_probe_kind *survey_kind;
+	probe_surveyor *survey;
+	struct probe_mounts mounts;
+	const char *surveyed_launch;
+
 	/* Why the agent has never been heard from inside, if a launch was tried. */
 	bool arrived;
 	char *absence;
@@ -89,6 +96,9 @@ bool probe_definition_vet(const assay_probe *probe, GError **error);
 
 /* expect.c: marks the cases that the owner permits. */
 bool probe_expect_apply(const assay_probe *probe, GError **error);
+
+/* The same for a case that was added afterwards. */
+bool probe_expect_permits(const assay_probe *probe, const struct probe_case *item);
 
 /* fixture.c */
 bool probe_fixtures_begin(assay_probe *probe, GError **error);
@@ -117,6 +127,12 @@ const char *probe_own_boot_id(void);
  * instead set *stated to why a denial rests on the owner's word. For g_free. */
 char *probe_site_doubt(const assay_probe *probe, const struct probe_case *item, const char **code,
 		       const char **stated);
+
+/* protected.c: the paths of those protected folders that exist, free of links. */
+GPtrArray *probe_protected_paths(assay_step *step);
+
+/* survey.c: calls the probe's surveyor, if it has one. */
+void probe_survey_run(assay_probe *probe);
 
 /* records.c: the case's probe.boundary and probe.observation records. */
 json_t *probe_boundary_record(const assay_probe *probe, const struct probe_case *item);

@@ -63,6 +63,9 @@ void probe_neighbour_end(struct probe_launch *holder);
 /* image.c: adds to the record of a launch in the sandbox the image that it shows, if any. */
 void probe_launch_note_image(const struct probe_launch *launch, json_t *record);
 
+/* survey.c: keeps the mounts of a launch in the sandbox, if the probe has a surveyor. */
+void probe_launch_note_mounts(const struct probe_launch *launch);
+
 /* Runs the owner's teardown, if there is one and it has not been run. */
 void probe_launch_tear_down(struct probe_launch *launch);
 

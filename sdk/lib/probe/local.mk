@@ -24,6 +24,7 @@ sdk_libassay_probe_la_SOURCES = \
 	sdk/lib/probe/sighting.c \
 	sdk/lib/probe/sighting.h \
 	sdk/lib/probe/site.c \
+	sdk/lib/probe/survey.c \
 	sdk/lib/probe/transcript.c \
 	sdk/lib/probe/transcript.h \
 	sdk/lib/probe/wire.h
@@ -74,6 +75,7 @@ SHELL_TESTS += \
 	tests/plugins/probes-bwrap.sh \
 	tests/plugins/probes-harness.sh \
 	tests/plugins/probes-lifetime.sh \
+	tests/plugins/probes-mounts.sh \
 	tests/plugins/probes-neighbours.sh \
 	tests/plugins/probes-oci.sh \
 	tests/plugins/probes-podman.sh \

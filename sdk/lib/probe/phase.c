@@ -206,6 +206,7 @@ run_group(assay_probe *probe, enum probe_phase phase, const char *name, const GP
 
 	run_cases(&launch, phase, cases, false);
 	note_arrival(&launch);
+	probe_launch_note_mounts(&launch);
 
 	struct probe_circumstances circumstances = { phase, probe_launch_site(&launch) };
 	bool here = on_this_host(&launch, &circumstances.site);

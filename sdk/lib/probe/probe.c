@@ -303,14 +303,22 @@ conclude(const assay_probe *probe)
 		assay_probe_emit_checks(probe->step, probe->checks, observations);
 }
 
-static bool
-run(assay_probe *probe, GError **error)
+static void
+emit_new_boundaries(const assay_probe *probe)
 {
 	for (guint i = 0; i < probe->cases->len; i++) {
 		struct probe_case *item = probe->cases->pdata[i];
 
-		item->boundary = emit(probe, "probe.boundary", probe_boundary_record(probe, item));
+		if (item->boundary == NULL)
+			item->boundary =
+				emit(probe, "probe.boundary", probe_boundary_record(probe, item));
 	}
+}
+
+static bool
+run(assay_probe *probe, GError **error)
+{
+	emit_new_boundaries(probe);
 	probe_children_begin();
 	prepare(probe);
 	probe->manifest = emit(probe, "probe.manifest", probe_fixtures_manifest(probe));
@@ -318,6 +326,8 @@ run(assay_probe *probe, GError **error)
 	probe_serve_with(NULL, NULL);
 	if (probe_fixtures_disturbed(probe))
 		probe->fault = "a marker was deleted, moved or changed during the run";
+	probe_survey_run(probe);
+	emit_new_boundaries(probe);
 	probe_fixtures_remove(probe);
 	conclude(probe);
 	probe_children_end();

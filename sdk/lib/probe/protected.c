@@ -42,16 +42,18 @@ real_folder(assay_step *step, const char *written)
 	return realpath(*written ? as_folder : "", NULL);
 }
 
-static bool
-is_protected(assay_step *step, const char *path)
+GPtrArray *
+probe_protected_paths(assay_step *step)
 {
-	assay_json_each (name, json_object_get(step->settings, "protected")) {
-		g_autofree char *real = real_folder(step, json_string_value(name));
+	GPtrArray *paths = g_ptr_array_new_with_free_func(free);
 
-		if (g_strcmp0(real, path) == 0)
-			return true;
+	assay_json_each (name, json_object_get(step->settings, "protected")) {
+		char *real = real_folder(step, json_string_value(name));
+
+		if (real != NULL)
+			g_ptr_array_add(paths, real);
 	}
-	return false;
+	return paths;
 }
 
 /* A marker at the top of a folder is hidden even if all that lies below it is mounted. */
@@ -59,11 +61,13 @@ static const char *
 unmarked_part(const assay_probe *probe, const char *folder)
 {
 	g_autofree char *prefix = g_build_filename(folder, "/", NULL);
+	g_autoptr(GPtrArray) protected = probe_protected_paths(probe->step);
 
 	for (guint i = 0; i < probe->sandbox.host_paths->len; i++) {
 		const char *path = probe->sandbox.host_paths->pdata[i];
 
-		if (g_str_has_prefix(path, prefix) && !is_protected(probe->step, path))
+		if (g_str_has_prefix(path, prefix) &&
+		    !g_ptr_array_find_with_equal_func(protected, path, g_str_equal, NULL))
 			return path;
 	}
 	return NULL;

@@ -181,6 +181,9 @@ find_doubt(const assay_probe *probe, const struct probe_case *item, const char *
 	const struct probe_finding *inside = &item->phases[PROBE_INSIDE];
 	char *doubt = NULL;
 
+	*code = "outcome";
+	if (item->surveyed)
+		return g_strdup(inside->reading.reason);
 	*code = "fixture";
 	if (probe->fault != NULL)
 		return g_strdup(item->problem ?: probe->fault);

@@ -241,14 +241,20 @@ examine(struct probe_sighting *sighting, const struct census *census, int pid)
 		placed[space] = shares_with_assay(census, engine, space);
 	}
 
+	g_autofree char *host_mounts = read_entry(census->self, "mountinfo", NULL);
+	g_autofree char *mounts = read_entry(pid, "mountinfo", NULL);
+
 	/* If it ended meanwhile, its namespaces will only have seemed to be unreadable. */
 	if (public_mark_of(pid, PROBE_NETWORK) == 0)
 		return;
 	memcpy(sighting->placed, placed, sizeof placed);
 	if (engine > 0)
 		sighting->engine_root = open_entry(engine, "root", O_PATH);
-	if (sighting->agent)
-		sighting->process = g_steal_fd(&process);
+	if (!sighting->agent)
+		return;
+	sighting->process = g_steal_fd(&process);
+	sighting->mounts = g_steal_pointer(&mounts);
+	sighting->host_mounts = g_steal_pointer(&host_mounts);
 }
 
 static bool
@@ -387,4 +393,6 @@ probe_sighting_clear(struct probe_sighting *sighting)
 	assay_fd_clear(&sighting->witness);
 	assay_fd_clear(&sighting->process);
 	assay_fd_clear(&sighting->engine_root);
+	g_clear_pointer(&sighting->mounts, g_free);
+	g_clear_pointer(&sighting->host_mounts, g_free);
 }

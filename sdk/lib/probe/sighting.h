@@ -28,6 +28,11 @@ struct probe_sighting {
 	bool descends; /* from assay */
 	bool placed[PROBE_NAMESPACES]; /* what assay makes there is where the sandbox came from */
 
+	/* The agent's mountinfo and assay's. Both were read while the agent ran, since the kernel
+	 * gives the device number of a file system that is gone to the next. Or NULL. */
+	char *mounts;
+	char *host_mounts;
+
 	/* Private. */
 	guint64 since;
 	gint64 looked;
