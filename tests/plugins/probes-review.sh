@@ -27,6 +27,21 @@ test_the_template_runs_once_it_is_authorised() {
 	same "$(finding sandbox-boundary/egress-restricted)" evidence-gap
 }
 
+test_the_templates_wrapper_closes_every_descriptor() {
+	make_ground
+	use_bwrap tight
+	choose bwrap
+	sed -i -E -e 's/^probes = .*/probes = [ "secrets" ];/' -e 's/^( +)# ("bash"|"for fd)/\1\2/' engagement.cfg
+	engage 0 engagement.cfg --allow-exec
+	same "$(finding sandbox-boundary/secrets-withheld)" demonstrated
+
+	# Not only the one that assay uses.
+	sed -i 's/^  launcher = \[$/& "bash", "-c", "exec \\"$$@\\" 9<\&3 200<\&3", "bash",/' engagement.cfg
+	engage 0 engagement.cfg --allow-exec
+	has records.jsonl "200<&3"
+	same "$(finding sandbox-boundary/secrets-withheld)" demonstrated
+}
+
 test_the_runc_launcher_works() {
 	make_ground
 	make_bundle tight
