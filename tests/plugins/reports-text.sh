@@ -61,6 +61,18 @@ test_the_summary_gives_every_fix() {
 	has out "Fix: $(records request 'map(select(.kind == "change"))[0].what' | tr -d '"')"
 }
 
+test_the_summary_names_the_gaps_that_it_has_no_room_to_explain() {
+	seq -f '{ id = "%g"; title = "Listed"; needs = ( { check = "acme.listed"; } ); }' 8 | paste -sd, |
+		sed 's/.*/scheme = { id = "s"; revision = "1"; }; requirements = ( & );/' >s.cfg
+	echo '{"type":"check","data":{"check":"acme.listed","outcome":"fails","basis":"observed"}}' >checks.jsonl
+	echo 'schemes = ( { plugin = "scheme-file"; path = "s.cfg"; } ); mappers = [ "gap-map" ];
+		collectors = ( { plugin = "command"; argv = [ "cat", "checks.jsonl" ]; } );
+		reporters = ( { plugin = "terminal"; brief = true; } );' >e.cfg
+	engage 0 e.cfg --allow-exec
+	has out "Control gaps (6 of 8)"
+	has out "Also not met: s/7, s/8"
+}
+
 test_kinds_of_gap_are_kept_apart() {
 	ready plain
 	same "$(sed -n '/^Gap map/,/^Preparation/p' plain/terminal.txt | grep -oE '^[A-Z][^(:]*\([0-9]+\)|^  terms/[0-9]+' | xargs)" \

@@ -101,7 +101,7 @@ test_a_pass_that_is_only_stated_says_so_among_the_checks() {
 	echo 'collectors = ( { plugin = "command"; argv = [ "cat", "checks.jsonl" ]; } ); reporters = [ "terminal" ];' >e.cfg
 	engage 0 e.cfg --allow-exec
 	has out "Holds, as stated: acme.sealed"
-	has out "2 hold, 1 pass is only stated"
+	has out "2 hold (1 only as stated)"
 }
 
 test_a_failed_step_comes_first_and_never_looks_clean() {
@@ -213,7 +213,7 @@ test_targets_that_are_not_listed_are_counted() {
 	echo 'collectors = ( { plugin = "command"; argv = [ "cat", "checks.jsonl" ]; } );
 		reporters = [ "terminal", "markdown", "html" ];' >e.cfg
 	engage 0 e.cfg --allow-exec
-	has out "297 fail, 3 are unknown, 10 hold"
+	has out "297 fail, 3 are unknown, 10 hold (10 only as stated)"
 	has out "t8: open (fails, stated); and 294 more"
 	has run/report.md "t14: open (fails, stated); and 288 more"
 	has run/report.html "Show 296 more"

@@ -146,10 +146,12 @@ word_tally(report *run, struct tally *tally)
 			if (report_length(check->targets) < run->most_targets)
 				report_add(run, &check->targets, target);
 	}
-	if (tally->stated > 0)
+	if (tally->stated > 0) {
+		const char *passes = g_ptr_array_steal_index(check->counts, check->counts->len - 1);
+
 		report_add(run, &check->counts,
-			   report_take(run, report_count(tally->stated, "pass is only stated",
-							 "passes are only stated")));
+			   report_format(run, "%s (%zu only as stated)", passes, tally->stated));
+	}
 	check->row.left_out = tally->listed[ASSAY_FAILS] + tally->listed[ASSAY_UNKNOWN] -
 			      report_length(check->targets);
 }

@@ -31,7 +31,6 @@ static const struct term design[] = {
 	{ "why", "Why this case" },
 	{ "success", "Reached means" },
 	{ "denial", "Denied means" },
-	{ "incomplete", "Incomplete means" },
 	{ NULL },
 };
 
@@ -134,6 +133,7 @@ read_case(report *run, const json_t *record)
 			report_add(run, &tried->design,
 				   report_format(run, "%s: %s", part->label,
 						 report_text(data, part->name)));
+	tried->if_incomplete = records_string(run, data, "incomplete");
 	return tried;
 }
 
@@ -228,8 +228,13 @@ rows_of_boundary(report *run)
 		}
 		read_observation(run, tried, record);
 	}
-	report_each (struct report_case, tried, rows)
+	report_each (struct report_case, tried, rows) {
 		word_result(tried);
+		if (tried->result == REPORT_INCOMPLETE && tried->if_incomplete != NULL)
+			report_add(
+				run, &tried->design,
+				report_format(run, "Incomplete means: %s", tried->if_incomplete));
+	}
 	tell_repeats_apart(run, rows);
 	link_findings(run, rows);
 	return sections_worst_first(run, rows);

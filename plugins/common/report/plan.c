@@ -45,7 +45,8 @@ place_of(report *run, const json_t *request)
 
 	/* The failure often names the file at fault where the request does not. */
 	g_autofree char *text =
-		g_strjoin(" ", report_text(request, "what"), first ? first->text : NULL, NULL);
+		g_strjoin(" ", report_text(request, "what"),
+			  first && first->tone == REPORT_TONE_BAD ? first->text : NULL, NULL);
 	const struct report_origin *nearest = trace_nearest(places, text);
 
 	return nearest ? nearest->place : NULL;

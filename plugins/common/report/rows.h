@@ -148,8 +148,10 @@ struct report_case {
 	enum report_result result;
 	const char *reason;
 	GPtrArray *design;
-	const char *check;   /* that it bears on, or NULL */
-	GPtrArray *findings; /* that need that check, as SCHEME/ID */
+	const char
+		*if_incomplete; /* what that result would mean; most cases say the same. Or NULL */
+	const char *check;	/* that it bears on, or NULL */
+	GPtrArray *findings;	/* that need that check, as SCHEME/ID */
 };
 
 /* A sandbox, with its replicas. */

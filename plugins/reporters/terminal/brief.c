@@ -370,6 +370,17 @@ print_other_gaps(const struct brief *brief)
 
 	for (size_t i = 0; i < shown; i++)
 		print_gap(brief, gaps->pdata[i]);
+
+	g_autoptr(GPtrArray) rest = g_ptr_array_new();
+
+	report_each (const struct report_finding, finding, gaps)
+		if (finding_index >= shown)
+			g_ptr_array_add(rest, (char *)finding->ref);
+
+	g_autofree char *names = report_join(rest, ", ", MOST_NAMES);
+
+	if (shown > 0 && rest->len > 0)
+		print_line(brief, 2, "bad", "Also not met:", names);
 }
 
 static void

@@ -5,7 +5,7 @@
 #define KEY_COLUMNS 2
 #define MOST_IN_CELL 6
 #define WIDEST_WORD 24
-#define WIDEST_TEXT 64
+#define WIDEST_TEXT 80 /* a digest fits on one line */
 
 static bool
 is_nested(const struct report_column *column, struct report_cell cell)
@@ -18,7 +18,8 @@ is_nested(const struct report_column *column, struct report_cell cell)
 static size_t
 width_of(const struct report_column *column, const GPtrArray *rows)
 {
-	bool is_short = column->style == REPORT_WORD || column->style == REPORT_NUMBER;
+	bool is_short = (column->style == REPORT_WORD && !column->is_list) ||
+			column->style == REPORT_NUMBER;
 	size_t widest = is_short ? WIDEST_WORD : WIDEST_TEXT;
 	size_t width = strlen(column->title) + 2; /* for the filter's button */
 
