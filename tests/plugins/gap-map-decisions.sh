@@ -24,6 +24,40 @@ test_require_review_leaves_an_unreviewed_document_open() {
 	same "$(records request 'map([(.what | test("review a.md")), .blocks])')" '[[true,["s/unread"]]]'
 }
 
+test_a_verification_does_not_outlast_the_file_that_was_read() {
+	local name digest
+	for name in pinned loose early unmapped; do require $name 'document = "design";'; done
+	sed -i '/"unmapped"/s/needs = .*)/needs = ()/' requirements
+	echo "Workers are sealed" >a.md
+	digest=$(sha256sum <a.md | cut -c -64)
+	cat >decisions.csv <<-END
+		Requirement,Decision,By,Date,Method,SHA-256
+		s/pinned,verified,Assessor,2026-11-20,Read it,${digest^^}
+		s/unmapped,verified,Assessor,2026-11-20,Read it,sha256:$digest
+		s/loose,verified,Assessor,2026-11-20,Read it,
+		s/early,verified,Assessor,2026-10-20,Read it,
+	END
+	collector "plugin = \"document\"; kind = \"design\"; path = \"a.md\"; source = { $KEPT };"
+	collector 'plugin = "decisions"; path = "decisions.csv";'
+	compose
+	sed -i 's/\[ *"gap-map" \]/( { plugin = "gap-map"; require_review = true; } )/' e.cfg
+	engage 0 e.cfg --as-of 2026-12-01
+	statuses pinned=documented loose=documented early=evidence-gap unmapped=documented
+	same "$(finding s/pinned .detail)" "Verified by Assessor: Read it."
+	has <(finding s/loose .detail) "does not give the digest of a.md"
+	has <(finding s/early .detail) "it is dated 2026-10-20, and a.md is dated 2026-11-01"
+	has <(assay explain run s/pinned) "a.md, sha256:$digest"
+
+	echo "Workers share a cache" >a.md
+	engage 0 e.cfg --as-of 2026-12-01
+	statuses pinned=evidence-gap loose=documented early=evidence-gap unmapped=evidence-gap
+	has <(finding s/pinned .detail) "no file of this run has that digest"
+
+	sed -i "s/${digest^^}/${digest:0:12}/" decisions.csv
+	engage 2 e.cfg
+	has err "decisions.csv:2"
+}
+
 test_a_record_need_heeds_what_a_sandbox_doubts_or_only_states() {
 	local fact
 	for fact in memory_limit process_limit uid host_uid; do

@@ -15,6 +15,7 @@ static const struct assay_option entry_options[] = {
 	{ "until", ASSAY_DATE },
 	{ "date", ASSAY_DATE },
 	{ "method", ASSAY_STRING, 0, "how it was verified" },
+	{ "sha256", ASSAY_STRING, ASSAY_MANY, "the digests of the files that were verified" },
 	{ "targets", ASSAY_STRING, ASSAY_MANY, "globs of the targets or workloads that it covers" },
 	{ NULL },
 };
@@ -27,6 +28,7 @@ static const struct assay_table_column columns[] = {
 	{ "until", false, ASSAY_LIST("valid until", "expires", "expiry", "expiry date") },
 	{ "date", false, ASSAY_LIST("decided on", "decision date") },
 	{ "method", false, ASSAY_LIST("verification method", "how verified") },
+	{ "sha256" },
 	{ "targets", false, ASSAY_LIST("target", "workloads", "workload", "applies to") },
 	{ "scheme" },
 	{ NULL },
@@ -48,6 +50,28 @@ vet_targets(const json_t *targets, GError **error)
 		blank |= is_blank(json_string_value(glob));
 	return !blank || assay_fail(error, "\"targets\" is empty or has a blank entry; name the "
 					   "targets, or leave it out to cover them all");
+}
+
+static bool
+vet_digests(json_t *entry, GError **error)
+{
+	json_t *digests = json_object_get(entry, "sha256");
+
+	if (digests != NULL && !assay_json_is(entry, "kind", "verified"))
+		return assay_fail(error, "\"sha256\" goes only with a \"verified\" decision");
+	if (digests != NULL && json_array_size(digests) == 0)
+		return assay_fail(error, "\"sha256\" is empty; give the digests, or leave it out");
+	assay_json_each (digest, digests) {
+		g_autofree char *normal = assay_digest_normal(json_string_value(digest));
+
+		if (normal == NULL)
+			return assay_fail(error,
+					  "\"%.80s\" is not a digest; give the 64 hex digits that "
+					  "sha256sum prints for the file",
+					  json_string_value(digest));
+		json_string_set(digest, normal);
+	}
+	return true;
 }
 
 static bool
@@ -77,7 +101,7 @@ vet_entry(json_t *entry, GError **error)
 		return assay_fail(error,
 				  "%s is %s for no stated time; give the last day as \"until\"",
 				  requirement, kind);
-	return vet_targets(json_object_get(entry, "targets"), error);
+	return vet_targets(json_object_get(entry, "targets"), error) && vet_digests(entry, error);
 }
 
 static json_t *
@@ -102,6 +126,8 @@ entry_of(const struct assay_table *table, size_t row)
 	assay_json_set(entry, "method", assay_table_value(table, row, "method"));
 	if (assay_table_cell(table, row, "targets") != NULL)
 		json_object_set_new(entry, "targets", assay_table_list(table, row, "targets"));
+	if (assay_json_is(entry, "kind", "verified") && assay_table_cell(table, row, "sha256"))
+		json_object_set_new(entry, "sha256", assay_table_list(table, row, "sha256"));
 	return entry;
 }
 
@@ -160,8 +186,8 @@ ASSAY_ENTRY(collect)
 
 static const struct assay_option options[] = {
 	{ "entries", ASSAY_GROUP, ASSAY_MANY,
-	  "the decisions, each with requirement, kind, by, reason and perhaps until, targets or "
-	  "method" },
+	  "the decisions, each with requirement, kind, by, reason and perhaps until, targets, "
+	  "method or sha256" },
 	{ "path", ASSAY_PATH, ASSAY_MANY, "a table with those columns" },
 	ASSAY_TABLE_OPTIONS,
 	{ NULL },

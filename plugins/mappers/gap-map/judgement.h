@@ -33,6 +33,7 @@ struct judgement {
 	const json_t *hidden_doubt; /* one that would, but for the control gap */
 	GArray *open;		    /* struct open_result; empty for a need that has no targets */
 	bool open_elsewhere;	    /* something besides those results keeps it open */
+	const json_t *unread;	    /* the document that would meet it, once reviewed; or NULL */
 	json_t *applied; /* the decisions that it rests on, as for decisions_note; or NULL */
 	struct strength strength; /* of what it rests on */
 	bool of_benchmark;	  /* it asks for, or rests on, the results of a benchmark tool */

@@ -73,9 +73,10 @@ need_document(struct judgement *judgement, const json_t *requirement, const json
 	/* A review of a stale document would be wasted, so that is asked about first. */
 	if (status_is_met(judgement->status)) {
 		judgement->status = EVIDENCE_GAP;
+		judgement->unread = best.record;
 		judgement_request(judgement, "decision",
-				  "Have the assessor review %s, and name them as its "
-				  "\"reviewed_by\" if it meets the need.",
+				  "Have the assessor review %s. If it meets the need, record a "
+				  "\"verified\" decision with the file's \"sha256\".",
 				  source);
 	}
 }

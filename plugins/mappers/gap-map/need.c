@@ -31,6 +31,7 @@ adopt(struct judgement *judgement, const struct judgement *branch)
 	judgement->doubt = branch->doubt;
 	judgement->strength = branch->strength;
 	judgement->unreviewed = branch->unreviewed;
+	judgement->unread = branch->unread;
 	judgement->of_benchmark = branch->of_benchmark;
 	judgement->applied = json_incref(branch->applied);
 	json_array_extend(judgement->evidence, branch->evidence);

@@ -4,6 +4,8 @@
 #include "need.h"
 #include "requests.h"
 
+#include <string.h>
+
 struct relief {
 	struct review *review;
 	const struct judgement *original;
@@ -14,6 +16,30 @@ struct relief {
 	json_t *contrary;  /* id -> a decision that covers a failure */
 };
 
+/* Why the assessor cannot have been looking at this run's files, or NULL. */
+static const char *
+other_files_of(const struct judgement *original, const json_t *decision)
+{
+	struct review *review = original->subject->review;
+	const json_t *digests = json_object_get(decision, "sha256");
+	const char *decided = assay_json_string(decision, "date");
+	const char *written =
+		assay_json_string_at(review_input_of(review, original->unread), "/custody/date");
+
+	assay_json_each (digest, digests)
+		if (json_object_get(original->subject->files, json_string_value(digest) ?: "") ==
+		    NULL)
+			return review_format(review,
+					     "it is about the file with the digest %.19s, and no "
+					     "file of this run has that digest.",
+					     json_string_value(digest) ?: "");
+	if (digests == NULL && decided != NULL && written != NULL &&
+	    strncmp(decided, written, strlen("YYYY-MM-DD")) < 0)
+		return review_format(review, "it is dated %.10s, and %s is dated %.10s.", decided,
+				     review_source_of(review, original->unread), written);
+	return NULL;
+}
+
 /* A verification ages, and is tied to digests, as any other evidence is. */
 static void
 weigh_verifications(struct relief *relief)
@@ -22,11 +48,15 @@ weigh_verifications(struct relief *relief)
 
 	assay_json_each (record, relief->decided->verified) {
 		struct strength strength = strength_of(subject, record);
+		const char *why =
+			status_is_met(strength.at_best)
+				? other_files_of(relief->original, assay_record_data(record))
+				: strength.why;
 
-		if (!status_is_met(strength.at_best))
+		if (why != NULL || !status_is_met(strength.at_best))
 			relief->stale = review_format(
 				relief->review, "The verification by %s does not count: %s",
-				assay_json_string_at(record, "/data/by"), strength.why);
+				assay_json_string_at(record, "/data/by"), why);
 		else if (!strength.on_image || digests_doubt(subject) == NULL)
 			json_array_append(relief->verified, record);
 	}
@@ -110,6 +140,27 @@ add_decisions(const struct relief *relief, struct judgement *judgement)
 	judgement->applied = json_incref(relief->applied);
 }
 
+/* The verification stands for the review of a document, so the finding must lead to that too. */
+static void
+add_document(const struct relief *relief, struct judgement *judgement, const json_t *verification)
+{
+	const json_t *document = relief->original->unread;
+	struct strength strength = strength_of(judgement->subject, document);
+	g_autofree char *digest = assay_digest_normal(
+		assay_json_string(review_input_of(relief->review, document), "sha256"));
+
+	assay_json_append(judgement->evidence, assay_record_id(document));
+	strength_merge(&judgement->strength, &strength);
+	if (digest == NULL ||
+	    !assay_json_holds(assay_json_at(verification, "/data/sha256"), digest))
+		judgement->detail = review_format(relief->review,
+						  "%s The decision does not give the digest of %s, "
+						  "so nothing shows that this "
+						  "is the version that was read.",
+						  judgement->detail,
+						  review_source_of(relief->review, document));
+}
+
 /* A new judgement, or NULL if no decision bears on the need. */
 static struct judgement *
 relieve(struct relief *relief, const json_t *need)
@@ -136,6 +187,8 @@ relieve(struct relief *relief, const json_t *need)
 		return NULL;
 	}
 	add_decisions(relief, judgement);
+	if (original->unread != NULL && g_hash_table_size(aside) == 0)
+		add_document(relief, judgement, whole);
 	return g_steal_pointer(&judgement);
 }
 

@@ -129,7 +129,9 @@ static const struct assay_check checks[] = {
 	  "Set automountServiceAccountToken to false, or give the workload an account to which no "
 	  "role is bound",
 	  "Read the cluster (kubernetes), or supply the pods with their ServiceAccounts and the "
-	  "roles and bindings of all namespaces (runtime-config)",
+	  "roles and bindings of all namespaces (runtime-config). For a sandbox outside "
+	  "Kubernetes, "
+	  "its runtime configuration shows that this does not apply",
 	  ASSAY_LIST("runtime.container") },
 	{ "runtime.baseline-enforced",
 	  "The platform would refuse a privileged workload where this one runs", "policy-rollout",
