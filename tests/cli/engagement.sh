@@ -233,6 +233,7 @@ test_init_never_overwrites() {
 	local template
 	for template in readiness questionnaire image-review boundary-review cluster-review; do
 		exits 0 assay init $template $template
+		has $template/engagement.cfg 'plugin = "terminal"; brief = true;'
 		echo "# mine" >>$template/engagement.cfg
 		exits 2 assay init $template $template
 		has $template/engagement.cfg "# mine"

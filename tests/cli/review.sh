@@ -391,4 +391,15 @@ test_every_public_sample_is_found_in_its_folder() {
 	[ "$(cat out err | wc -l)" -le 60 ]
 }
 
+test_a_crowded_summary_still_says_what_to_set() {
+	local name
+	for name in a b c d e f g h; do
+		put "repo/$name/compose.yaml" "services: { $name: { image: x, privileged: true, network_mode: host } }"
+	done
+	review 0 repo
+	[ "$(grep -c '^ *Fix ' out)" -ge 8 ]
+	same "$(grep '^ *Fix ' out | grep -vcE '\b(Remove|Set|Add) .*\.$')" 0
+	has out "terminal brief=false"
+}
+
 run_tests

@@ -41,7 +41,7 @@ test_loose_runc_holds_none() {
 	make_bundle loose
 	use_runtime runc run --preserve-fds 1
 	pass_on_the_marker
-	loose_container_holds_nothing
+	loose_container_holds_nothing ""
 }
 
 test_tight_gvisor_is_not_failed_for_its_filter() {

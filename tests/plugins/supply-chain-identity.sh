@@ -20,7 +20,9 @@ test_the_template_catches_a_moved_tag_without_a_file() {
 	gives deployed-is-reviewed fails "stated oci:box:deployed" "not the reviewed image, $REVIEWED"
 	gives intact holds
 	has out netcat
+	has out "What is deployed does not match the reviewed image. A control"
 	engage 0 image-review --set reviewed_digest="$REVIEWED" --set deployed=oci:box:reviewed
+	has out "The deployed image is the reviewed one, though part of the evidence for that is only stated."
 	stands deployed-is-reviewed=documented
 	exits 2 assay run image-review --set reviewed=oci:box:reviewed
 	has err deployed

@@ -299,9 +299,11 @@ access_new(kubeconfig *config, const char *context, bool confined, GError **erro
 				"no kubeconfig defines its cluster, \"%s\"",
 				assay_json_string_or(choice->context.fields, "cluster", ""));
 		else
-			assay_fail(error,
-				   "no cluster is chosen; give \"kubeconfig\" or set KUBECONFIG, "
-				   "and give \"context\" if the file has no current one");
+			assay_fail(
+				error,
+				"no cluster is chosen; set KUBECONFIG to a file that has a current "
+				"context, or give this step \"kubeconfig\" and \"context\". To "
+				"review saved manifests instead, run 'assay review FOLDER'");
 		return NULL;
 	}
 	if (confined && user->name != NULL && strcmp(user->file, choice->cluster.file) != 0) {

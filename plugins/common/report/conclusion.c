@@ -138,14 +138,45 @@ conclude(report *run, bool complete)
 	return term;
 }
 
+/* The first question of an image review, if a requirement settles it; or NULL. */
+static const char *
+word_identity(report *run)
+{
+	enum report_status worst = REPORT_NOT_APPLICABLE;
+	bool met = false;
+	bool rollback = false;
+
+	report_each (const struct report_finding, finding, run->findings)
+		report_each (const struct report_need, need, finding->needs) {
+			if (g_strcmp0(need->check, "image.deployed-is-reviewed") != 0)
+				continue;
+			worst = MIN(worst, need->status);
+			met |= finding->status == REPORT_DOCUMENTED ||
+			       finding->status == REPORT_DEMONSTRATED;
+		}
+	if (worst == REPORT_CONTROL_GAP)
+		return "What is deployed does not match the reviewed image.";
+	if (!met || (worst != REPORT_DOCUMENTED && worst != REPORT_DEMONSTRATED))
+		return NULL;
+	records_each (record, run, "image.identity")
+		rollback |= assay_json_is(assay_record_data(record), "role", "rollback");
+	return report_format(run, "The deployed image is the reviewed one%s%s.",
+			     rollback ? ", or its rollback target" : "",
+			     worst == REPORT_DOCUMENTED
+				     ? ", though part of the evidence for that is only stated"
+				     : "");
+}
+
 void
 conclusion_write(report *run, bool complete)
 {
 	write_counts(run);
 
 	struct term conclusion = conclude(run, complete);
+	const char *identity = word_identity(run);
 
-	run->conclusion = conclusion.label;
+	run->conclusion = identity ? report_format(run, "%s %s", identity, conclusion.label)
+				   : conclusion.label;
 	run->tone = conclusion.tone;
 }
 

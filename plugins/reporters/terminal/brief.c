@@ -14,14 +14,15 @@
 
 #define MOST_SANDBOXES 20
 #define LONGEST_PLACE 600
+#define LONGEST_REMEDY 600
 
 /* How much to show of each list. */
 struct measure {
 	size_t fixes; /* of each sandbox, and the leads of each other gap */
 	size_t items; /* of each other list */
 	size_t characters;
-	bool remedies;
-	bool dense; /* a sandbox is one paragraph and its fixes */
+	bool explains; /* without it, a fix gives only its remedy, and a gap none */
+	bool dense;    /* a sandbox is one paragraph and its fixes */
 	size_t sandboxes;
 };
 
@@ -143,7 +144,10 @@ print_fix(const struct brief *brief, const struct report_verdict *verdict, json_
 						 fix.field ? ", " : "", fix.field ?: "");
 	g_autofree char *place = report_shorten(whole, LONGEST_PLACE);
 	g_autofree char *problem = g_strconcat(fix.problem, ".", NULL);
-	g_autofree char *remedy = g_strconcat(fix.remedy, ".", NULL);
+	g_autofree char *advice = g_strconcat(fix.remedy, ".", NULL);
+
+	/* Half an instruction could be followed, so it gets its room whatever else is cut. */
+	g_autofree char *remedy = advice ? report_shorten(advice, LONGEST_REMEDY) : NULL;
 
 	if (assay_json_holds(places, whole))
 		return false;
@@ -151,9 +155,10 @@ print_fix(const struct brief *brief, const struct report_verdict *verdict, json_
 	screen_begin(brief->screen, 2, 6);
 	screen_words(brief->screen, "bad", "Fix");
 	screen_words(brief->screen, "strong", place);
-	print_text(brief, NULL, problem);
-	if (remedy != NULL && brief->most.remedies)
-		print_text(brief, NULL, remedy);
+	if (remedy == NULL || brief->most.explains)
+		print_text(brief, NULL, problem);
+	if (remedy != NULL)
+		screen_words(brief->screen, NULL, remedy);
 	screen_end(brief->screen);
 	return true;
 }
@@ -173,7 +178,7 @@ print_doubt(const struct brief *brief, const struct report_verdict *verdict)
 static void
 print_names(const struct brief *brief, const char *style, const char *label, const GPtrArray *names)
 {
-	g_autofree char *list = report_join(names, ", ", brief->most.remedies ? MOST_NAMES : 2);
+	g_autofree char *list = report_join(names, ", ", brief->most.explains ? MOST_NAMES : 2);
 	g_autofree char *text = g_strconcat(list, ".", NULL);
 
 	if (names->len == 0)
@@ -203,7 +208,7 @@ print_verdicts(const struct brief *brief, const struct report_sandbox *sandbox)
 	if (brief->most.dense && json_array_size(fixes) > 0)
 		return;
 
-	size_t reasons = brief->most.remedies ? brief->most.fixes / 3 : 0;
+	size_t reasons = brief->most.explains ? brief->most.fixes / 3 : 0;
 
 	report_each (const struct report_verdict, verdict, sandbox->verdicts) {
 		if (verdict->outcome != ASSAY_UNKNOWN || report_is_outweighed(sandbox, verdict))
@@ -331,7 +336,7 @@ print_gap(const struct brief *brief, const struct report_finding *finding)
 {
 	g_autoptr(GPtrArray) leads = report_finding_leads(brief->run, finding, brief->most.fixes);
 	g_autofree char *title = report_verdict_title(finding);
-	const char *change = brief->most.remedies ? change_for(brief->run, finding) : NULL;
+	const char *change = brief->most.explains ? change_for(brief->run, finding) : NULL;
 	size_t shown = 0;
 
 	print_line(brief, 2, "bad", finding->ref, title ?: "");
@@ -344,7 +349,7 @@ print_gap(const struct brief *brief, const struct report_finding *finding)
 
 		if (lead->tone == REPORT_TONE_BAD && shown++ < brief->most.fixes) {
 			print_line(brief, 4, "strong", place, lead->text);
-			if (lead->fixes != NULL && brief->most.remedies) {
+			if (lead->fixes != NULL && brief->most.explains) {
 				print_line(brief, 6, "bad", "Fix", lead->fixes->pdata[0]);
 				change = NULL;
 			}
@@ -509,7 +514,9 @@ print_closing(const struct brief *brief)
 {
 	const report *run = brief->run;
 	g_autofree char *caveats = report_join(run->caveats, "; ", SIZE_MAX);
-	g_autofree char *statements = report_join(run->statements, " ", SIZE_MAX);
+	g_autofree char *limits = report_join(run->statements, " ", SIZE_MAX);
+	g_autofree char *statements = g_strconcat(
+		limits, " For the whole report: assay report RUN terminal brief=false", NULL);
 	g_autofree char *count =
 		report_count(brief->unprobed->len, "requirement needs", "requirements need");
 	g_autofree char *probes = g_strdup_printf(
