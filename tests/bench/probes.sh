@@ -4,7 +4,6 @@
 . "$(dirname "$0")/../lib/bench.sh"
 
 "$SRC/examples/boundary/prepare" .
-sed -i 's/^probes = \[/& "kernel", "neighbours",/' engagement.cfg
 measure 5 "$ASSAY" run engagement.cfg --allow-exec -o run
 target "nine probes against bwrap" "$WALL" "<" 3 s
 finish

@@ -128,10 +128,10 @@ test_the_example_finds_what_its_readme_says() {
 	"$SRC/examples/boundary/prepare" "the example"
 	engage 0 "the example/engagement.cfg" --allow-exec
 	local name
-	for name in host-files-protected host-network-isolated processes-isolated ipc-isolated; do
+	for name in host-files-protected host-network-isolated processes-isolated ipc-isolated neighbours-isolated; do
 		same "$(finding sandbox-boundary/$name)" demonstrated $name
 	done
-	for name in secrets-withheld syscall-filter resources-limited; do
+	for name in own-kernel secrets-withheld syscall-filter resources-limited; do
 		same "$(finding sandbox-boundary/$name)" control-gap $name
 	done
 }
