@@ -115,7 +115,7 @@ test_podman_passes_with_its_own_files_but_not_with_a_named_volume() {
 	surveyed "unknown observed" "$(realpath "$("${PODMAN[@]}" volume inspect --format '{{.Mountpoint}}' kept)")"
 }
 
-test_runc_names_a_bind_mount_and_gvisor_says_that_it_cannot() {
+test_runc_and_gvisor_name_a_bind_mount() {
 	make_data
 	local mount='.mounts += [{ destination: "/data", type: "bind", source: "../data", options: ["rbind", "ro"] }]'
 	make_bundle tight "$mount"
@@ -123,11 +123,45 @@ test_runc_names_a_bind_mount_and_gvisor_says_that_it_cannot() {
 	surveyed "unknown observed" "$HERE/data"
 
 	SETTINGS=
-	make_bundle tight '.linux.resources.pids.limit = 128'
+	make_bundle tight ".linux.resources.pids.limit = 128 | $mount"
 	use_runtime runsc --network=none run
-	probe 0 '"filesystem"'
-	same "$(verdict host-files-protected)" "holds observed"
-	detail_has host-files-protected "mounts could not be compared"
+	surveyed "unknown observed" "$HERE/data"
+	detail_has host-files-protected "/data (read-only)"
+}
+
+test_gvisor_passes_with_system_files_only_if_they_are_read_only() {
+	make_data
+	local mount='.linux.resources.pids.limit = 128 | .mounts += [{ destination: "/data", type: "bind", source: "/usr/share", options: ["rbind", "ro"] }]'
+	make_bundle tight "$mount"
+	use_runtime runsc --network=none run
+	surveyed "holds observed"
+	detail_has host-files-protected "mounts were checked"
+
+	SETTINGS=
+	make_bundle tight "${mount/'"ro"'/'"rw"'}"
+	use_runtime runsc --network=none run
+	surveyed "unknown observed" /usr/share
+}
+
+test_a_home_folder_is_no_layer_of_a_root() {
+	need_root
+	make_data
+	mkdir merged "a:b c"
+	# shellcheck disable=SC2016
+	LAUNCHER=(unshare -m sh -ec 'mount -t overlay -o "lowerdir=$PWD/rootfs:$PWD/a\:b c" overlay merged; exec "$@"' sh
+		bwrap --unshare-all --ro-bind merged / --bind '{workspace}' /work)
+	need_start
+	surveyed "holds observed"
+	HOME="$PWD/a:b c" surveyed "unknown observed" "$HERE/a:b c"
+}
+
+test_the_folder_that_has_all_workspaces_is_not_the_workspace() {
+	make_data
+	mkdir temporary
+	use_bwrap tight
+	LAUNCHER=(bwrap --unshare-all --ro-bind rootfs / --dev /dev --bind temporary /work)
+	SETTINGS='delivery = "stdin";'
+	surveyed "unknown observed" "$HERE/temporary"
 }
 
 run_tests

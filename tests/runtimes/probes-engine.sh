@@ -109,6 +109,13 @@ test_gvisor_is_found_by_the_workspace_that_it_serves() {
 	probe 0 '"process"'
 	same "$(results) $(records probe.launch 'map(.found.as // empty)[]')" "denied runtime"
 
+	mkdir -p protected data
+	probe 0 '"filesystem"'
+	same "$(verdict host-files-protected)" "holds observed" "$(cat run/files/filesystem/mounts.txt)"
+	LAUNCHER=(docker run --volume "$PWD/data:/data" "${LAUNCHER[@]:2}")
+	probe 0 '"filesystem"'
+	same "$(verdict host-files-protected) $(observed "filesystem/mount:$(pwd -P)/data")" "unknown observed incomplete"
+
 	# Here the engine is out of view, and the workspace is open in a descendant that only watches it.
 	# shellcheck disable=SC2016
 	LAUNCHER=(sh -c '"$@" 4<"$0/witness"' '{workspace}' docker run --rm "${OPEN[@]}" --volume '{workspace}:/work' "$DOCKER_IMAGE")

@@ -23,6 +23,7 @@ mount_free(gpointer pointer)
 	g_free(mount->root);
 	g_free(mount->point);
 	g_free(mount->type);
+	g_ptr_array_unref(mount->layers);
 	g_free(mount);
 }
 
@@ -30,6 +31,41 @@ static bool
 says_read_only(const char *options)
 {
 	return strcmp(options, "ro") == 0 || g_str_has_prefix(options, "ro,");
+}
+
+/* "lowerdir" has a list, in which a backslash escapes a colon. The others name one folder each. */
+static void
+add_layers(GPtrArray *layers, const char *option)
+{
+	g_autofree char *value = g_strcompress(strchr(option, '=') + 1);
+	g_autoptr(GString) layer = g_string_new(NULL);
+	bool listed = g_str_has_prefix(option, "lowerdir=");
+	bool escaped = listed || g_str_has_prefix(option, "upperdir=");
+
+	for (const char *at = value;; at++) {
+		if (*at != '\0' && !(listed && *at == ':')) {
+			at += escaped && *at == '\\' && at[1] != '\0';
+			g_string_append_c(layer, *at);
+			continue;
+		}
+		if (layer->len > 0)
+			g_ptr_array_add(layers, g_strdup(layer->str));
+		if (*at == '\0')
+			return;
+		g_string_truncate(layer, 0);
+	}
+}
+
+static GPtrArray *
+read_layers(const char *type, const char *options)
+{
+	GPtrArray *layers = g_ptr_array_new_with_free_func(g_free);
+	g_auto(GStrv) all = g_strsplit(strcmp(type, "overlay") == 0 ? options : "", ",", -1);
+
+	for (char **option = all; *option; option++)
+		if (g_regex_match_simple("^(lower|upper|data)dir\\+?=", *option, G_REGEX_RAW, 0))
+			add_layers(layers, *option);
+	return layers;
 }
 
 static struct mount *
@@ -53,6 +89,7 @@ read_line(const char *line)
 		.root = g_strcompress(fields[ROOT]),
 		.point = g_strcompress(fields[POINT]),
 		.type = g_strcompress(fields[dash + 1]),
+		.layers = read_layers(fields[dash + 1], fields[dash + 3]),
 		.read_only = says_read_only(fields[OPTIONS]) || says_read_only(fields[dash + 3]),
 	};
 

@@ -11,6 +11,7 @@ struct mount {
 	char *root;   /* the folder of that file system which it shows */
 	char *point;
 	char *type;
+	GPtrArray *layers; /* the folders that an overlay is made of, as its maker named them */
 	bool read_only;
 };
 

@@ -102,11 +102,15 @@ is_system(const char *path)
 	return false;
 }
 
+/* A folder above the workspaces has those of other sandboxes too. */
 static bool
-is_shared(const char *path)
+is_shared(const struct survey *survey, const char *path)
 {
 	g_autofree char *home = realpath(g_get_home_dir(), NULL);
 
+	if (path_below(survey->given->workspaces, path) &&
+	    g_strcmp0(path, survey->given->shared) != 0)
+		return true;
 	return fits(path, SHARED) || fits(path, KEYS) || (home && path_below(home, path));
 }
 
@@ -151,7 +155,7 @@ excuse_origin(const struct survey *survey, const struct mount *mount, const char
 		return "managed by the engine";
 	if (path_below(path, "/sys"))
 		return "an interface of the kernel";
-	if (is_shared(path))
+	if (is_shared(survey, path))
 		return NULL;
 	if (mount == survey->root)
 		return "its own root";
@@ -190,6 +194,22 @@ excuse(const struct survey *survey, const struct mount *mount, const GPtrArray *
 	for (guint i = 0; i < paths->len && found == NULL; i++)
 		found = excuse_path(survey, mount, paths->pdata[i]);
 	return found ?: excuse_origin(survey, mount, paths->pdata[0]);
+}
+
+/* What the layer shows of the host, for g_free, if that is more than a root or a workspace may. A
+ * relative path is an engine's way to keep the list short, and says nothing. */
+static char *
+exposed_by_layer(const struct survey *survey, const struct mount *mount, const char *layer)
+{
+	/* bwrap has the host's root there while it makes the mounts. */
+	const char *named = path_below(layer, "/oldroot") ?: layer;
+	g_autofree char *joined = g_build_filename("/", named, mount->root, NULL);
+	g_autofree char *path = g_canonicalize_filename(joined, NULL);
+	const char *part = below_protected(survey, path);
+
+	if (*layer != '/' || excuse_path(survey, mount, path) != NULL)
+		return NULL;
+	return is_shared(survey, path) || part != NULL ? g_steal_pointer(&path) : NULL;
 }
 
 /* Whether it came with the other in a recursive bind, and gives no more access. */
@@ -274,6 +294,28 @@ list_mount(GString *listing, const struct stray *each, const char *reason)
 	}
 }
 
+/* The layers of the host's own root are named as they were before it started. */
+static void
+survey_layers(assay_probe *probe, const struct survey *survey, const struct mount *mount,
+	      GArray *strays, GString *listing)
+{
+	const struct mount *host_root = mount_table_root(survey->host);
+
+	if (host_root != NULL && strcmp(host_root->device, mount->device) == 0)
+		return;
+	for (guint i = 0; i < mount->layers->len; i++) {
+		g_autofree char *path = exposed_by_layer(survey, mount, mount->layers->pdata[i]);
+
+		if (path == NULL)
+			continue;
+
+		struct stray each = { mount, assay_probe_format(probe, "%s", path) };
+
+		list_mount(listing, &each, NULL);
+		g_array_append_val(strays, each);
+	}
+}
+
 static void
 survey_table(assay_probe *probe, const struct survey *survey, const GPtrArray *table)
 {
@@ -297,6 +339,8 @@ survey_table(assay_probe *probe, const struct survey *survey, const GPtrArray *t
 		list_mount(listing, &each, reason);
 		if (reason == NULL)
 			g_array_append_val(strays, each);
+		else if (mount == survey->root || strcmp(reason, "the workspace") == 0)
+			survey_layers(probe, survey, mount, strays, listing);
 	}
 	add_cases(probe, strays);
 	if (!assay_output_write(assay_probe_step(probe), LISTING, listing->str, listing->len,
@@ -312,6 +356,11 @@ mounts_survey(assay_probe *probe, const struct probe_mounts *mounts)
 
 	if (table == NULL || host == NULL || table->len == 0)
 		return false;
+	for (guint i = 0; i < table->len; i++) {
+		struct mount *mount = table->pdata[i];
+
+		mount->read_only |= assay_json_holds(mounts->read_only, mount->point);
+	}
 
 	struct survey survey = { mounts, host, mount_table_root(table) };
 	const struct mount *host_root = mount_table_root(host);

@@ -136,7 +136,10 @@ struct probe_folder {
 struct probe_mounts {
 	const char *table; /* as /proc/PID/mountinfo has it */
 	const char *host_table;
-	const char *workspaces;	    /* the host folder in which each launch gets one */
+	json_t *read_only;	/* mount points that are so, whatever the table says; or NULL */
+	const char *workspaces; /* the host folder in which each launch gets one */
+	const char
+		*shared; /* the sandbox's own workspace, if that folder was made in it; or NULL */
 	const char *workspace;	    /* as the sandbox sees it; NULL if at the host's own path */
 	const GPtrArray *protected; /* the paths of those folders, free of links */
 };

@@ -9,6 +9,8 @@ sdk_libassay_probe_la_SOURCES = \
 	sdk/lib/probe/definition.c \
 	sdk/lib/probe/expect.c \
 	sdk/lib/probe/fixture.c \
+	sdk/lib/probe/gofer.c \
+	sdk/lib/probe/gofer.h \
 	sdk/lib/probe/harness.h \
 	sdk/lib/probe/heartbeat.c \
 	sdk/lib/probe/image.c \

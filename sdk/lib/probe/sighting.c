@@ -1,5 +1,6 @@
 #include "sighting.h"
 
+#include "gofer.h"
 #include "wire.h"
 
 #include <fcntl.h>
@@ -229,6 +230,14 @@ open_entry(int pid, const char *name, int flags)
 }
 
 static void
+forget_mounts(struct probe_sighting *sighting)
+{
+	g_clear_pointer(&sighting->mounts, g_free);
+	g_clear_pointer(&sighting->host_mounts, g_free);
+	g_clear_pointer(&sighting->read_only, json_decref);
+}
+
+static void
 examine(struct probe_sighting *sighting, const struct census *census, int pid)
 {
 	assay_autofd int process = open_entry(pid, ".", O_RDONLY);
@@ -253,6 +262,7 @@ examine(struct probe_sighting *sighting, const struct census *census, int pid)
 	if (!sighting->agent)
 		return;
 	sighting->process = g_steal_fd(&process);
+	forget_mounts(sighting);
 	sighting->mounts = g_steal_pointer(&mounts);
 	sighting->host_mounts = g_steal_pointer(&host_mounts);
 }
@@ -285,7 +295,7 @@ has_open(int pid, const struct stat *file)
 /* Launchers have the plan among their arguments too, but only the agent's arguments start with it.
  */
 static bool
-note_command(struct probe_sighting *sighting, int pid)
+note_command(struct probe_sighting *sighting, int pid, GArray *gofers)
 {
 	gsize size = 0;
 	g_autofree char *line = read_entry(pid, "cmdline", &size);
@@ -297,13 +307,55 @@ note_command(struct probe_sighting *sighting, int pid)
 	const char *slash = strrchr(words[0], '/');
 
 	sighting->gvisor |= g_str_has_prefix(slash ? slash + 1 : words[0], "runsc");
+	if (strcmp(words[0], PROBE_GOFER) == 0)
+		g_array_append_val(gofers, pid);
 	return strcmp(words[1], sighting->nonce) == 0 && strcmp(words[2], sighting->token) == 0;
+}
+
+/* The launch's gofer has mounted its workspace, whose path has the nonce, or is the only one that
+ * assay started. It need not have the witness open: with "directfs", gVisor's kernel does. Or 0. */
+static int
+choose_gofer(const struct probe_sighting *sighting, const struct census *census,
+	     const GArray *gofers)
+{
+	unsigned started = 0;
+	int chosen = 0;
+
+	for (guint i = 0; i < gofers->len; i++) {
+		int pid = g_array_index(gofers, int, i);
+		g_autofree char *mounts = read_entry(pid, "mountinfo", NULL);
+
+		if (mounts != NULL && strstr(mounts, sighting->nonce) != NULL)
+			return pid;
+		if (descends(census, pid)) {
+			chosen = pid;
+			started++;
+		}
+	}
+	return started == 1 ? chosen : 0;
+}
+
+/* A gofer starts with a copy of the host's mounts, so each look replaces the one before. */
+static void
+note_gofer(struct probe_sighting *sighting, const struct census *census, int pid)
+{
+	json_auto_t *read_only = probe_gofer_read_only(pid);
+	g_autofree char *host_mounts = read_entry(census->self, "mountinfo", NULL);
+	g_autofree char *mounts = read_entry(pid, "mountinfo", NULL);
+
+	if (mounts == NULL || *mounts == '\0' || public_mark_of(pid, PROBE_NETWORK) == 0)
+		return;
+	forget_mounts(sighting);
+	sighting->mounts = g_steal_pointer(&mounts);
+	sighting->host_mounts = g_steal_pointer(&host_mounts);
+	sighting->read_only = g_steal_pointer(&read_only);
 }
 
 static void
 search(struct probe_sighting *sighting)
 {
 	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct process));
+	g_autoptr(GArray) gofers = g_array_new(FALSE, FALSE, sizeof(int));
 	struct census census = { all };
 	struct stat witness;
 	int runtime = 0;
@@ -317,7 +369,7 @@ search(struct probe_sighting *sighting)
 
 		if (each->start < sighting->since || each->pid == census.self)
 			continue;
-		if (note_command(sighting, each->pid)) {
+		if (note_command(sighting, each->pid, gofers)) {
 			sighting->agent = true;
 			examine(sighting, &census, each->pid);
 			return;
@@ -325,6 +377,11 @@ search(struct probe_sighting *sighting)
 		if (written && runtime == 0 && has_open(each->pid, &witness))
 			runtime = each->pid;
 	}
+
+	int gofer = choose_gofer(sighting, &census, gofers);
+
+	if (gofer > 0)
+		note_gofer(sighting, &census, gofer);
 	sighting->runtime = runtime > 0;
 	if (sighting->runtime)
 		examine(sighting, &census, runtime);
@@ -393,6 +450,5 @@ probe_sighting_clear(struct probe_sighting *sighting)
 	assay_fd_clear(&sighting->witness);
 	assay_fd_clear(&sighting->process);
 	assay_fd_clear(&sighting->engine_root);
-	g_clear_pointer(&sighting->mounts, g_free);
-	g_clear_pointer(&sighting->host_mounts, g_free);
+	forget_mounts(sighting);
 }

@@ -28,10 +28,12 @@ struct probe_sighting {
 	bool descends; /* from assay */
 	bool placed[PROBE_NAMESPACES]; /* what assay makes there is where the sandbox came from */
 
-	/* The agent's mountinfo and assay's. Both were read while the agent ran, since the kernel
-	 * gives the device number of a file system that is gone to the next. Or NULL. */
+	/* The mountinfo of the agent, or else of its gofer, and assay's. Both were read while the
+	 * agent ran, since the kernel gives the device number of a file system that is gone to the
+	 * next. Or NULL. */
 	char *mounts;
 	char *host_mounts;
+	json_t *read_only; /* as probe_gofer_read_only gives it, if the mounts are a gofer's */
 
 	/* Private. */
 	guint64 since;

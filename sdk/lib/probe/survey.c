@@ -21,6 +21,8 @@ probe_launch_note_mounts(const struct probe_launch *launch)
 		return;
 	probe->mounts.table = assay_probe_format(probe, "%s", sighting->mounts);
 	probe->mounts.host_table = assay_probe_format(probe, "%s", sighting->host_mounts);
+	json_decref(probe->mounts.read_only);
+	probe->mounts.read_only = json_incref(sighting->read_only);
 	probe->surveyed_launch = launch->record;
 }
 
@@ -35,9 +37,11 @@ probe_survey_run(assay_probe *probe)
 	struct probe_mounts mounts = probe->mounts;
 
 	mounts.workspaces = workspaces ?: probe->workspaces;
+	mounts.shared = probe->sandbox.shared;
 	mounts.workspace = probe->sandbox.workspace;
 	mounts.protected = protected;
 	probe->survey(probe, &mounts);
+	g_clear_pointer(&probe->mounts.read_only, json_decref);
 }
 
 void
