@@ -45,6 +45,23 @@ test_a_new_failing_workload_fails_the_gate_beside_an_old_one() {
 	if grep -E ': (.+) -> \1( for |$)' out; then fail "an entry reads the same on both sides"; fi
 }
 
+test_sarif_does_not_hide_an_undecided_workload_behind_a_failing_one() {
+	local REPORTERS='"sarif",'
+	results() { jq -c ".runs[0].results | map($1)" run/report.sarif; }
+	first a=fails
+	fleet a=fails b=unknown
+	gate 1
+	same "$(results .baselineState)" '["new","unchanged"]'
+
+	decided r accepted '"until":"2027-01-01","targets":["a"]' | supply accepted
+	judge 0
+	same "$(results '.suppressions != null')" '[false,true]'
+	fleet a=fails b=holds
+	decided r accepted '"until":"2027-01-01","targets":["a"]' | supply accepted
+	judge 0
+	same "$(results '.suppressions != null')" '[true]'
+}
+
 test_a_mend_passes_and_a_withdrawal_is_no_mend() {
 	first a=fails b=fails c=holds d=fails
 	fleet a=holds b=fails c=holds d=unknown

@@ -137,6 +137,17 @@ test_sarif_has_a_result_for_each_workload_from_the_root_of_the_repository() {
 	same "$(sarif run "$failing | .[1:] | map(.partialFingerprints)")" "$(sarif old "$failing | map(.partialFingerprints)")"
 }
 
+test_sarif_has_a_result_in_each_file_that_defines_a_failing_workload() {
+	local failing='[.results[] | select(.ruleId == "k8s-pss/privileged")]'
+	pod one >a.yaml
+	assess 0 '"k8s-pss"'
+	mv run old
+	pod one >b.yaml
+	engage 1 engagement.cfg --baseline old --fail-on new
+	same "$(sarif run "$failing | map(.locations[0].physicalLocation.artifactLocation.uri)")" '["a.yaml","b.yaml"]'
+	same "$(sarif run "$failing | .[0].partialFingerprints")" "$(sarif old "$failing | .[0].partialFingerprints")"
+}
+
 test_attached_files_go_out_under_the_signature() {
 	pod one >pods.yaml
 	assess 0 '"k8s-pss"'

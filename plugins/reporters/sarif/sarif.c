@@ -294,6 +294,12 @@ lines_of_workload(const struct report_finding *finding, const GPtrArray *checks)
 	return lines;
 }
 
+static bool
+is_accepted(const struct report_finding *finding, const char *workload)
+{
+	return finding->accepted || (workload && lists(finding->accepted_workloads, workload));
+}
+
 /* Takes the lines. workload is NULL for the finding as a whole. */
 static void
 add_gap(struct log *log, const struct report_finding *finding, const char *workload,
@@ -320,11 +326,56 @@ add_gap(struct log *log, const struct report_finding *finding, const char *workl
 	if (log->run->since != NULL)
 		assay_json_set(result, "baselineState", baseline_state(changes));
 	add_locations(log, result, leads);
-	if (finding->accepted || (workload && lists(finding->accepted_workloads, workload)))
+	if (is_accepted(finding, workload))
 		json_object_set_new(result, "suppressions",
 				    json_pack("[{s:s,s:s,s:s}]", "kind", "external", "status",
 					      "accepted", "justification",
 					      finding->fields[REPORT_FIELD_DECISION] ?: ""));
+}
+
+/* Only the needs and workloads with the finding's own status have results. Whether a lesser gap
+ * beside them is new, or is all that no one has accepted. */
+static bool
+has_hidden_gap(const struct log *log, const struct report_finding *finding, const GPtrArray *checks)
+{
+	g_autoptr(GHashTable) shown = g_hash_table_new(g_str_hash, g_str_equal);
+	bool suppressed = !finding->accepted;
+
+	report_each (const struct report_lead, lead, checks) {
+		g_hash_table_add(shown, (char *)lead->workload);
+		suppressed = suppressed && is_accepted(finding, lead->workload);
+	}
+	report_each (const struct report_since, since,
+		     g_hash_table_lookup(log->changes, finding->ref))
+		report_each (const char, workload, since->workloads)
+			if (since->kind == REPORT_SINCE_NEW &&
+			    !g_hash_table_contains(shown, workload))
+				return true;
+	return suppressed;
+}
+
+static char *
+file_of(const void *lead)
+{
+	return g_strdup(((const struct report_lead *)lead)->file ?: "");
+}
+
+/* Overlays define one workload in several files, and code scanning shows an alert in only one. */
+static void
+add_workload(struct log *log, const struct report_finding *finding, GPtrArray *checks)
+{
+	g_autoptr(GPtrArray) files = report_groups(checks, file_of);
+	bool placed = true;
+
+	report_each (const struct report_lead, lead, checks)
+		placed = placed && lead->file != NULL;
+	for (guint i = 0; i < (placed ? files->len : 1); i++) {
+		GPtrArray *own = placed ? files->pdata[i] : checks;
+		const struct report_lead *first = report_item(own, 0);
+
+		g_ptr_array_set_size(own, (int)MIN(own->len, MOST_LEADS));
+		add_gap(log, finding, first->workload, lines_of_workload(finding, own), own);
+	}
 }
 
 static void
@@ -339,7 +390,7 @@ add_finding(struct log *log, const struct report_finding *finding)
 	assay_json_set(properties, "owner", finding->owner);
 	if (!report_statuses[finding->status].open)
 		return;
-	if (!find_open_checks(log, finding, checks)) {
+	if (!find_open_checks(log, finding, checks) || has_hidden_gap(log, finding, checks)) {
 		g_autoptr(GPtrArray) leads = report_finding_leads(log->run, finding, MOST_LEADS);
 
 		add_gap(log, finding, NULL, report_account(log->run, finding, MOST_LEADS), leads);
@@ -347,12 +398,8 @@ add_finding(struct log *log, const struct report_finding *finding)
 
 	g_autoptr(GPtrArray) workloads = report_groups(checks, workload_of);
 
-	report_each (GPtrArray, own, workloads) {
-		const struct report_lead *first = report_item(own, 0);
-
-		g_ptr_array_set_size(own, (int)MIN(own->len, MOST_LEADS));
-		add_gap(log, finding, first->workload, lines_of_workload(finding, own), own);
-	}
+	report_each (GPtrArray, own, workloads)
+		add_workload(log, finding, own);
 }
 
 static void
