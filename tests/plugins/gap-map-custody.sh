@@ -273,7 +273,9 @@ test_a_capture_that_only_runtime_config_reads_ages_and_a_manifest_does_not() {
 				containerStatuses: [{ name: "main", state: { running: { startedAt: $time } } }] } }),
 			docker: [("2020-01-01T00:00:00Z", $time) | { Id: "c\(.)", Name: "/at-\(.)", Config: { Image: "w" },
 				Mounts: [], HostConfig: { Privileged: false, SecurityOpt: [], CapAdd: [], CapDrop: [], Devices: [], IpcMode: "private" }, State: { Status: "running", StartedAt: . } }]
-			}[$format]' >capture.json
+			} | .pending = $pod + { status: { phase: "Pending" } } |
+			.created = (.docker | map(.Created = .State.StartedAt | .State = { Status: "created", StartedAt: "0001-01-01T00:00:00Z" })) |
+			.[$format]' >capture.json
 		rm -f collectors
 		collector "plugin = \"runtime-config\"; path = \"capture.json\"; source = { $source };"
 		judge 0
@@ -282,6 +284,9 @@ test_a_capture_that_only_runtime_config_reads_ages_and_a_manifest_does_not() {
 		demonstrated manifest 2024-06-01
 		demonstrated pod 2026-06-01
 		evidence-gap pod 2024-06-01
+		evidence-gap pending 2024-06-01
+		evidence-gap created 2024-06-01
+		demonstrated created 2026-06-01
 		demonstrated docker 2026-06-01
 		demonstrated docker 2024-06-01 date = "2026-11-01";
 		evidence-gap docker 2024-06-01

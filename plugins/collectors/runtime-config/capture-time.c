@@ -25,6 +25,11 @@ capture_time_note(json_t *times, const struct capture_item *item)
 			  ASSAY_LIST("/State/StartedAt", "/status/startTime", "/startedAt",
 				     "/lastActivityAt"));
 
+	/* What has not started yet is dated by its creation. A manifest has no state or phase. */
+	if (json_object_get(item->value, "State") != NULL ||
+	    json_object_get(status, "phase") != NULL)
+		latest = latest_of(latest, item->value,
+				   ASSAY_LIST("/Created", "/metadata/creationTimestamp"));
 	for (const char *const *list = ASSAY_LIST("containerStatuses", "initContainerStatuses",
 						  "ephemeralContainerStatuses");
 	     *list; list++)
