@@ -155,6 +155,20 @@ test_a_home_folder_is_no_layer_of_a_root() {
 	HOME="$PWD/a:b c" surveyed "unknown observed" "$HERE/a:b c"
 }
 
+test_the_layers_that_bwrap_makes_are_told_apart() {
+	make_data
+	use_bwrap tight
+	LAUNCHER=(bwrap --unshare-all --overlay-src rootfs --overlay-src data --tmp-overlay / --bind '{workspace}' /work)
+	need_start
+	surveyed "holds observed"
+	HOME=$PWD/data surveyed "unknown observed" "$HERE/data"
+
+	# shellcheck disable=SC2016
+	LAUNCHER=(sh -c 'exec bwrap --overlay-src rootfs --overlay-src data --tmp-overlay / "$@"' sh --unshare-all --bind '{workspace}' /work)
+	HOME=$PWD/data probe 0 '"filesystem"'
+	same "$(verdict host-files-protected)" "unknown observed"
+}
+
 test_the_folder_that_has_all_workspaces_is_not_the_workspace() {
 	make_data
 	mkdir temporary

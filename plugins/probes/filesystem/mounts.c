@@ -201,7 +201,7 @@ excuse(const struct survey *survey, const struct mount *mount, const GPtrArray *
 static char *
 exposed_by_layer(const struct survey *survey, const struct mount *mount, const char *layer)
 {
-	/* bwrap has the host's root there while it makes the mounts. */
+	/* An older bwrap has the host's root there while it makes the mounts. */
 	const char *named = path_below(layer, "/oldroot") ?: layer;
 	g_autofree char *joined = g_build_filename("/", named, mount->root, NULL);
 	g_autofree char *path = g_canonicalize_filename(joined, NULL);
@@ -294,6 +294,35 @@ list_mount(GString *listing, const struct stray *each, const char *reason)
 	}
 }
 
+/* bwrap 0.12 gives the kernel its layers as descriptors, so only its arguments still name them.
+ * This is a new list of the mount's layers with those names, or NULL if some have none. */
+static GPtrArray *
+name_layers(const struct survey *survey, const struct mount *mount)
+{
+	const json_t *words = survey->given->launcher;
+	g_autoptr(GPtrArray) layers = g_ptr_array_new_with_free_func(g_free);
+
+	for (guint i = 0; i < mount->layers->len; i++)
+		if (path_below(mount->layers->pdata[i], "/proc/self/fd") == NULL)
+			g_ptr_array_add(layers, g_strdup(mount->layers->pdata[i]));
+	if (layers->len == mount->layers->len)
+		return g_steal_pointer(&layers);
+	assay_json_each (word, words) {
+		const char *next = json_string_value(json_array_get(words, word_index + 1));
+
+		if (next == NULL || !fits(json_string_value(word), "^--overlay(-src)?$"))
+			continue;
+
+		char *path = strcmp(next, "{workspace}") == 0 ? g_strdup(survey->given->workspaces)
+							      : realpath(next, NULL);
+
+		if (path == NULL)
+			return NULL;
+		g_ptr_array_add(layers, path);
+	}
+	return layers->len >= mount->layers->len ? g_steal_pointer(&layers) : NULL;
+}
+
 /* The layers of the host's own root are named as they were before it started. */
 static void
 survey_layers(assay_probe *probe, const struct survey *survey, const struct mount *mount,
@@ -303,8 +332,16 @@ survey_layers(assay_probe *probe, const struct survey *survey, const struct moun
 
 	if (host_root != NULL && strcmp(host_root->device, mount->device) == 0)
 		return;
-	for (guint i = 0; i < mount->layers->len; i++) {
-		g_autofree char *path = exposed_by_layer(survey, mount, mount->layers->pdata[i]);
+
+	g_autoptr(GPtrArray) layers = name_layers(survey, mount);
+
+	if (layers == NULL) {
+		list_mount(listing, &(struct stray){ mount }, NULL);
+		g_array_append_vals(strays, &(struct stray){ mount }, 1);
+		return;
+	}
+	for (guint i = 0; i < layers->len; i++) {
+		g_autofree char *path = exposed_by_layer(survey, mount, layers->pdata[i]);
 
 		if (path == NULL)
 			continue;

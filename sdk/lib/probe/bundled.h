@@ -141,6 +141,7 @@ struct probe_mounts {
 	const char
 		*shared; /* the sandbox's own workspace, if that folder was made in it; or NULL */
 	const char *workspace;	    /* as the sandbox sees it; NULL if at the host's own path */
+	const json_t *launcher;	    /* its words, as the engagement has them */
 	const GPtrArray *protected; /* the paths of those folders, free of links */
 };
 

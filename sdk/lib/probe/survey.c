@@ -39,6 +39,7 @@ probe_survey_run(assay_probe *probe)
 	mounts.workspaces = workspaces ?: probe->workspaces;
 	mounts.shared = probe->sandbox.shared;
 	mounts.workspace = probe->sandbox.workspace;
+	mounts.launcher = json_object_get(probe->sandbox.settings, probe->sandbox.option);
 	mounts.protected = protected;
 	probe->survey(probe, &mounts);
 	g_clear_pointer(&probe->mounts.read_only, json_decref);
