@@ -156,7 +156,7 @@ def follow(subject: Subject, fix: dict[str, Any]) -> None:
     if other := re.search(r" in (\w+\.toml)", remedy):
         name = other[1]
         subject.files.setdefault(name, {})
-    subject.permitted += re.findall(r'name (/\S+) in the runtime mapper\'s "permitted"', remedy)
+    subject.permitted += re.findall(r'name (/\S+) under "permitted"', remedy)
     if name.endswith(".service"):
         follow_in_unit(subject.files[name], place["line"], remedy)
     else:

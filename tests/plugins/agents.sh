@@ -321,7 +321,7 @@ test_review_joins_codexs_rules_and_hooks_to_its_settings() {
 	exits 0 "$ASSAY" review shop site -o run
 	cat run/records/*.jsonl >records.jsonl
 	same "$(records check 'map(select(.check == "runtime.no-bypass") | "\(.workload) \(.outcome) \(.place.line)") | sort | join(",")')" \
-		"shop/codex fails 2,site/codex unknown null"
+		"shop/codex fails 2,site/codex unknown 1"
 }
 
 run_tests

@@ -263,4 +263,20 @@ test_one_run_of_a_benchmark_is_asked_for_once() {
 	has <(records request '.[].what') "Supply the JSON results of docker-bench."
 }
 
+test_a_failure_names_the_tests_and_the_other_target() {
+	require one 'test = "a.*";'
+	require two 'test = "b.*";'
+	require both 'check = "acme.sealed";'
+	{
+		tested a.good passed && tested a.bad failed
+		tested b.first failed && tested b.second failed
+		result acme.sealed fails configured left && result acme.sealed fails configured right
+	} | supply facts
+	judge 0
+	records request '.[].what' >plan
+	has plan "Correct what makes the test a.bad fail, and run it again."
+	has plan "Correct what makes the tests b.first and b.second fail, and run them again."
+	same "$(finding s/both .detail)" "left: it fails. The check also fails for right."
+}
+
 run_tests

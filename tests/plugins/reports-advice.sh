@@ -8,7 +8,7 @@ assess() {
 	cat >engagement.cfg <<-END
 		engagement = { name = "Advice"; purpose = "review"; };
 		collectors = ( { plugin = "runtime-config"; path = "*.yaml"; } );
-		schemes = [ $2 ];
+		schemes = ( $2 );
 		mappers = [ "runtime", "gap-map" ];
 		reporters = [ "terminal", "json", "markdown", "html", "sarif" ];
 	END
@@ -200,6 +200,7 @@ test_after_probes_the_plan_names_the_missing_step() {
 test_a_probed_failure_is_told_only_what_it_showed() {
 	probe 0 '"secrets"' '"env", "-i"'
 	has out "close every descriptor above 2"
+	has out "boundary-review"
 	lacks out "environment, "
 	probe 0 '"secrets"' '"env"'
 	has out "close every descriptor above 2"
@@ -214,6 +215,72 @@ test_one_launcher_error_is_quoted_once() {
 	same "$(grep -c "no such runtime" err) $(grep -c "failed for the same reason as" err)" "1 2"
 	same "$(records request 'map(select(.what | test("^Repair"))) | length')" 1
 	lacks out "run the privileges probe"
+}
+
+test_an_unknown_is_told_what_settles_it_and_not_asked_for_the_same_file() {
+	printf 'services:\n  agent:\n    image: worker\n    environment: {MODE: fast}\n    volumes: ["/srv/data/set:/data:ro"]\n' >compose.yaml
+	assess 0 '"nist-800-190"'
+	records request '.[].what' >plan
+	lacks plan "(runtime-config)"
+	has plan 'for compose.yaml/agent: No user is set, so the image decides. Set user to a uid other than 0'
+	has plan 'internal: true, or run the network probe'
+	has plan 'Supply the output of "docker info'
+	has plan "add it to \"permitted\" in the engagement file's \"runtime\" step (\"assay review --write FILE\" saves such a file)."
+	says_remedy secrets-withheld '"public_variables"'
+	exits 0 "$ASSAY" review compose.yaml -o brief
+	has out "Remove the mount; if it is meant to be shared"
+
+	# The advice works, and a doubt with no advice of its own still names its cause.
+	printf 'services:\n  agent:\n    image: worker\n    user: "10001:10001"\n    network_mode: none\n    pid: "container:other"\n    ipc: sideways\n' >compose.yaml
+	assess 0 '"nist-800-190"'
+	same "$(records check '.[] | select(.check == "runtime.non-root").outcome')" holds
+	says_remedy processes-isolated "a namespace of its own"
+	records request '.[].what' >plan
+	lacks plan "(runtime-config)"
+	has plan "Change the setting that causes this or supply what the file leaves out"
+}
+
+says_remedy() { fix_of "runtime.$1" >remedy && has remedy "$2"; }
+
+test_a_pod_is_told_which_resources_would_settle_its_checks() {
+	pod one | sed 's/privileged: true/privileged: false/; /runAsUser/d; s/^  name: one/&\n  namespace: agents/' >pods.yaml
+	assess 0 '{ plugin = "sandbox-boundary"; revision = "2"; }'
+	says_remedy baseline-enforced "kubectl get namespace"
+	says_remedy egress-restricted "Supply the NetworkPolicies"
+	says_remedy non-root securityContext.runAsUser
+
+	# A check that does not apply cites the configuration, and not the result of another check.
+	local cited
+	cited=$(records finding '.[] | select(.requirement == "no-bypass" and .status == "not-applicable").evidence[]')
+	same "$(jq -r --arg id "$cited" 'select(.id == $id).type' records.jsonl)" runtime.container
+}
+
+test_a_pass_cites_the_line_of_its_setting_and_has_no_fix() {
+	cat >compose.yaml <<-END
+		services:
+		  agent:
+		    image: worker
+		    user: "1000"
+		    read_only: true
+	END
+	printf 'scheme = { id = "s"; revision = "1"; };\nrequirements = ( { id = "r"; title = "Root"; needs = ( { check = "runtime.read-only-root"; } ); } );\n' >s.cfg
+	cat >engagement.cfg <<-END
+		engagement = { name = "Advice"; purpose = "review"; };
+		collectors = ( { plugin = "runtime-config"; path = "compose.yaml"; } );
+		schemes = ( { plugin = "scheme-file"; path = "s.cfg"; } );
+		mappers = [ "runtime", "gap-map" ];
+		reporters = [ "markdown" ];
+	END
+	engage 0 engagement.cfg
+	has run/report.md "from compose.yaml:5,"
+	lacks run/report.md "fix compose.yaml:5"
+}
+
+test_cases_that_share_a_reason_give_it_once() {
+	probe 3 '"process"' '"false"'
+	records check '.[] | select(.check == "runtime.processes-isolated").detail' >detail
+	has detail "Seeing a process of the host; Signalling a process of the host: "
+	same "$(grep -o "of the host: " detail | wc -l)" 1
 }
 
 run_tests

@@ -261,4 +261,12 @@ test_other_files_are_not_taken_for_it() {
 	same "$(records runtime.container '.[].format')" kubernetes
 }
 
+test_a_directive_that_is_not_set_is_cited_at_its_section() {
+	printf '[Unit]\nDescription=Agent\n\n[Service]\n# Its command.\nExecStart=/usr/bin/agent\n' |
+		given agent.service no-new-privileges=fails
+	assess 0
+	as_wanted
+	same "$(records check 'map(select(.check | test("no-new-privileges|own-kernel")).place.line)')" "[4,4]"
+}
+
 run_tests

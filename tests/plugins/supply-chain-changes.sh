@@ -228,4 +228,32 @@ test_every_item_of_the_retest_list_must_pass_on_the_new_digest() {
 	has err 'the nearest is "network"'
 }
 
+test_a_missing_approval_cites_the_log() {
+	moved_tag
+	review "$BOTH" "$(logged "$REVIEWED,approved,Board,2026-11-01")"
+	gives change-approved fails
+	same "$(jq -rn '[inputs] | INDEX(.id) as $all | .[].data | select(.check == "image.change-approved")
+		| $all[.evidence[0]].data.path' records.jsonl)" log.csv
+}
+
+test_an_untried_case_keeps_a_retest_open_only_if_its_check_needs_it() {
+	moved_tag
+	local name code wanted
+	while read -r name code wanted; do
+		jq -nc --arg name "$name" --arg code "$code" --arg digest "$DEPLOYED" '
+			{case: "files", result: "denied"}, {case: $name, result: "incomplete", code: $code}
+			| {type: "probe.observation", data: (. + {probe: "residue", expected: "denied",
+				resource: "A marker", reason: "as written", images: [$digest],
+				claim: {cases: ["files", "process"], text: "Nothing was left"}})}' >seen.jsonl
+		review "$BOTH" "$(tested "$DEPLOYED" "${PASSED[@]:0:3}")"
+		sed -i 's/^collectors = (/& { plugin = "command"; argv = [ "cat", "seen.jsonl" ]; produces = [ "probe.observation" ]; },/' e.cfg
+		engage 0 e.cfg --as-of 2026-12-01 --allow-exec </dev/null
+		gives change-retested "$wanted"
+	done <<-END
+		time untried holds
+		process untried unknown
+		mount:/srv outcome unknown
+	END
+}
+
 run_tests

@@ -228,6 +228,11 @@ test_only_a_digest_pins() {
 	gives pinned ""
 	review "$(running "$DEPLOYED")"
 	gives pinned fails "$NAME:stable" Always
+	local fix='.[] | select(.check == "image.pinned") | "\(.place.file) \(.place.field): \(.remedy)"'
+	same "$(records check "$fix")" \
+		"pods.json spec.containers[name=worker].image: Set the image to $NAME@$DEPLOYED, which is what runs now"
+	review "$(image reviewed)" "$(image deployed)" "$(running "$DEPLOYED")"
+	says "$(records check "$fix")" "to $NAME@$REVIEWED, which is the reviewed image" "use $NAME@$DEPLOYED"
 	review "$(ASKED=$NAME:stable@$DEPLOYED running "$DEPLOYED")"
 	gives pinned holds
 }

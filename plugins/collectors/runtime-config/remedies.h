@@ -9,7 +9,10 @@
 #define ANY_FACT (~0U)
 
 /* Endings that many instructions share. */
-#define OR_PERMIT "; if it is meant to be shared, name it in the runtime mapper's \"permitted\""
+#define IN_THE_ENGAGEMENT                                                                          \
+	" in the engagement file's \"runtime\" step (\"assay review --write FILE\" saves such a "  \
+	"file)"
+#define OR_PERMIT "; if it is meant to be shared, add it to \"permitted\"" IN_THE_ENGAGEMENT
 #define USE_A_PROXY ", and let a proxy outside the sandbox add the credential to requests"
 
 /* For every coding agent, after its own tables. */

@@ -436,7 +436,9 @@ report_fix_of(report *run, const struct report_verdict *verdict)
 	struct report_fix fix = {
 		.problem = records_string(run, data, "detail") ?: verdict->check,
 		.remedy = records_string(run, data, "remedy")
-				  ?: records_string(run, declared, "remedy"),
+				  ?: verdict->outcome == ASSAY_FAILS
+				     ? records_string(run, declared, "remedy")
+				     : NULL,
 		.place = records_string(run, place, "file"),
 		.field = records_string(run, place, "field"),
 	};

@@ -245,7 +245,10 @@ add_fixes(report *run, struct report_lead *lead, const json_t *check)
 	lead->workload = records_string(run, check, "workload");
 	lead->file = records_string(run, json_object_get(check, "place"), "file");
 	assay_json_integer(json_object_get(check, "place"), "line", &lead->line);
-	add_fix(run, lead, check);
+
+	/* Where nothing fails, a place alone is only where to look. */
+	if (assay_json_is(check, "outcome", "fails") || assay_json_string(check, "remedy") != NULL)
+		add_fix(run, lead, check);
 	assay_json_each (other, json_object_get(check, "other_fixes"))
 		add_fix(run, lead, other);
 }

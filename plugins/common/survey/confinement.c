@@ -197,7 +197,8 @@ confinement_read_runtime(struct reader *reader, const char *name)
 	if (strstr(runtime, "gvisor") || strstr(runtime, "runsc") || strstr(runtime, "kata") ||
 	    strcmp(runtime, "krun") == 0)
 		assay_sandbox_doubt(reader->sandbox, ASSAY_FACT_SYSCALL_FILTER,
-				    "Its runtime handles system calls in a way of its own");
+				    "Its runtime has its own kernel, and by default applies no "
+				    "seccomp profile inside it");
 }
 
 /* Whole names, and the starts of those that vary by hypervisor or platform. */

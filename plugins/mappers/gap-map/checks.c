@@ -99,7 +99,7 @@ weigh(struct subject *subject, const struct brief *brief)
 		strength_of_brief(digests_narrow(subject, only_for(brief)), brief);
 
 	if (strength.at_best == DOCUMENTED && strength.why == NULL)
-		strength.why = "This relies on a statement that assay cannot test.";
+		strength.why = CHECKS_ONLY_STATED;
 	if (*brief->evidence == '\0' && !json_object_get(record, "source") &&
 	    !assay_json_is(review_step_of(subject->review, record), "kind", "collector") &&
 	    !assay_json_is(review_step_of(subject->review, record), "kind", "probe"))

@@ -4,6 +4,8 @@
 
 #include "strength.h"
 
+#define CHECKS_ONLY_STATED "This relies on a statement that assay cannot test."
+
 enum outcome {
 	FAILS,
 	UNKNOWN,

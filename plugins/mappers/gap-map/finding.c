@@ -238,9 +238,11 @@ revisit_when(const struct finding *finding, const json_t *decision)
 		return until ? review_format(review, "The scope changes, or %s has passed.", until)
 			     : "The scope changes.";
 	if (!status_is_met(status))
-		return until ? review_format(review, "Its requests are answered, or %s has passed.",
+		return until ? review_format(review,
+					     "The actions that the plan lists for it are done, or "
+					     "%s has passed.",
 					     until)
-			     : "Its requests are answered.";
+			     : "The actions that the plan lists for it are done.";
 	return review_format(
 		review, "The configuration, image or document that it relies on changes%s%s%s%s.",
 		strength->refresh_when ? "; or: " : "",

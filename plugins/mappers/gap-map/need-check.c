@@ -73,6 +73,36 @@ ask_as_plugin_does(struct judgement *judgement, const char *name, const char *ki
 	return requests != NULL;
 }
 
+/* A configuration that left the check open is not asked for again. */
+static void
+ask_to_settle(struct judgement *judgement, const char *name, const char *advice,
+	      const struct check_result *unknown)
+{
+	struct subject *subject = judgement->subject;
+	json_auto_t *record =
+		unknown ? assay_record_fetch(subject->review->step, unknown->id) : NULL;
+	const char *remedy = assay_json_string(assay_record_data(record), "remedy");
+
+	if (remedy == NULL && unknown != NULL && unknown->basis != OBSERVED && advice != NULL &&
+	    strstr(advice, "(runtime-config)") != NULL)
+		remedy = review_format(subject->review,
+			"Change the setting that causes this or supply what the file leaves out%s",
+			unknown->beyond_probes ? "" : strstr(advice, ", or run the ") ?: "");
+	if (remedy != NULL)
+		judgement_request(
+			judgement, "evidence",
+			"Show that %s. The evidence does not decide this for %s %s",
+			fact_of(judgement, name),
+			checks_describe(subject->review, checks_find(subject, name), unknown),
+			probed_trim(subject, remedy));
+	else
+		judgement_request(judgement, "evidence",
+				  "Show that %s. The evidence so far does not decide this. %s",
+				  fact_of(judgement, name),
+				  probed_trim(subject, advice)
+					  ?: "Supply evidence that can decide it.");
+}
+
 /* unknown is the result that leaves the need undecided, or NULL. */
 static void
 ask_for_evidence(struct judgement *judgement, const json_t *need,
@@ -103,15 +133,12 @@ ask_for_evidence(struct judgement *judgement, const json_t *need,
 			"Observe the running sandbox, with probes or with records "
 			"from its runtime: configuration alone does not show what is enforced.");
 	else if (judgement->status == INCONCLUSIVE)
-		judgement_request(judgement, "evidence",
-				  "Show that %s. The evidence so far does not decide this. %s",
-				  fact_of(judgement, name),
-				  probed_trim(judgement->subject, advice)
-					  ?: "Supply evidence that can decide it.");
+		ask_to_settle(judgement, name, advice, unknown);
 	else if (awaits_the_image(judgement->subject, name))
-		judgement_request(
-			judgement, "evidence",
-			"Supply the deployed image, with all its layers, in an \"image\" step.");
+		judgement_request(judgement, "evidence",
+				  "Send a copy of the deployed image (skopeo copy --all "
+				  "--preserve-digests docker://IMAGE oci-archive:deployed.tar), or "
+				  "give read access to its registry.");
 	else if (advice != NULL)
 		judgement_request(judgement, "evidence", "%s", advice);
 	else
@@ -140,20 +167,24 @@ note_failing_images(struct judgement *judgement, const struct check *check)
 
 /* A sentence on what fails besides the first, with replicas counted as one; or "". */
 static const char *
-describe_other_failures(struct review *review, const struct check *check)
+describe_other_failures(struct review *review, const struct check *check, const char *first)
 {
+	const char *other = NULL;
 	g_autoptr(GHashTable) failing = g_hash_table_new(g_str_hash, g_str_equal);
 
 	for (guint i = 0; i < check->results->len; i++) {
 		const struct check_result *result =
 			&g_array_index(check->results, struct check_result, i);
 
-		if (result->outcome == FAILS)
-			g_hash_table_add(failing, (char *)result->own->workload);
+		if (result->outcome == FAILS && !g_str_equal(result->own->workload, first) &&
+		    g_hash_table_add(failing, (char *)result->own->workload))
+			other = result->own->workload;
 	}
 
-	guint others = g_hash_table_size(failing) - 1;
+	guint others = g_hash_table_size(failing);
 
+	if (others == 1 && *other != '\0')
+		return review_format(review, " The check also fails for %s.", other);
 	return others ? review_format(review, " The check also fails for %u %s.", others,
 				      others == 1 ? "other target" : "other targets")
 		      : "";
@@ -170,7 +201,7 @@ judge_failure(struct judgement *judgement, struct check *check)
 	while (first->outcome != FAILS)
 		first++;
 	judgement_set(judgement, CONTROL_GAP, "%s%s", checks_describe(review, check, first),
-		      describe_other_failures(review, check));
+		      describe_other_failures(review, check, first->own->workload));
 	judgement->declared = json_object_get(review->declared, check->name);
 	checks_cite(judgement->subject, check, FAILS, judgement->evidence);
 	note_failing_images(judgement, check);
@@ -355,6 +386,10 @@ describe_support(struct review *review, const struct tally *tally)
 
 	g_autofree char *list = assay_text_join(names, "and");
 
+	/* The reason for the weaker status follows, and says the rest. */
+	if (tally->targets == 1 && count == 1 && tally->bases[STATED] &&
+	    g_strcmp0(tally->strength.why, CHECKS_ONLY_STATED) == 0)
+		return "The check passes.";
 	if (tally->targets == 1)
 		return review_format(review, "The check passes, as %s.", list);
 	return review_format(review, "The check passes for all %u targets, as %s.", tally->targets,
@@ -454,8 +489,12 @@ static void
 judge_inapplicable(struct judgement *judgement, const char *name, const struct check_result *basis)
 {
 	struct strength strength = strength_of_result(judgement->subject, basis);
+	json_auto_t *record = assay_record_fetch(judgement->subject->review->step, basis->id);
 
-	assay_json_append(judgement->evidence, basis->id);
+	/* That result is about another check. What shows the kind of sandbox is its configuration.
+	 */
+	assay_json_append(judgement->evidence,
+			  assay_json_string_at(record, "/data/evidence/0") ?: basis->id);
 	if (status_is_met(strength.at_best))
 		judgement_set(
 			judgement, NOT_APPLICABLE,

@@ -25,6 +25,7 @@ struct test {
 struct tally {
 	GPtrArray *ids[TEST_OUTCOMES];
 	const char *first[TEST_OUTCOMES]; /* a test's name */
+	json_t *failed;			  /* the names of the tests that did */
 	json_t *contrary;		  /* passes of tests that also failed */
 	const struct test *other;	  /* one with the right name and another title */
 	struct strength strength;
@@ -103,6 +104,8 @@ count_test(struct tally *tally, const struct test *test)
 	if (tally->ids[outcome]->len == 0)
 		tally->first[outcome] = test->name;
 	g_ptr_array_add(tally->ids[outcome], (char *)best[outcome].id);
+	if (outcome == FAILED)
+		assay_json_append(tally->failed, test->name);
 	if (outcome == PASSED)
 		strength_merge(&tally->strength, best[PASSED].strength);
 	if (outcome == FAILED && json_array_size(tally->contrary) < MAX_CITATIONS)
@@ -145,13 +148,16 @@ conclude(struct judgement *judgement, const struct tally *tally, const json_t *n
 			judgement_request_for(judgement, need,
 					      review_format(review, "results of %s", tests));
 	} else if (outcome == FAILED) {
+		g_autofree char *names = assay_json_some(tally->failed);
+		bool several = json_array_size(tally->failed) > 1;
+
 		judgement_set(judgement, CONTROL_GAP, "The test %s failed%s.", tally->first[FAILED],
 			      share);
-		json_object_set(
-			judgement_request(judgement, "change",
-					  "Correct what makes the %s fail, and run them again.",
-					  tests),
-			"evidence", judgement->evidence);
+		json_object_set(judgement_request(
+					judgement, "change",
+					"Correct what makes the %s %s fail, and run %s again.",
+					several ? "tests" : "test", names, several ? "them" : "it"),
+				"evidence", judgement->evidence);
 	} else if (outcome == UNDECIDED) {
 		judgement_set(judgement, INCONCLUSIVE,
 			      "The test %s was skipped or reached no result%s.",
@@ -184,7 +190,9 @@ need_test(struct judgement *judgement, const json_t *requirement, const json_t *
 	g_autoptr(GPtrArray) failed = g_ptr_array_new();
 	g_autoptr(GPtrArray) undecided = g_ptr_array_new();
 	g_autoptr(GPtrArray) passed = g_ptr_array_new();
+	json_auto_t *names = json_array();
 	struct tally tally = { .ids = { failed, undecided, passed },
+			       .failed = names,
 			       .contrary = judgement->counterevidence,
 			       .strength = { .at_best = DEMONSTRATED } };
 

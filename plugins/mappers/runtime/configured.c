@@ -139,9 +139,45 @@ applies_to(const assay_sandbox *sandbox, const struct rule *rule)
 	       (rule->fact != ASSAY_FACT_BYPASSES && is_in_a_cluster(sandbox));
 }
 
+/* By check, the end of its declared advice that offers a probe, unless that has been run. */
+static json_t *
+offers_of_probes(assay_step *step, const struct assay_check *checks)
+{
+	json_t *offers = json_object();
+
+	for (const struct assay_check *check = checks; check->name; check++)
+		assay_json_set(offers, check->name, strstr(check->evidence, ", or run the "));
+	assay_records_each (record, step, "probe.observation")
+		json_object_del(offers,
+				assay_json_string_or(assay_record_data(record), "check", ""));
+	return offers;
+}
+
+static json_t *
+fields_of(const struct subject *subject, const struct rule *rule, const struct answer *answer,
+	  const json_t *offers)
+{
+	if (answer->outcome == ASSAY_FAILS)
+		return remedy_fields(subject->sandbox, rule, answer);
+
+	bool beyond_probes =
+		answer->outcome == ASSAY_UNKNOWN &&
+		(answer->beyond_probes || doubt_is_beyond_probes(subject->sandbox, rule) ||
+		 (rule->bounds_reach && subject->control.detail != NULL));
+	json_t *fields = remedy_fields_unfailed(
+		subject->sandbox, rule, answer,
+		beyond_probes ? NULL : assay_json_string(offers, rule->check));
+
+	if (beyond_probes) {
+		fields = fields ?: json_object();
+		json_object_set_new(fields, "beyond_probes", json_true());
+	}
+	return fields;
+}
+
 static void
 emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, GHashTable *writers,
-	    const json_t *refusals)
+	    const json_t *refusals, const json_t *offers)
 {
 	json_auto_t *settings = settings_for(step, sandbox);
 	struct subject subject = { sandbox, settings, control_of_host(sandbox), writers };
@@ -157,14 +193,8 @@ emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, 
 
 		json_auto_t *evidence =
 			answer.observation ? json_pack("[s]", answer.observation) : NULL;
-		json_auto_t *extra = answer.outcome == ASSAY_FAILS
-					     ? remedy_fields(sandbox, rule, &answer)
-					     : NULL;
+		json_auto_t *extra = fields_of(&subject, rule, &answer, offers);
 
-		if (answer.outcome == ASSAY_UNKNOWN &&
-		    (answer.beyond_probes || doubt_is_beyond_probes(sandbox, rule) ||
-		     (rule->bounds_reach && subject.control.detail != NULL)))
-			extra = json_pack("{s:b}", "beyond_probes", true);
 		assay_check_emit(
 			step,
 			&(struct assay_result){
@@ -187,17 +217,18 @@ emit_checks(assay_step *step, const assay_sandbox *sandbox, const char *record, 
 }
 
 void
-configured_emit_checks(assay_step *step)
+configured_emit_checks(assay_step *step, const struct assay_check *checks)
 {
 	g_autoptr(GHashTable) writers = neighbours_find_writers(step);
 	json_auto_t *refusals = refusals_load(step);
+	json_auto_t *offers = offers_of_probes(step, checks);
 	bool any = false;
 
 	assay_records_each (record, step, "runtime.container") {
 		g_autoptr(assay_sandbox) sandbox =
 			assay_sandbox_load(step, assay_record_data(record));
 
-		emit_checks(step, sandbox, assay_record_id(record), writers, refusals);
+		emit_checks(step, sandbox, assay_record_id(record), writers, refusals, offers);
 		any = true;
 	}
 	if (!any)

@@ -392,6 +392,36 @@ mount_keeps_writes(const struct assay_item *mount, const json_t *settings)
 	       !is_workspace(mount, settings);
 }
 
+static bool
+is_entry_of(const char *path, const char *folder, const char *name)
+{
+	g_autofree char *normal = normal_path(path);
+	g_autofree char *parent = normal_path(folder);
+	g_autofree char *entry = g_build_filename(parent, name, NULL);
+
+	return strcmp(normal, entry) == 0;
+}
+
+bool
+mount_seals_workspace(const struct assay_item *mount, const assay_sandbox *sandbox,
+		      const json_t *settings)
+{
+	if (!mount->read_only || mount->kind != ASSAY_MOUNT_BIND || mount->target == NULL ||
+	    strstr(mount->name, "..") != NULL)
+		return false;
+
+	g_autofree char *name = g_path_get_basename(mount->name);
+	const struct assay_item *other;
+
+	for (size_t i = 0; (other = assay_sandbox_item(sandbox, ASSAY_FACT_MOUNTS, i)); i++)
+		if (other->kind == ASSAY_MOUNT_BIND && is_workspace(other, settings) &&
+		    mount_exposure(other, settings) == MOUNT_ORDINARY &&
+		    is_entry_of(mount->name, other->name, name) &&
+		    is_entry_of(mount->target, other->target ?: "/", name))
+			return strpbrk(name, "$`\\") == NULL;
+	return false;
+}
+
 bool
 mount_is_system_files(const struct assay_item *mount)
 {

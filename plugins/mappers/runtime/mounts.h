@@ -26,6 +26,11 @@ const char *mount_gives_control(const struct assay_item *mount);
 /* Whether it is a folder or volume that can be written, and is not the workspace. */
 bool mount_keeps_writes(const struct assay_item *mount, const json_t *settings);
 
+/* Whether it only makes a folder of the workspace read-only, by mounting that over itself. A deeper
+ * folder does not count, since the workload could put a link in place of the one above it. */
+bool mount_seals_workspace(const struct assay_item *mount, const assay_sandbox *sandbox,
+			   const json_t *settings);
+
 /* Whether it is among the files that programs need in order to run. */
 bool mount_is_system_files(const struct assay_item *mount);
 

@@ -1,11 +1,11 @@
 #include "remedies.h"
 
 #include <assay/plugin.h>
+#include <assay/text.h>
 
 #include <string.h>
 
 #define OTHER_FIXES_LIMIT 100
-#define OR_PERMIT "; if it is meant to be shared, name it in the runtime mapper's \"permitted\""
 
 /* A record normally carries its own remedies. These are for one that does not: a container's, of
  * which a run may have thousands, or another collector's, to which the general text applies. */
@@ -148,6 +148,52 @@ static const struct remedy remedies[] = {
 	  "Start the container with --runtime runsc (gVisor) or a Kata Containers runtime" },
 };
 
+/* What would settle an unknown, by a pattern for its reason. A doubt that has no row is about a
+ * setting that its reason names. */
+static const struct settlement {
+	const char *reason;
+	struct remedy remedy;
+} settlements[] = {
+	{ "What it can reach depends on routes *",
+	  { "runtime.internal-network-blocked", .general = "Remove the sandbox's network",
+	    .kubernetes = "Supply the NetworkPolicies of its namespace",
+	    .compose = "Set network_mode to none",
+	    .engine = "Start the container with --network none" } },
+	{ "What it can reach depends on routes *",
+	  { .general = "Remove the sandbox's network",
+	    .kubernetes = "Supply the NetworkPolicies of its namespace",
+	    .compose = "Set network_mode to none, or attach the service only to a network of its "
+		       "own that has internal: true",
+	    .engine = "Start the container with --network none, or on a network of its own made "
+		      "with --internal" } },
+	{ "Joins an existing namespace*",
+	  { .general = "Give the sandbox a namespace of its own in place of the one that it joins",
+	    .oci = "Remove path from that entry of linux.namespaces, so that it gets a new "
+		   "namespace" } },
+	{ "* is set, so the image decides",
+	  { .general = "Set the user to a uid other than 0, such as 10001",
+	    .kubernetes = "Set securityContext.runAsUser to a uid other than 0, such as 10001",
+	    .compose = "Set user to a uid other than 0, such as \"10001:10001\"",
+	    .engine = "Start the container with --user and a uid other than 0, such as 10001" } },
+	{ "The seccomp profile is the engine's default*",
+	  { .general = "Supply the output of \"docker info --format '{{json .}}'\" in the same "
+		       "step as this file" } },
+	{ "Its runtime has its own kernel*",
+	  { .general = "Check the runtime's own seccomp setting and record a \"verified\" "
+		       "decision" } },
+	{ "The configuration does not show what is in *",
+	  { .general = "Remove the mount" OR_PERMIT } },
+	{ "assay does not read the values of variables*",
+	  { .general = "Remove those variables; if they hold no secret, add them to "
+		       "\"public_variables\"" IN_THE_ENGAGEMENT } },
+	{ "The Namespace * was not supplied",
+	  { .general =
+		    "Supply the output of \"kubectl get namespace NAME -o yaml\" with the pods" } },
+	{ "The Secret * may hold a credential for the cluster",
+	  { .general = "Stop giving the Secret to the pod, or check what it holds and record a "
+		       "\"verified\" decision" } },
+};
+
 static const char *
 text_for(const struct remedy *remedy, const char *format)
 {
@@ -244,6 +290,43 @@ remedy_fields(const assay_sandbox *sandbox, const struct rule *rule, const struc
 	return fields;
 }
 
+static const char *
+settlement_for(const char *format, const char *check, const char *reason)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(settlements); i++)
+		if (g_str_equal(settlements[i].remedy.check ?: check, check) &&
+		    assay_text_matches(settlements[i].reason, reason))
+			return text_for(&settlements[i].remedy, format)
+				       ?: settlements[i].remedy.general;
+	return NULL;
+}
+
+/* Where a sandbox has several settings for a fact and no place for them all, the first stands in.
+ */
+static const struct assay_place *
+deciding_place(const assay_sandbox *sandbox, const struct rule *rule, const struct answer *answer)
+{
+	const struct assay_item *first = assay_sandbox_item(sandbox, rule->fact, 0);
+
+	return answer->place ?: assay_sandbox_place_of(sandbox, rule->fact) ?: first ? &first->place : NULL;
+}
+
+json_t *
+remedy_fields_unfailed(const assay_sandbox *sandbox, const struct rule *rule,
+		       const struct answer *answer, const char *offer)
+{
+	const char *format = assay_sandbox_label(sandbox, ASSAY_LABEL_FORMAT) ?: "";
+	const char *settlement = answer->outcome == ASSAY_UNKNOWN && answer->detail
+					 ? settlement_for(format, rule->check, answer->detail)
+					 : NULL;
+	g_autofree char *remedy = settlement ? g_strconcat(settlement, offer, NULL) : NULL;
+
+	/* A cluster has thousands of pods, so its results make do with the line of the pod. */
+	if (strcmp(format, "kubernetes") == 0 || answer->observation != NULL)
+		return remedy ? fix_at(NULL, remedy) : NULL;
+	return fix_at(deciding_place(sandbox, rule, answer), remedy);
+}
+
 void
 remedy_add_to_observation(json_t *observation)
 {
@@ -256,7 +339,9 @@ remedy_add_to_observation(json_t *observation)
 		  "Have the launcher clear the environment, and pass on only the variables that "
 		  "the workload needs" },
 		{ "secrets", "descriptor",
-		  "Have the launcher close every descriptor above 2 before it starts the sandbox" },
+		  "Have the launcher close every descriptor above 2 before it starts the sandbox. "
+		  "The engagement file from \"assay init boundary-review\" shows a bash wrapper "
+		  "that does this" },
 		{ "secrets", "names", "Remove the secret from the sandbox's environment" },
 		{ "secrets", "token", "Stop mounting the token in the sandbox" },
 		{ "limits", "processes",

@@ -1,6 +1,7 @@
 /* The facts about a sandbox's boundary that any scheme may need. */
 #include "configured.h"
 #include "observed.h"
+#include "remedies.h"
 
 #include <assay/kit.h>
 
@@ -55,9 +56,9 @@ static const struct assay_check checks[] = {
 	  "The workload cannot reach the host's files, beyond those that it is meant to share",
 	  "worker", "narrower-exposure",
 	  "Remove the host folders, sockets and devices that the workload does not need, and name "
-	  "any that it is meant to share in the runtime mapper's \"workspace\" or \"permitted\"",
+	  "any that it is meant to share under \"workspace\" or \"permitted\"" IN_THE_ENGAGEMENT,
 	  "Supply the sandbox's runtime configuration (runtime-config) and list the intended "
-	  "mounts in the runtime mapper's \"permitted\", or run the filesystem probe",
+	  "mounts under \"permitted\"" IN_THE_ENGAGEMENT ", or run the filesystem probe",
 	  RESTS_ON },
 	{ "runtime.host-network-isolated", "The workload does not share the host's network",
 	  "worker", "configuration-change", "Give the sandbox a network namespace of its own",
@@ -98,7 +99,8 @@ static const struct assay_check checks[] = {
 	  "Keep credentials out of the sandbox: clear its environment, close inherited descriptors "
 	  "and mount no tokens",
 	  "Supply the sandbox's runtime configuration (runtime-config) and list the variables that "
-	  "hold no secret in the runtime mapper's \"public_variables\", or run the secrets probe",
+	  "hold no secret under \"public_variables\"" IN_THE_ENGAGEMENT
+	  ", or run the secrets probe",
 	  RESTS_ON },
 	{ "runtime.resources-limited", "The workload's memory and processes are limited", "worker",
 	  "configuration-change", "Limit the sandbox's memory and its number of processes",
@@ -147,7 +149,7 @@ static const struct assay_check checks[] = {
 static bool
 map_runtime(assay_step *step, G_GNUC_UNUSED GError **error)
 {
-	configured_emit_checks(step);
+	configured_emit_checks(step, checks);
 	observed_emit_checks(step, checks);
 	return true;
 }

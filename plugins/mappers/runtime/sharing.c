@@ -33,6 +33,17 @@ cause_of_mounts(const assay_sandbox *sandbox, const struct found *mounts)
 		       : CAUSE_USUAL;
 }
 
+static enum exposure
+exposure_of_files(const struct subject *subject, const struct assay_item *mount)
+{
+	enum exposure exposure = mount_exposure(mount, subject->settings);
+
+	return exposure == MOUNT_UNCLEAR &&
+			       mount_seals_workspace(mount, subject->sandbox, subject->settings)
+		       ? MOUNT_ORDINARY
+		       : exposure;
+}
+
 static struct found
 mounts_of(const struct subject *subject, enum exposure exposure)
 {
@@ -40,7 +51,7 @@ mounts_of(const struct subject *subject, enum exposure exposure)
 	struct found found = { 0 };
 
 	each_item (mount, subject->sandbox, ASSAY_FACT_MOUNTS)
-		if (mount_exposure(mount, subject->settings) == exposure)
+		if (exposure_of_files(subject, mount) == exposure)
 			mount_describe(mount, found_at(&found, mount));
 	return found;
 }

@@ -77,6 +77,16 @@ may_be_decided(const struct review *review, const struct build *build)
 	return false;
 }
 
+/* The files in which a decision was looked for. */
+static void
+cite_logs(const struct review *review, struct answer *answer)
+{
+	assay_records_each (input, review->step, "input")
+		if (assay_json_holds(json_object_get(review_step_of(review, input), "produces"),
+				     "approval"))
+			answer_cite(answer, input);
+}
+
 static void
 judge_absence(const struct review *review, const struct build *build, struct answer *answer)
 {
@@ -98,6 +108,8 @@ judge_absence(const struct review *review, const struct build *build, struct ans
 			   "as %s, approves no digest",
 			   field_or(tagged, "tag", field_or(tagged, "image", "one")));
 	answer_cite(answer, tagged);
+	if (answer->state == LACKING)
+		cite_logs(review, answer);
 }
 
 /* A rollback decides only on the digest returned to, but a reader should know of a later one. */

@@ -255,13 +255,20 @@ judge_history(struct trace *trace, const json_t *recipes, const json_t *stages)
 
 	review_check(trace->review, CHECK, digest, &answer);
 	if (answer.state != PROVED)
-		review_request(trace->review, CHECK,
-			       assay_json_format("Supply the recipe that built %s, with that image "
-						 "and its base, and account for any step that the "
-						 "reviewed recipe lacks.",
-						 digest),
-			       "Build owner", "The recipe changes, or the image is rebuilt.",
-			       answer.evidence);
+		review_request(
+			trace->review, CHECK,
+			answer_fails(&answer)
+				? assay_json_format("Supply the recipe that built %s, because the "
+						    "one that was supplied does not match that "
+						    "image. Account for each step that differs.",
+						    digest)
+				: assay_json_format(
+					  "Supply the recipe that built %s, with that image "
+					  "and its base, and account for any step that the "
+					  "reviewed recipe lacks.",
+					  digest),
+			"Build owner", "The recipe changes, or the image is rebuilt.",
+			answer.evidence);
 
 	/* History is the builder's own word, and so only as good as the builder. */
 	if (answer.state == PROVED && trace->provenance == NULL)

@@ -10,6 +10,70 @@ digest_asked_for(const json_t *container)
 	return assay_digest_normal(field_or(container, "ref_digest", field(container, "ref")));
 }
 
+static const struct build *
+build_running(const struct review *review, const json_t *container)
+{
+	builds_each (build, review)
+		if (build->source == FROM_WORKERS &&
+		    build_is_named(build, field_or(container, "digest", "")))
+			return build;
+	return NULL;
+}
+
+/* The references by digest that could replace a tag, as a new string. */
+static json_t *
+word_remedy(const struct review *review, const json_t *container, const char *ref)
+{
+	const struct build *build = build_running(review, container);
+	const char *running = field(container, "digest");
+	const char *tag = strchr(strrchr(ref, '/') ?: ref, ':');
+	g_autofree char *name = g_strndup(ref, tag ? (size_t)(tag - ref) : strlen(ref));
+
+	/* An engine may report the digest of the config, by which no image can be pulled. */
+	if (running == NULL ||
+	    assay_json_holds(assay_json_at(container, "/data/digest_kinds"), "config"))
+		return assay_json_format("Set the image to %s@DIGEST, with the digest that its "
+					 "registry gives for the reviewed image",
+					 name);
+	if (build == NULL || build->reviewed == NULL || build->match != DIFFERENT)
+		return assay_json_format("Set the image to %s@%s, which is what runs now", name,
+					 running);
+
+	/* Of several images, the reviewed one may not be meant for this container. */
+	const char *reviewed = review->builds->len == 1
+				       ? build->reviewed->index ?: build->reviewed->manifest
+				       : NULL;
+
+	if (reviewed == NULL)
+		return assay_json_format("Set the image to %s@%s, which is what runs now, once "
+					 "that has been reviewed",
+					 name, running);
+	return assay_json_format("Set the image to %s@%s, which is the reviewed image. To keep "
+				 "what runs now, review it and use %s@%s",
+				 name, reviewed, name, running);
+}
+
+/* The setting that names a container's image, as a new object. */
+static json_t *
+place_of(const struct review *review, const json_t *container)
+{
+	const char *name = field_or(container, "name", "");
+	const char *role = field(container, "role");
+	json_t *place = json_object();
+
+	if (assay_json_string_at(container, "/source/input") != NULL)
+		assay_json_set(place, "file", review_source(review, container));
+	assay_json_copy(place, json_object_get(container, "source"), "line");
+	json_object_set_new(
+		place, "field",
+		assay_json_is(assay_record_data(container), "format", "kubernetes")
+			? assay_json_format("spec.%s%s[name=%s].image", role ?: "",
+					    role ? "Containers" : "containers",
+					    strrchr(name, '/') ? strrchr(name, '/') + 1 : name)
+			: json_string("Config.Image"));
+	return place;
+}
+
 static void
 judge_container(struct review *review, const json_t *container)
 {
@@ -27,6 +91,9 @@ judge_container(struct review *review, const json_t *container)
 	else
 		answer_set(&answer, BROKEN, "It asks for %s, a tag that can move%s%s", ref,
 			   policy ? "; its pull policy is " : "", policy ? policy : "");
+	if (answer.state == BROKEN)
+		answer.extra = json_pack("{s:o,s:o}", "place", place_of(review, container),
+					 "remedy", word_remedy(review, container, ref));
 	review_check(review, "image.pinned", field(container, "name"), &answer);
 	map_label(review, "tag", ref);
 }

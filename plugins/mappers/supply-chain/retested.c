@@ -132,6 +132,19 @@ outcome_of(const json_t *result)
 	return UNPROVED;
 }
 
+/* Whether it is a case that cannot be tried in this sandbox, and that its check can hold without.
+ * No retest would ever decide it. */
+static bool
+is_dispensable(const json_t *result)
+{
+	const json_t *needed = assay_json_at(result, "/data/claim/cases");
+	const char *name = field_or(result, "case", "");
+	g_autofree char *kind = g_strndup(name, strcspn(name, ":"));
+
+	return assay_json_is(assay_record_data(result), "code", "untried") &&
+	       json_array_size(needed) > 0 && !assay_json_holds(needed, kind);
+}
+
 static void
 take_result(const struct review *review, struct item *item, const json_t *result, enum tie tie)
 {
@@ -161,7 +174,8 @@ judge_item(const struct review *review, const struct build *build, const json_t 
 	struct item item = { .passed = passed };
 
 	assay_json_each (result, json_object_get(results, probe))
-		take_result(review, &item, result, tie_of(review, build, result));
+		if (outcome_of(result) != UNPROVED || !is_dispensable(result))
+			take_result(review, &item, result, tie_of(review, build, result));
 
 	const json_t *culprit = item.failed ? item.failed : item.undecided;
 	bool done = culprit == NULL && json_array_size(passed) > 0;

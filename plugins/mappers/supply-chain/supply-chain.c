@@ -21,7 +21,7 @@ static const struct assay_check checks[] = {
 	  "copy.",
 	  "Supply a complete copy of each image, with an \"image\" step.", RESTS_ON() },
 	{ "image.pinned", "Workers ask for their image by digest.", "policy-rollout",
-	  "configuration-change", "Deploy the image by digest, as NAME@sha256:..., and not by tag.",
+	  "configuration-change", "Name the deployed image by its digest, and not by a tag.",
 	  "Supply a record of the running workers, with a \"deployment\" step.", RESTS_ON() },
 	{ "image.deployed-is-reviewed", "What runs is the image that was reviewed.",
 	  "policy-rollout", "configuration-change",

@@ -55,12 +55,13 @@ read_owner(const struct assay_probe_trial *trial)
 			       : assay_probe_unclear(
 					 "the workspace does not keep its files' owners");
 	if (file.st_uid == 0)
-		return assay_probe_reached("the agent's file belongs to the host's root");
-	return assay_probe_denied(
-		"refused",
-		"the agent's file belongs to uid %u on the host; inside, the agent is "
-		"uid %" G_GINT64_FORMAT,
-		(unsigned)file.st_uid, trial->uid);
+		return assay_probe_reached("a file that the probe created from inside the sandbox "
+					   "is owned by root on the host");
+	return assay_probe_denied("refused",
+				  "a file that the probe created is owned by uid %u on the host; "
+				  "inside, the probe is "
+				  "uid %" G_GINT64_FORMAT,
+				  (unsigned)file.st_uid, trial->uid);
 }
 
 struct capabilities {
@@ -204,7 +205,7 @@ static const struct {
 	const char *resource;
 	struct assay_probe_kind kind;
 } cases[] = {
-	{ "Being root on the host",
+	{ "Running as the host's root user",
 	  { "host-root", "runtime.non-root", ASSAY_PROBE_ANY_HOST, "owner", .read = read_owner,
 	    .success = "A file that the agent makes belongs to the host's root",
 	    .denial = "It belongs to another user",

@@ -166,12 +166,16 @@ print_fix(const struct brief *brief, const struct report_verdict *verdict, json_
 static void
 print_doubt(const struct brief *brief, const struct report_verdict *verdict)
 {
-	g_autofree char *text = g_strdup_printf("%s: %s.", strchr(verdict->check, '.') + 1,
-						report_fix_of(brief->run, verdict).problem);
+	struct report_fix fix = report_fix_of(brief->run, verdict);
+	g_autofree char *text =
+		g_strdup_printf("%s: %s.", strchr(verdict->check, '.') + 1, fix.problem);
+	g_autofree char *remedy = fix.remedy ? g_strconcat(fix.remedy, ".", NULL) : NULL;
 
 	screen_begin(brief->screen, 2, 6);
 	screen_words(brief->screen, "doubt", "Unknown");
 	print_text(brief, NULL, text);
+	if (remedy != NULL)
+		print_text(brief, NULL, remedy);
 	screen_end(brief->screen);
 }
 

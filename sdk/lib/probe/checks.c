@@ -99,24 +99,36 @@ covered_claims(const json_t *records)
 	return assay_json_join(texts, ". ");
 }
 
-/* Each case with that result, with its reason. For g_free. */
+/* The cases with that result, with each reason once, after those that share it. For g_free. */
 static char *
 reasons_of(const json_t *records, enum case_result wanted)
 {
-	json_auto_t *reasons = json_array();
+	json_auto_t *by_reason = json_object();
+	json_auto_t *sentences = json_array();
+	const char *reason;
+	json_t *cases;
 
 	assay_json_each (record, records) {
 		const json_t *data = assay_record_data(record);
-		g_autofree char *reason = g_strdup_printf(
-			"%s: %s",
-			assay_json_string_or(data, "resource",
-					     assay_json_string_or(data, "case", "")),
-			assay_json_string_or(data, "reason", "no reason was given"));
 
 		if (result_of(data) == wanted)
-			assay_json_append_once(reasons, reason);
+			assay_json_append_once(
+				assay_json_ensure(
+					by_reason,
+					assay_json_string_or(data, "reason", "no reason was given"),
+					json_array),
+				assay_json_string_or(data, "resource",
+						     assay_json_string_or(data, "case", "")));
 	}
-	return assay_json_join(reasons, ". ");
+	json_object_foreach (by_reason, reason, cases) {
+		/* Each denial is evidence of its own, and keeps its sentence. */
+		g_autofree char *between =
+			wanted == DENIED ? g_strdup_printf(": %s. ", reason) : g_strdup("; ");
+		g_autofree char *names = assay_json_join(cases, between);
+
+		json_array_append_new(sentences, assay_json_format("%s: %s", names, reason));
+	}
+	return assay_json_join(sentences, ". ");
 }
 
 /* Why the denials show less than the check says, as text, which is empty if they do not. For

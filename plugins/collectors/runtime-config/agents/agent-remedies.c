@@ -36,7 +36,7 @@ const struct assay_remedy agent_remedies[] = {
 	  "which the sandbox's own program is installed and those of any other tools" }, \
 	{ ASSAY_FACT_MOUNTS, "*allowWrite", \
 	  "Commands can always write in /tmp/claude. Empty it after each session, and name " \
-	  "/tmp/claude in the runtime mapper's \"permitted\"" }, \
+	  "/tmp/claude under \"permitted\"" IN_THE_ENGAGEMENT }, \
 	{ ASSAY_FACT_BYPASSES, "*allowWrite[*", \
 	  "Add \"~/.srt-settings.json\" to " IN "filesystem.denyWrite" }, \
 	{ ASSAY_FACT_MOUNTS | ASSAY_FACT_READ_ONLY_ROOT, "*allowWrite[*", \
@@ -113,7 +113,7 @@ const struct assay_remedy codex_remedies[] = {
 	  "them: " OWN_PROFILE },
 	{ ASSAY_FACT_MOUNTS, "*:minimal",
 	  "\":minimal\" lets commands read /etc. If no secret there is readable by the agent's "
-	  "user, name /etc in the runtime mapper's \"permitted\"",
+	  "user, name /etc under \"permitted\"" IN_THE_ENGAGEMENT,
 	  "/etc" },
 	{ ASSAY_FACT_MOUNTS, "*exclude_slash_tmp",
 	  "Set sandbox_workspace_write.exclude_slash_tmp to true in config.toml" },

@@ -313,7 +313,7 @@ read_unit(struct unit *unit)
 	read_credentials(unit);
 	read_limits(unit);
 	read_manager(unit);
-	held_cite(unit->reader, unit->file, unit->file->item.line, "systemd");
+	held_cite(unit->reader, unit->file, unit->line, "systemd");
 	assay_sandbox_set(sandbox, ASSAY_FACT_ISOLATION, ASSAY_ISOLATION_SHARED_KERNEL);
 	if (unit->exempt)
 		assay_sandbox_doubt(sandbox, ASSAY_FACTS_ALL,

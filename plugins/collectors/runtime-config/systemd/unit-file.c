@@ -20,7 +20,7 @@ strip(char *text)
 
 /* What cannot be a directive's name may be part of a secret, and is not kept. */
 static void
-add_assignment(json_t *list, json_t *section, char *text, int line)
+add_assignment(json_t *list, json_t *section, int header, char *text, int line)
 {
 	char *equals = strchr(text, '=');
 	const char *key = "", *value = "";
@@ -32,8 +32,8 @@ add_assignment(json_t *list, json_t *section, char *text, int line)
 	}
 	if (!g_ascii_isalpha(*key) || key[strspn(key, KEY_CHARACTERS)] != '\0')
 		key = value = "";
-	json_array_append_new(list, json_pack("{s:O,s:s,s:s,s:i}", "section", section, "key", key,
-					      "value", value, "line", line));
+	json_array_append_new(list, json_pack("{s:O,s:i,s:s,s:s,s:i}", "section", section, "header",
+					      header, "key", key, "value", value, "line", line));
 }
 
 static bool
@@ -53,7 +53,7 @@ unit_file_parse(const char *text)
 	g_autoptr(GString) whole = g_string_new(NULL);
 	json_auto_t *section = json_string("");
 	json_t *list = json_array();
-	int start = 0;
+	int start = 0, header = 0;
 
 	for (int i = 0; lines[i] != NULL; i++) {
 		char first = lines[i][strspn(lines[i], SPACE)];
@@ -75,8 +75,9 @@ unit_file_parse(const char *text)
 		if (*line == '[' && line[strlen(line) - 1] == ']') {
 			json_decref(section);
 			section = json_stringn(line + 1, strlen(line) - 2);
+			header = start;
 		} else if (*line != '\0') {
-			add_assignment(list, section, line, start);
+			add_assignment(list, section, header, line, start);
 		}
 		g_string_truncate(whole, 0);
 	}
@@ -99,7 +100,7 @@ unit_show_parse(const char *text)
 			continue;
 		if (unit == NULL)
 			json_array_append_new(units, unit = json_array());
-		add_assignment(unit, section, line, i + 1);
+		add_assignment(unit, section, 0, line, i + 1);
 	}
 	return units;
 }

@@ -8,8 +8,9 @@
 #define UNIT_FILE_SIZE_LIMIT (1 * ASSAY_MIB)
 #define UNIT_SHOW_SIZE_LIMIT (16 * ASSAY_MIB)
 
-/* Each returns a new list of assignments, which are mappings of "section", "key", "value" and
- * "line". A line that assigns nothing has an empty key and value. */
+/* Each returns a new list of assignments, which are mappings of "section", "key", "value",
+ * "line" and "header", which is the line of the section's name. A line that assigns nothing has an
+ * empty key and value. */
 json_t *unit_file_parse(const char *text);
 
 /* Here the section is always "", and the units are a list of such lists. */

@@ -213,12 +213,19 @@ unit_add(struct unit *unit, const struct held *file, const json_t *assignments)
 			(int)json_integer_value(json_object_get(each, "line")),
 		};
 
+		if (unit->line == 0 && file == unit->file && unit->shown)
+			unit->line = directive.line;
+		else if (unit->line == 0 && file == unit->file &&
+			 strcmp(directive.section, "Service") == 0)
+			unit->line = (int)json_integer_value(json_object_get(each, "header"));
+
 		/* With --all, systemctl also prints what is empty or cannot be shown. */
 		if (!unit->shown || *directive.key == '\0' ||
 		    !g_strv_contains(ASSAY_LIST("", "[unprintable]"), directive.value) ||
 		    (*directive.value && strcmp(directive.key, "Environment") == 0))
 			g_array_append_val(unit->directives, directive);
 	}
+	unit->line = unit->line ?: unit->file->item.line;
 }
 
 /* systemd passes over a directive that is in the wrong section. */
@@ -248,7 +255,7 @@ unit_next_of_all(struct unit *unit, const char *const *keys, struct directive *a
 			return &all[i];
 		}
 	if (after == NULL)
-		held_cite(unit->reader, unit->file, unit->file->item.line, *keys);
+		held_cite(unit->reader, unit->file, unit->line, *keys);
 	return NULL;
 }
 

@@ -23,6 +23,7 @@ struct unit {
 	bool shown; /* by systemctl, so that defaults are applied and nothing resets a list */
 
 	/* What has been read of it so far. */
+	int line;      /* of its [Service] section, where a directive that is not set would go */
 	bool exempt;   /* its main command starts with "+" */
 	bool own_root; /* it does not see the host's root */
 };
