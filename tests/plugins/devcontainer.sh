@@ -273,12 +273,13 @@ test_faults_name_their_place_and_remedy() {
 
 test_a_read_only_folder_of_the_workspace_is_no_other_host_folder() {
 	local source target wanted number=0
-	while read -r source target wanted; do
+	while read -r source target wanted secrets; do
 		number=$((number + 1))
 		jq --arg mount "source=\${localWorkspaceFolder}/$source,target=\${containerWorkspaceFolder}/$target,type=bind,readonly" \
-			'.mounts = [$mount]' <<<"$TIGHT" | given "$number.devcontainer.json" "host-files-protected=$wanted"
+			'.mounts = [$mount]' <<<"$TIGHT" | given "$number.devcontainer.json" "host-files-protected=$wanted" \
+			"secrets-withheld=${secrets:-unknown}"
 	done <<-END
-		.devcontainer .devcontainer holds
+		.devcontainer .devcontainer holds holds
 		../.devcontainer .devcontainer unknown
 		.devcontainer other unknown
 		a/b a/b unknown

@@ -241,6 +241,15 @@ test_a_kind_that_nothing_needs_gets_the_nearest() {
 	same "$(grep -c 'no requirement needs' err)" 2
 }
 
+test_an_undated_decision_has_the_date_of_its_source() {
+	require waived 'check = "f";'
+	result f fails configured | supply facts
+	decided waived not-applicable | supply decisions 'source = { date = "2027-03-01"; };'
+	judge 0
+	statuses waived=control-gap
+	has <(finding s/waived .detail) "because it is dated 2027-03-01"
+}
+
 test_a_decision_relieves_nothing_before_its_date() {
 	local id later='"date":"2026-12-03"'
 	for id in waived partly accepted deferred today; do require $id 'check = "f";'; done

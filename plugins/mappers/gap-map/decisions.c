@@ -26,6 +26,15 @@ is_signed(const json_t *record)
 	       custody_stated(assay_record_data(record), "reason");
 }
 
+const char *
+decisions_date(const struct review *review, const json_t *decision)
+{
+	const json_t *source =
+		review_input_of(review, decision) ?: review_step_of(review, decision);
+
+	return field(decision, "date") ?: assay_json_string_at(source, "/custody/date");
+}
+
 /* It has a day's grace, for time zones, as other evidence has. */
 static bool
 is_still_to_come(const struct review *review, const json_t *record)
@@ -34,7 +43,8 @@ is_still_to_come(const struct review *review, const json_t *record)
 	gint64 time;
 
 	assay_time_parse(assay_json_string(review->step->context, "date"), &today);
-	return assay_time_parse(field(record, "date"), &time) && time >= today + 2 * ASSAY_DAY;
+	return assay_time_parse(decisions_date(review, record), &time) &&
+	       time >= today + 2 * ASSAY_DAY;
 }
 
 static const json_t *

@@ -53,4 +53,7 @@ void decisions_log_failure(struct review *review, const char *finding, const jso
  * settles none. */
 void decisions_log_disputes(struct review *review);
 
+/* Its own date, or else that of its source; or NULL. */
+const char *decisions_date(const struct review *review, const json_t *decision);
+
 #endif

@@ -318,7 +318,7 @@ detail_of(const struct finding *finding)
 			finding->review,
 			"%s The decision \"%s\" does not apply yet, because it is dated %s.",
 			detail, assay_json_string_or(early, "kind", ""),
-			assay_json_string(early, "date"));
+			decisions_date(finding->review, finding->early));
 	if (lapsed == NULL)
 		return detail;
 	return review_format(finding->review, "%s The decision \"%s\" lapsed after %s.", detail,

@@ -127,7 +127,7 @@ sees_outside(const struct subject *subject)
 	const struct assay_item *mount;
 
 	each_item (mount, subject->sandbox, ASSAY_FACT_MOUNTS)
-		if (mount_exposure(mount, subject->settings) != MOUNT_ORDINARY)
+		if (exposure_of_files(subject, mount) != MOUNT_ORDINARY)
 			return true;
 	return sees_other_processes(subject->sandbox);
 }

@@ -432,10 +432,10 @@ egress_declare(assay_probe *probe, struct assay_probe_claim *outward,
 	outward->text = word_claim(probe, egress, false);
 	internal->text = word_claim(probe, egress, true);
 	if (egress->count == 0)
-		assay_unexamined(assay_probe_step(probe), ASSAY_LIST(NULL),
-				 "Egress from the sandbox",
-				 "a refusal on the host's loopback says nothing of it; give the "
-				 "network probe an \"egress_address\"");
+		assay_unexamined(
+			assay_probe_step(probe), ASSAY_LIST(NULL), "Egress from the sandbox",
+			"a refusal on the host's loopback says nothing about egress; give the "
+			"network probe an \"egress_address\"");
 	for (size_t i = 0; i < egress->count; i++)
 		add_place(probe, egress, &egress->places[i]);
 	if (egress->zone != NULL)
