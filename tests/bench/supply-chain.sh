@@ -52,7 +52,7 @@ changes() {
 	rm -rf rebuilt
 	"$PYTHON" "$SRC/tests/bench/many-files.py" rebuilt 1 "$1" 1
 	measure 1 "$ASSAY" run image-review -o run --set reviewed=oci:rebuilt:old --set deployed=oci:rebuilt:new
-	grep -q "$2 changes set" run/report.html || { echo "changes were lost" && exit 1; }
+	grep -q "$2 differences were found" run/report.html || { echo "changes were lost" && exit 1; }
 }
 
 changes 15000 15,000
